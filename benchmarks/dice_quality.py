@@ -12,7 +12,10 @@ from itertools import count
 import numpy as np
 
 import snakesladders as sl
+from snakesladders.jit import compiled
 from snakesladders.simulation import dice, kernels
+
+draw = compiled(kernels.draw)
 
 
 def write_words(games, blocks):
@@ -22,7 +25,7 @@ def write_words(games, blocks):
     with suppress(BrokenPipeError):
         for first in count(0, games):
             for block in range(blocks):
-                kernels.draw(key, first, lanes, games, block, words[block])
+                draw(key, first, lanes, games, block, words[block])
             sys.stdout.buffer.write(words.transpose(2, 0, 1).tobytes())
 
 

@@ -95,5 +95,7 @@ def test_small_run_part(benchmark, part):
     plan, halt = fresh(), np.zeros(1, dtype=np.int32)
     out = plan.empty(1000)
     plan.play(0, out, halt)
-    benchmark((lambda: fresh()._strides) if part == "tables" else partial(plan.play, 0, out, halt))
+    benchmark(
+        (lambda: fresh()._with_counts) if part == "tables" else partial(plan.play, 0, out, halt)
+    )
     assert out.finished.all()

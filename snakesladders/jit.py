@@ -19,7 +19,7 @@ def compiled(function: Function, **options: Any) -> Function:
     kernel and its helpers share one.
     """
     numba = _numba()
-    options.update(nogil=True, error_model="numpy")
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:
         kernel = numba.njit(function, cache=True, **options)
     except RuntimeError:  # No cache folder is writable.
@@ -34,9 +34,15 @@ def _numba() -> Any:
         return importer.submit(importlib.import_module, "numba").result()
 
 
+def helper(function: Function, **options: Any) -> Function:
+    """Let kernels call `function`. It gets no entry from Python, and so compiles sooner."""
+    register = _numba().extending.register_jitable
+    return cast(Function, register(error_model="numpy", no_cfunc_wrapper=True, **options)(function))
+
+
 def inlined(function: Function) -> Function:
-    """A `compiled` helper that is pasted into its callers, whose loops can then vectorise."""
-    return compiled(function, inline="always")
+    """A `helper` that is pasted into its callers, whose loops can then vectorise."""
+    return helper(function, forceinline=True)
 
 
 class Kernel(Generic[Function]):

@@ -23,6 +23,12 @@ class Game:
     """For each state: 0 if a piece there has hope, `HOPELESS`, or a label above 0 for a pit from
     which only another piece in the same pit can free it, by capture."""
 
+    @property
+    def gets_stuck(self) -> Mask:
+        """The moves that end a turn on a state in `stuck`."""
+        moves = self.table.moves
+        return np.asarray(moves.ends_turn & (self.stuck != 0)[moves.next_state])
+
 
 def new_game(
     table: MoveTable, live: Mask, pits: Ints, starts: tuple[int, ...], max_turns: int | None

@@ -1,4 +1,4 @@
-"""The compiled loops: the dice, and two ways of playing them.
+"""The compiled loops: the dice, and three ways of playing them.
 
 A game is a chain of dependent lookups, which leaves a processor idle. So each kernel plays a batch
 of games side by side, one *lane* each, in short loops over the lanes that either vectorise or
@@ -16,7 +16,7 @@ from numpy import uint32, uint64
 from numpy.typing import NDArray
 
 from ..arrays import Ints, Mask
-from ..jit import compiled, inlined
+from ..jit import compiled, helper, inlined
 from .dice import Words
 
 Lanes = NDArray[np.uint32]
@@ -33,29 +33,34 @@ _ZERO, _ONE = uint64(0), uint64(1)
 
 
 @inlined
-def philox(c0: Any, c1: Any, c2: Any, c3: Any, k0: Any, k1: Any) -> tuple[uint64, uint64]:
-    """Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011), as two 64-bit words.
-
-    Each 32-bit value rides in the low half of a 64-bit one, which is the form that vectorises.
-    """
-    for _ in range(10):
-        p0, p1 = (c0 & _LOW) * uint64(0xD2511F53), (c2 & _LOW) * uint64(0xCD9E8D57)
-        c0, c1, c2, c3 = (p1 >> _HALF) ^ c1 ^ k0, p1, (p0 >> _HALF) ^ c3 ^ k1, p0
-        k0, k1 = k0 + uint64(0x9E3779B9), k1 + uint64(0xBB67AE85)
-    return c0 << _HALF | c1 & _LOW, c2 << _HALF | c3 & _LOW
+def _round(counter: Any, k0: Any, k1: Any) -> Any:
+    """Each 32-bit value rides in the low half of a 64-bit one, the form that vectorises."""
+    p0, p1 = (counter[0] & _LOW) * uint64(0xD2511F53), (counter[2] & _LOW) * uint64(0xCD9E8D57)
+    return (p1 >> _HALF) ^ counter[1] ^ k0, p1, (p0 >> _HALF) ^ counter[3] ^ k1, p0
 
 
-@compiled
+@helper
 def draw(key: Words, first: int, game: Lanes, lanes: int, block: int, words: Words) -> None:
-    """Fill the two rows of `words` with this block of each lane's game."""
-    k0, k1, spare, index, base = key[0], key[1], key[2], uint64(block), uint64(first)
+    """Fill the two rows of `words` with this block of each lane's game.
+
+    This is Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011). Two lanes go through the
+    rounds together, each filling the other's waits, so an odd number of lanes needs one to spare.
+    """
+    key0, key1, spare, index, half = key[0], key[1], key[2], uint64(block), (lanes + 1) // 2
     even, odd = words[0], words[1]
-    for lane in range(lanes):
-        number = base + uint64(game[lane])
-        even[lane], odd[lane] = philox(number, number >> _HALF, index, spare, k0, k1)
+    far_game, far_even, far_odd = game[half:], even[half:], odd[half:]
+    for lane in range(half):
+        near, far = uint64(first) + uint64(game[lane]), uint64(first) + uint64(far_game[lane])
+        a, b = (near, near >> _HALF, index, spare), (far, far >> _HALF, index, spare)
+        k0, k1 = key0, key1
+        for _ in range(10):
+            a, b = _round(a, k0, k1), _round(b, k0, k1)
+            k0, k1 = k0 + uint64(0x9E3779B9), k1 + uint64(0xBB67AE85)
+        even[lane], odd[lane] = a[0] << _HALF | a[1] & _LOW, a[2] << _HALF | a[3] & _LOW
+        far_even[lane], far_odd[lane] = b[0] << _HALF | b[1] & _LOW, b[2] << _HALF | b[3] & _LOW
 
 
-@compiled
+@helper
 def load(alias: Words, word: Words, lanes: int) -> None:
     """Turn each word into the fraction that spells a loaded die's rolls."""
     shift = uint64(64)
@@ -66,7 +71,7 @@ def load(alias: Words, word: Words, lanes: int) -> None:
         word[lane] = alias[column, _ONE + uint64(height >= alias[column, 0])]
 
 
-@compiled
+@helper
 def take_digit(word: Words, lanes: int, base: int, digit: Lanes) -> None:
     """Shift the leading digit out of each fraction."""
     radix = uint64(base) & _LOW
@@ -81,33 +86,34 @@ def roll(
     key: Words, faces: int, rolls_per_word: int, alias: Words, game: int, block: int, out: Ints
 ) -> None:
     """Fill `out`, indexed by block, word and roll, with one game's face indices from `block` on."""
-    words = np.empty((2, 1), dtype=np.uint64)
-    offset, digit = np.zeros(1, dtype=np.uint32), np.empty(1, dtype=np.uint32)
+    words, lanes = np.empty((2, 2), dtype=np.uint64), 1
+    offset, digit = np.zeros(2, dtype=np.uint32), np.empty(2, dtype=np.uint32)
     for row in range(len(out)):
-        draw(key, game, offset, len(offset), block + row, words)
+        draw(key, game, offset, lanes, block + row, words)
         for half in range(2):
-            load(alias, words[half], len(offset))
+            load(alias, words[half], lanes)
             for at in range(rolls_per_word):
-                take_digit(words[half], len(offset), faces, digit)
+                take_digit(words[half], lanes, faces, digit)
                 out[row, half, at] = digit[0]
 
 
 @compiled
 def play_alone(
-    key: Words, alias: Words, strides: Words, base: int, lookups_per_word: int,
+    key: Words, alias: Words, strides: Ints, base: int, lookups_per_word: int,
     blocks_per_pass: int, start: int, finish: int, max_turns: int, max_rolls: int,
     first: int, counts: Counts, finished: Mask, halt: Ints,
 ) -> None:  # fmt: skip
     """Play one player's games, several rolls to a lookup.
 
     An entry of `strides` has the offset of the next row in its high half, and four 8-bit counts in
-    its low half, and so has each lane's `state`. The row at `finish` absorbs a win, and the next a
+    its low half, and so has each lane's `state`. The row `finish` absorbs a win, and the next a
     stuck piece. A game that passes `max_turns` is dropped some way past it, for the caller to redo.
     """
     game, digit = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
     going, index = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
     state, tally = np.empty(_LANES, dtype=np.uint64), np.empty(_LANES, dtype=np.uint64)
     words = np.empty((2, _LANES + _PAD), dtype=np.uint64)
+    start, finish = start * base, finish * base
     interval = min(256, max_turns // 16 + 1)  # Passes between checks, before 16 bits can overflow.
     for begin in range(0, len(finished), _LANES):
         batch = lanes = min(_LANES, len(finished) - begin)
@@ -162,7 +168,7 @@ def _widened(state: Any) -> Any:
     return state & uint64(0x00FF00FF) | (state & uint64(0xFF00FF00)) << uint64(24)
 
 
-@compiled
+@helper
 def _bank(tally: Words, batch: int, counts: Counts, begin: int, adding: bool) -> None:
     """Move the 16-bit tallies into the results."""
     for field in range(4):
@@ -171,6 +177,57 @@ def _bank(tally: Words, batch: int, counts: Counts, begin: int, adding: bool) ->
             column[lane] = (column[lane] if adding else 0) + np.uint16(tally[lane] >> shift)
     for lane in range(batch):
         tally[lane] = 0
+
+
+@compiled
+def count_alone(
+    key: Words, alias: Words, strides: Ints, base: int, lookups_per_word: int,
+    blocks_per_pass: int, start: int, finish: int, rolls_per_pass: int, max_turns: int,
+    first: int, count: int, halt: Ints,
+) -> Ints:  # fmt: skip
+    """How many of one player's games took each number of rolls; at 0, how many did not finish.
+
+    An entry of `strides` is just the next row. A game won ``k`` rolls ago is on row ``finish + k``,
+    so its length can be read off at the end of the pass. The last row holds the stuck.
+    """
+    game, digit = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
+    state, words = np.empty(_LANES, dtype=np.uint16), np.empty((2, _LANES + _PAD), dtype=np.uint64)
+    index, seen = np.empty(_LANES, dtype=np.uint32), np.zeros(len(strides) // base, dtype=np.int64)
+    games: Ints = np.zeros(1, dtype=np.int64)
+    unfinished = count
+    for begin in range(0, count, _LANES):
+        lanes, block, rolled = min(_LANES, count - begin), 0, 0
+        for lane in range(lanes):
+            game[lane], state[lane] = lane, start
+        while lanes and rolled < max_turns and not halt[0]:
+            for _ in range(blocks_per_pass):
+                draw(key, first + begin, game, lanes, block, words)
+                block += 1
+                for half in range(2):
+                    load(alias, words[half], lanes)
+                    for _ in range(lookups_per_word):
+                        take_digit(words[half], lanes, base, digit)
+                        for lane in range(lanes):
+                            digit[lane] += uint32(state[lane] * uint32(base))
+                        for lane in range(lanes):
+                            state[lane] = strides[digit[lane]]
+            rolled += rolls_per_pass
+
+            for lane in range(lanes):
+                seen[state[lane]] += 1
+            for ago in range(rolls_per_pass):
+                won, seen[finish + ago] = seen[finish + ago], 0
+                if won and rolled - ago <= max_turns:
+                    games = _room_for(games, rolled - ago)
+                    games[rolled - ago] += won
+                    unfinished -= won
+            for lane in range(lanes):
+                digit[lane] = state[lane] < finish
+            lanes = _lanes_where(digit, lanes, 1, index)
+            for lane in range(lanes):
+                game[lane], state[lane] = game[index[lane]], state[index[lane]]
+    games[0] = unfinished
+    return games
 
 
 @compiled
@@ -243,7 +300,7 @@ def play_in_turn(
                 _squeeze(book[row], index, lanes)
 
 
-@compiled
+@helper
 def _capture(
     piece: Lanes, lanes: int, square: Ints, home: uint32, rest: Lanes, mask: Lanes
 ) -> None:
@@ -258,7 +315,7 @@ def _capture(
             piece[player, lane] ^= (piece[player, lane] ^ home) & mask[lane]
 
 
-@compiled
+@helper
 def _rotate(piece: Lanes, lanes: int, move: Lanes, above: Lanes, mask: Lanes) -> None:
     """Where a turn has ended, move each row down one, and the last to the top."""
     last = piece[len(piece) - 1]
@@ -271,7 +328,7 @@ def _rotate(piece: Lanes, lanes: int, move: Lanes, above: Lanes, mask: Lanes) ->
             piece[player, lane], above[lane] = own ^ (own ^ above[lane]) & mask[lane], own
 
 
-@compiled
+@helper
 def _stop_the_stuck(piece: Lanes, lanes: int, move: Lanes, pits: Ints, going: Lanes) -> None:
     """Stop each game whose pieces are all trapped, unless two share a pit and might capture."""
     for lane in range(lanes):
@@ -286,7 +343,7 @@ def _stop_the_stuck(piece: Lanes, lanes: int, move: Lanes, pits: Ints, going: La
         going[lane] &= hope
 
 
-@compiled
+@helper
 def _lanes_where(flag: Lanes, lanes: int, value: int, index: Lanes) -> int:
     """List in `index` the lanes whose flag has this value, and return how many."""
     found = _ZERO
@@ -301,7 +358,7 @@ def _lanes_where(flag: Lanes, lanes: int, value: int, index: Lanes) -> int:
     return int(np.int64(found))
 
 
-@compiled
+@helper
 def _squeeze(row: Ints, index: Lanes, lanes: int) -> None:
     for lane in range(lanes):
         row[lane] = row[index[lane]]
@@ -313,10 +370,18 @@ def count_lengths(turns: Ints, finished: Mask, games: Ints) -> Ints:
     longest = 0
     for at in range(len(turns)):
         longest = max(longest, turns[at] * finished[at])
-    if longest >= len(games):
-        shorter, games = games, np.zeros(longest + 1, dtype=np.int64)
-        for length in range(len(shorter)):
-            games[length] = shorter[length]
+    games = _room_for(games, longest)
     for at in range(len(turns)):
         games[uint64(turns[at] * finished[at])] += 1
     return games
+
+
+@helper
+def _room_for(games: Ints, length: int) -> Ints:
+    """The counts by length, padded with zeros if they do not reach this far."""
+    if length < len(games):
+        return games
+    longer = np.zeros(length + len(games), dtype=np.int64)
+    for at in range(len(games)):
+        longer[at] = games[at]
+    return longer

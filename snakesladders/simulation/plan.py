@@ -1,4 +1,4 @@
-"""A game's move table, packed for the kernels."""
+"""Choosing the kernel and the tables that play a range of games."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +9,10 @@ import numpy as np
 from .. import limits
 from ..arrays import Ints, Mask
 from ..errors import LimitError
-from . import kernels
+from . import kernels, strides
 from .dice import Dice, Words
 from .game import Game
 
-_STRIDE_CELLS = 1 << 19  # Past this a table misses the cache more than longer strides save.
 _BATCH = 1 << 16
 
 
@@ -51,11 +50,9 @@ class Plan:
         """Fill `out` with the games from `first` on, or give up once ``halt[0]`` is set."""
         game, counts = self.game, out[:4]
         if self._can_stride:
-            strides, base, lookups = self._strides
             kernels.play_alone(
-                self.dice.key, self.dice.alias, strides, base, lookups, self._blocks_per_pass,
-                game.starts[0] * base, len(game.stuck) * base, game.max_turns, self._max_rolls,
-                first, counts, out.finished, halt,
+                self.dice.key, self.dice.alias, *self._with_counts,
+                game.max_turns, self._max_rolls, first, counts, out.finished, halt,
             )  # fmt: skip
             if out.finished.all():
                 return
@@ -79,6 +76,11 @@ class Plan:
 
     def count_lengths(self, first: int, count: int, halt: Ints) -> Ints:
         """How many of these games took each number of turns; at 0, how many did not finish."""
+        if self._lengths_only:
+            return kernels.count_alone(
+                self.dice.key, self.dice.alias, *self._lengths_only,
+                strides.rolls_per_pass(self.dice), self.game.max_turns, first, count, halt,
+            )  # fmt: skip
         games: Ints = np.zeros(1, dtype=np.int64)
         scratch = self.empty(min(count, _BATCH))
         for begin in range(first, first + count, _BATCH):
@@ -105,43 +107,20 @@ class Plan:
     @property
     def _can_stride(self) -> bool:
         """Whether one player plays, and the counts of one pass fit 8 bits."""
-        rolls_per_pass = 2 * self._blocks_per_pass * self.dice.rolls_per_word
-        return len(self.game.starts) == 1 and self._most_jumps * rolls_per_pass < 256
-
-    @property
-    def _blocks_per_pass(self) -> int:
-        """Enough that squeezing the lanes, once a pass, costs little beside the lookups."""
-        return max(1, 8 // self.dice.rolls_per_word)
+        most = self._most_jumps * strides.rolls_per_pass(self.dice)
+        return len(self.game.starts) == 1 and most < 256
 
     @cached_property
-    def _strides(self) -> tuple[Words, int, int]:
-        """The table for `play_alone`, its width, and the lookups that use up a word."""
-        table, (_, faces, rolls_per_word, _) = self.game.table, self.dice
-        moves, states = table.moves, len(table.square)
-        # Two more rows absorb the games that are won, and those that end a turn stuck.
-        onward = np.empty((states + 2, faces), dtype=np.uint32)
-        onward[:states], onward[states:] = moves.next_state, [[states], [states + 1]]
-        onward[:states][moves.next_state == table.size] = states
-        if self.game.stuck.any():
-            onward[:states][self._gets_stuck()] = states + 1
-        counted: Ints = np.zeros((states + 2, faces), dtype=np.uint32)
-        # Widening swaps the middle two counts, so rolls and ladders are packed the other way round.
-        for column in (moves.snakes, 1, moves.ladders, moves.ends_turn):
-            counted[:states] = counted[:states] << 8 | np.asarray(column, dtype=np.uint32)
+    def _with_counts(self) -> strides.Strides:
+        return strides.with_counts(self.game, self.dice, self.games)
 
-        affordable = min(_STRIDE_CELLS, self.games * table.size // 50)
-        rolls = max(
-            (k for k in range(2, 9) if rolls_per_word % k == 0
-             and faces**k <= min(256, affordable // len(onward))),
-            default=1,
-        )  # fmt: skip
-        end, total = onward, counted
-        for _ in range(rolls - 1):
-            total = (total[:, :, None] + counted[end]).reshape(len(end), -1)
-            end = onward[end].reshape(len(end), -1)
-        strides = end * np.uint64(faces**rolls << 32)
-        strides |= total
-        return strides.ravel(), faces**rolls, rolls_per_word // rolls
+    @cached_property
+    def _lengths_only(self) -> strides.Strides | None:
+        game = self.game
+        suits = len(game.starts) == 1 and game.max_turns <= limits.TURNS.most
+        if suits and strides.lengths_suffice(game, self.dice):
+            return strides.lengths_only(game, self.dice, self.games)
+        return None
 
     @cached_property
     def _moves(self) -> tuple[Ints, Words]:
@@ -150,10 +129,6 @@ class Plan:
         moves = table.moves.next_state.astype(np.uint32) << kernels.FLAG_BITS
         moves[table.moves.ends_turn] |= kernels.ENDS_TURN
         moves[table.moves.next_state == table.size] |= kernels.WINS
-        moves[self._gets_stuck()] |= kernels.STUCK
+        moves[self.game.gets_stuck] |= kernels.STUCK
         jumps = table.moves.snakes.astype(np.uint64) << 32 | table.moves.ladders.astype(np.uint64)
         return np.pad(moves.ravel(), (0, 1)), np.pad(jumps.ravel(), (0, 1))
-
-    def _gets_stuck(self) -> Mask:
-        moves = self.game.table.moves
-        return np.asarray(moves.ends_turn & (self.game.stuck != 0)[moves.next_state])

@@ -38,7 +38,7 @@ def every_length(plan: Plan, workers: Workers, advance: Callable[[int], None]) -
 
     task = partial(plan.count_lengths, halt=workers.halt)
     share_out(workers, task, plan.games, _first_chunk(plan), keep, advance)
-    return games
+    return games[: np.flatnonzero(games).max(initial=0) + 1]
 
 
 def _elsewhere(plan: Plan, halt: Ints, first: int, count: int) -> Results:

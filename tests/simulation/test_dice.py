@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import snakesladders as sl
+from snakesladders.jit import compiled
 from snakesladders.simulation import dice, kernels, replay
 
 DICE = [
@@ -22,9 +23,19 @@ DICE = [
     sl.Die.weighted({face: face for face in range(1, 301)}),
 ]
 
+draw = compiled(kernels.draw)
+
 
 def faces(die, seed, game, count):
     return list(itertools.islice(replay.seeded_faces(dice.seeded(die, seed), game), count))
+
+
+def philox(c0, c1, c2, c3, k0, k1):
+    """The two words of this counter and key, which every one of an odd number of lanes must get."""
+    key, words = np.array([k0, k1, c3], dtype=np.uint64), np.empty((2, 22), dtype=np.uint64)
+    draw(key, np.uint64(c1 << 32 | c0).view(np.int64), np.zeros(22, dtype=np.uint32), 21, c2, words)
+    assert (words[:, :21] == words[:, :1]).all()
+    return words[:, 0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -39,8 +50,8 @@ def faces(die, seed, game, count):
     ],
 )
 def test_philox_gives_the_published_answers(counter_and_key, expected):
-    words = kernels.philox(*(np.uint64(int(word, 16)) for word in counter_and_key.split()))
-    assert list(words) == [int(word, 16) for word in expected.split()]
+    words = philox(*(int(word, 16) for word in counter_and_key.split()))
+    assert words == [int(word, 16) for word in expected.split()]
 
 
 @pytest.mark.parametrize("game", [0, 5, 2**32 + 5, 10**18])
@@ -48,9 +59,8 @@ def test_rolls_are_the_leading_digits_of_each_word(game):
     k0, k1, spare = np.random.SeedSequence(7).generate_state(3).tolist()
     expected = []
     for block in range(10):
-        arguments = map(np.uint64, (game % 2**32, game >> 32, block, spare, k0, k1))
-        for word in kernels.philox(*arguments):
-            expected += map(int, np.base_repr(int(word) * 6**12 >> 64, 6).zfill(12))
+        for word in philox(game % 2**32, game >> 32, block, spare, k0, k1):
+            expected += map(int, np.base_repr(word * 6**12 >> 64, 6).zfill(12))
     assert faces(sl.Die.fair(6), 7, game, 240) == expected
 
 

@@ -21,6 +21,7 @@ CAPTURE = sl.HouseRules(capture=True)
         sl.Board.classic(rules=THREE_SIXES),
         sl.Board.classic(die=sl.Die.fair(6, count=2), rules=CAPTURE),
         TRAPPING,
+        sl.Board.classic(),
         TRAPPING.replace(rules=CAPTURE),
     ],
     ids=repr,

@@ -49,6 +49,24 @@ def test_the_distribution_counts_the_same_games_and_fits_the_exact_one(board, pl
     assert sl.goodness_of_fit(board, counted, players=players)["p_value"].item() > 1e-3
 
 
+@unfinished
+@pytest.mark.parametrize("board", [*BOARDS.values(), TRAPPING, needs_sixes(3)], ids=repr)
+@pytest.mark.parametrize("max_turns", [1, 24, 25, None, 10**9])
+def test_counting_only_lengths_finds_the_lengths_of_the_rows(board, max_turns):
+    options = {"seed": 5, "max_turns": max_turns}
+    games, counted = (
+        board.simulate(70_001, **options),
+        board.simulate_distribution(70_001, **options),
+    )
+    unfinished, *lengths = np.bincount(games["turns"] * games["finished"])
+    assert (counted.attrs["unfinished"], counted["games"].tolist()) == (unfinished, lengths)
+
+
+@pytest.mark.parametrize("size", range(2**16 - 67, 2**16 - 63))
+def test_lengths_are_right_on_both_sides_of_sixteen_bits_of_rows(size):
+    assert sl.Board(size, die=1).simulate_distribution(3)["games"].loc[size:].tolist() == [3]
+
+
 def test_games_longer_than_sixteen_bits_are_counted_in_full():
     board = sl.Board(300_000, die=1, ladders={9: 10})
     assert board.simulate(3).iloc[:, :4].to_numpy().tolist() == [[299_999, 299_999, 1, 0]] * 3
