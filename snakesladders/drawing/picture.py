@@ -12,10 +12,11 @@ from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
 
 from . import shapes
-from .canvas import INK, ORANGE, literal
+from .canvas import GREEN, INK, ORANGE, PURPLE, SNAKE, literal
 from .grid import Grid
 
 _CHEQUERS = ("#F1E7D0", "#FFFCF4")
+_SKINS = (SNAKE, GREEN, PURPLE, ORANGE, "#5A4636")
 _LUMINANCE = (0.3, 0.59, 0.11)  # Of red, green and blue.
 _CORNER = -0.44 + 0.32j
 _CLEAR_OF_CORNER = 0.06 - 0.1j
@@ -38,8 +39,7 @@ def draw_board(
     squares = _draw_squares(ax, grid, numbers)
     if shading:
         _shade(ax, grid, squares, numbers, shading)
-    for square, end in jumps.items():
-        _draw_jump(ax, grid, square, end)
+    _draw_jumps(ax, grid, jumps)
     _draw_token(ax, "start", _spot(grid, start) + 0.17 * shapes.CIRCLE, INK)
     _draw_token(ax, "finish", _spot(grid, grid.size) + 0.3 * shapes.STAR, ORANGE)
     _draw_numbers(ax, grid, squares, numbers)
@@ -78,13 +78,24 @@ def _shade(ax: Axes, grid: Grid, squares: PolyCollection, numbers: range, shadin
             ax.add_artist(_Lettering(at, sign, 0.22 if np.isnan(value) else 0.36, "right"))
 
 
-def _draw_jump(ax: Axes, grid: Grid, start: int, end: int) -> None:
-    ends, name = (_spot(grid, start), _spot(grid, end)), f"{start}-{end}"
-    if end > start:
-        _draw_rimmed(ax, shapes.ladder(*ends), f"ladder-{name}", 2, 2)
-    else:  # Heads lie over every body, as they show where a snake bites.
-        _draw_rimmed(ax, shapes.snake(*ends), f"snake-{name}", 2.2, 2.2)
-        _draw_rimmed(ax, shapes.snake_head(*ends), f"head-{name}", 2.3, 2.1)
+def _draw_jumps(ax: Axes, grid: Grid, jumps: Mapping[int, int]) -> None:
+    covered: dict[str, set[complex]] = {skin: set() for skin in _SKINS}
+    for start, end in jumps.items():
+        ends, name = (_spot(grid, start), _spot(grid, end)), f"{start}-{end}"
+        if end > start:
+            _draw_rimmed(ax, shapes.ladder(*ends), f"ladder-{name}", 2, 2)
+        else:  # Heads lie over every body, as they show where a snake bites.
+            skin = _claim_skin(covered, *ends)
+            _draw_rimmed(ax, shapes.snake(*ends, skin), f"snake-{name}", 2.2, 2.2)
+            _draw_rimmed(ax, shapes.snake_head(*ends, skin), f"head-{name}", 2.3, 2.1)
+
+
+def _claim_skin(covered: dict[str, set[complex]], head: complex, tail: complex) -> str:
+    """The colour met least on this snake's way, or else used least; it then covers that way."""
+    way = set(np.linspace(head, tail, 2 + round(4 * abs(tail - head))).round().tolist())
+    skin = min(covered, key=lambda skin: (len(covered[skin] & way), len(covered[skin])))
+    covered[skin] |= way
+    return skin
 
 
 def _draw_rimmed(ax: Axes, shape: PolyCollection, name: str, level: float, rim: float) -> None:

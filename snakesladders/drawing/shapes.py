@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 from numpy.typing import NDArray
 
-from .canvas import INK, LADDER, SNAKE
+from .canvas import INK, LADDER
 
 Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
@@ -15,7 +15,7 @@ SQUARE: Points = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 CIRCLE: Points = np.exp(2j * np.pi * np.arange(48) / 48)
 STAR: Points = 1j * np.exp(2j * np.pi * np.arange(10) / 10) * np.tile([1, 0.42], 5)
 
-_MARKINGS = "#F7C59F"
+_MARKINGS = "#FFFFFF99"
 
 
 def polygons(outlines: Iterable[Points], **style: Any) -> PolyCollection:
@@ -32,7 +32,7 @@ def ladder(foot: complex, top: complex) -> PolyCollection:
     return _laid(foot, top, {LADDER: rails + rungs})
 
 
-def snake(head: complex, tail: complex) -> PolyCollection:
+def snake(head: complex, tail: complex, colour: str) -> PolyCollection:
     """A winding body that tapers to the tail, with diamonds down its back."""
     length = abs(tail - head)
     along = np.linspace(0, 1, 40 + round(20 * length))
@@ -44,16 +44,16 @@ def snake(head: complex, tail: complex) -> PolyCollection:
     body = np.concatenate([spine + flank, (spine - flank)[::-1]])
     spots = np.searchsorted(along, np.arange(0.36, 0.88 * length, 0.24) / length)
     diamonds = [spine[at] + 0.55 * flank[at] * CIRCLE[::12] for at in spots]
-    return _laid(head, tail, {SNAKE: [body], _MARKINGS: diamonds})
+    return _laid(head, tail, {colour: [body], _MARKINGS: diamonds})
 
 
-def snake_head(head: complex, tail: complex) -> PolyCollection:
+def snake_head(head: complex, tail: complex, colour: str) -> PolyCollection:
     """A head that faces away from the tail, with eyes and a forked tongue."""
     skull = 0.2 * CIRCLE.real + 0.145j * CIRCLE.imag * (1 + 0.2 * CIRCLE.real)
     fork = np.array([-0.15 + 0.015j, -0.27 + 0.015j, -0.35 + 0.06j, -0.3])
     eyes = (-0.03 + 0.068j, -0.03 - 0.068j)
     parts = {
-        SNAKE: [skull, np.concatenate([fork, fork[::-1].conj()])],
+        colour: [skull, np.concatenate([fork, fork[::-1].conj()])],
         "white": [eye + 0.046 * CIRCLE for eye in eyes],
         INK: [eye - 0.01 + 0.025 * CIRCLE for eye in eyes],
     }

@@ -72,6 +72,20 @@ def test_jumps_join_their_squares_and_a_snake_bites_with_its_head():
         assert squares_under(ax, points(ax, f"snake-{start}-{end}")) >= {start, end}
 
 
+def test_snakes_that_cross_differ_in_colour():
+    apart = {12: 9, 14: 7, 16: 5, 18: 3}
+    ax = draw(sl.Board(snakes={11: 10, **apart, 20: 1, 21: 2, 22: 19}))
+    body, head = (
+        [
+            tuple(part(ax, f"{piece}-{ends}").get_facecolor()[0])
+            for ends in ("20-1", "21-2", "22-19")
+        ]
+        for piece in ("snake", "head")
+    )
+    assert body == head
+    assert body[0] != body[1] != body[2]
+
+
 def test_the_start_and_finish_are_marked():
     ax = draw(SMALL.replace(start=4))
     assert squares_under(ax, points(ax, "start")) == {4}
