@@ -15,7 +15,7 @@ from ..errors import UnfinishedGamesWarning, warn
 from ..markov import lengths, outcomes
 from ..markov.races import Race
 from ..rules.players import ONE
-from .observed import Games, observe, race_behind
+from .observed import Games, observe_some, race_behind
 
 _NEGLIGIBLE = 1e-6  # An expected count at which one game is proof enough.
 
@@ -141,9 +141,7 @@ def goodness_of_fit(
 
 
 def _tabulate(race: Race, games: Games) -> _Table:
-    seen = observe(games)
-    if not seen.games:
-        raise ValueError("games is empty; give at least one game")
+    seen = observe_some(games)
     if seen.unfinished and race.sure and seen.given_up_at is not None:
         horizon = min(seen.given_up_at, limits.TURNS.most)
         if later := seen.finished[horizon:].sum():

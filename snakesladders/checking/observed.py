@@ -59,9 +59,7 @@ def histogram(games: Games, width: int = 1) -> pd.DataFrame:
     1             6         10      3
     2            11         15      1
     """
-    width = whole(width, "width", 1)
-    limits.TURNS.check(width, "this width", "use narrower bins")
-    seen = observe(games)
+    width, seen = as_width(width), observe(games)
     if seen.unfinished:
         warn(
             f"{seen.unfinished:,} of {seen.games:,} games did not finish, and are in no bin",
@@ -71,6 +69,13 @@ def histogram(games: Games, width: int = 1) -> pd.DataFrame:
     counts = np.add.reduceat(seen.finished, first)
     columns = {"first_turn": first + 1, "last_turn": first + width, "games": counts}
     return frame(columns, ("bin", 0), unfinished=seen.unfinished)
+
+
+def as_width(width: Any) -> int:
+    """The turns in a bin, checked."""
+    turns = whole(width, "width", 1)
+    limits.TURNS.check(turns, "this width", "use narrower bins")
+    return turns
 
 
 def observe(games: Any) -> Observed:
@@ -95,12 +100,25 @@ def observe(games: Any) -> Observed:
     return _of_lengths(_numbers(table["turns"], "turns"), _finished(table))
 
 
+def observe_some(games: Any) -> Observed:
+    """`observe`, for a use that needs at least one game."""
+    seen = observe(games)
+    if not seen.games:
+        raise ValueError("games is empty; give at least one game")
+    return seen
+
+
+def had_several_players(games: Any) -> bool:
+    """Whether some games show that they were races. Bare lengths cannot."""
+    if isinstance(games, pd.DataFrame) and "winner" in games:
+        return True
+    return isinstance(games, pd.DataFrame | pd.Series) and games.attrs.get("players", 1) > 1
+
+
 def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | None) -> Race:
     """The game that `games` are to be held against, unless they plainly had more players."""
-    if players is ONE and starts is None and isinstance(games, pd.DataFrame | pd.Series):
-        has_winners = isinstance(games, pd.DataFrame) and "winner" in games
-        if has_winners or games.attrs.get("players", 1) > 1:
-            raise ValueError("these games had several players; give the same players= or starts=")
+    if players is ONE and starts is None and had_several_players(games):
+        raise ValueError("these games had several players; give the same players= or starts=")
     return as_board(board)._race(players, starts)
 
 
@@ -157,9 +175,9 @@ def _numbers(values: Any, name: str) -> Numbers:
 def _whole(values: Numbers, what: str, least: int) -> Numbers:
     valid = values >= least
     if values.dtype.kind == "f":
+        if (blank := np.isnan(values)).any():
+            raise ValueError(f"{what} is nan, in place {blank.argmax()}; drop blank entries")
         valid &= np.isfinite(values) & (values == np.floor(values))
-    if values.dtype.kind == "f" and np.isnan(values).any():
-        raise ValueError(f"{what} is nan, in place {np.isnan(values).argmax()}; drop blank entries")
     if not valid.all():
         whole(values[valid.argmin()], what, least)
     return values

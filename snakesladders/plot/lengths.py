@@ -49,7 +49,7 @@ def histogram(
     label : str, optional
         A name for the legend, to tell apart several calls on one `ax`.
     color : optional
-        A matplotlib colour, likewise.
+        A matplotlib colour. By default, one that is not yet on `ax`.
     ax : Axes, optional
 
     Returns
@@ -70,15 +70,16 @@ def histogram(
     ax = chart(ax, sources.axis_label, f"Games{per_bin}" if seen else f"Chance{per_bin} (%)")
     if seen:
         counts = np.diff(running_total(seen.finished, edges))
-        marks.bars(ax, counts, edges, marks.of_games(seen, edges, label, color or SKY))
+        key = marks.of_games(seen, edges, label, color or marks.unused(ax, SKY))
+        marks.bars(ax, counts, edges, key)
         whole_ticks(ax.yaxis)
     if exact:
         chances = np.diff(running_total(exact.pmf(int(edges[-1])), edges))
+        key = marks.of_exact(exact, label, color or marks.unused(ax, VERMILION if seen else SKY))
         if seen:
-            key = marks.of_exact(exact, label, color or VERMILION)
             marks.outline(ax, seen.games * chances, edges, key)
         else:
-            marks.bars(ax, 100 * chances, edges, marks.of_exact(exact, label, color or SKY))
+            marks.bars(ax, 100 * chances, edges, key)
     return marks.finish(ax, edges)
 
 
@@ -122,17 +123,17 @@ def density(
     ax = chart(ax, sources.axis_label, "Chance of winning on that turn (%)")
     if seen:
         pmf, known = seen.finished / seen.games, edges[edges <= last_known_turn(seen)]
-        key = marks.of_games(seen, edges, label, color or BLUE)
-        if smooth:
+        key = marks.of_games(seen, edges, label, color or marks.unused(ax, BLUE))
+        if smooth and np.count_nonzero(pmf) > 1:  # One length has no spread to smooth by.
             raw, pmf = pmf, smoothed(seen)
-            key = key._replace(name=key.name + ", smoothed" * bool(pmf.any()))
+            key = key._replace(name=f"{key.name}, smoothed")
             if pmf.max(initial=0) * seen.games >= 10 and raw.max() <= 2 * pmf.max():
                 # Fewer games make rows of dots, and a spike would dwarf the curve.
                 marks.dots(ax, raw, known, key)
         marks.hill(ax, pmf, known, int(pmf.argmax()) + 1 if pmf.any() else math.nan, key)
     if exact:
         pmf, (_, mode) = exact.pmf(int(edges[-1])), exact.median_and_mode()
-        key = marks.of_exact(exact, label, color or VERMILION)
+        key = marks.of_exact(exact, label, color or marks.unused(ax, VERMILION))
         marks.hill(ax, pmf, edges, mode, key, overlaid=bool(seen))
     return marks.finish(ax, edges)
 
@@ -176,11 +177,12 @@ def cdf(
     if seen:
         pmf, known = seen.finished / seen.games, edges[edges <= last_known_turn(seen)]
         half = int(seen.finished.cumsum().searchsorted(seen.games / 2))
-        key = marks.of_games(seen, edges, label, color or (SKY if exact else BLUE))
+        key = marks.of_games(seen, edges, label, color or marks.unused(ax, SKY if exact else BLUE))
         median = half + 1 if half < len(pmf) else math.nan
         marks.staircase(ax, pmf, known, median, key, beneath=bool(exact))
     if exact:
         pmf, (median, _) = exact.pmf(int(edges[-1])), exact.median_and_mode()
-        marks.staircase(ax, pmf, edges, median, marks.of_exact(exact, label, color or VERMILION))
+        key = marks.of_exact(exact, label, color or marks.unused(ax, VERMILION))
+        marks.staircase(ax, pmf, edges, median, key)
     ax.set_ylim(0, 102)
     return marks.finish(ax, edges)

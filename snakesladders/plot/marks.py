@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..checking.observed import Observed
-from ..drawing.canvas import counted, literal
+from ..drawing.canvas import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, counted, literal
 from .sources import Exact, running_total
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _DISTINCT_BARS = 100
 _DISTINCT_DOTS = 500
 _FEW_TURNS = 30
+_SPARE_COLOURS = (VERMILION, BLUE, GREEN, PURPLE, ORANGE, INK, SKY)
 
 
 class Key(NamedTuple):
@@ -48,6 +49,18 @@ def of_games(seen: Observed, edges: Ints, label: str | None, color: Any) -> Key:
     }
     name = (f"{literal(label)}, " if label else "") + counted(seen.games, "game")
     return Key(name, [f"{games:,} {why}" for why, games in hidden.items() if games], color)
+
+
+def unused(ax: "Axes", usual: str) -> str:
+    """The `usual` colour, or a spare one if something on `ax` already has it."""
+    from matplotlib.colors import to_hex
+
+    drawn = [line.get_color() for line in ax.lines]
+    drawn += [
+        each.get_facecolor() if each.get_fill() else each.get_edgecolor() for each in ax.patches
+    ]
+    taken = {to_hex(colour) for colour in drawn}
+    return next((each for each in (usual, *_SPARE_COLOURS) if to_hex(each) not in taken), usual)
 
 
 def bars(ax: "Axes", heights: Floats, edges: Ints, key: Key) -> None:
@@ -105,9 +118,8 @@ def finish(ax: "Axes", edges: Ints) -> "Axes":
 
 def _per_turn(pmf: Floats, edges: Ints) -> tuple[Floats, Floats]:
     """The middle of each bin, and the mean per cent for a turn in it."""
-    return (edges[:-1] + 1 + edges[1:]) / 2, 100 * np.diff(running_total(pmf, edges)) / np.diff(
-        edges
-    )
+    middles = (edges[:-1] + 1 + edges[1:]) / 2
+    return middles, 100 * np.diff(running_total(pmf, edges)) / np.diff(edges)
 
 
 def _pin(ax: "Axes", turn: float, height: float, key: Key) -> None:

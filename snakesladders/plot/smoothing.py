@@ -14,12 +14,10 @@ _REACH = 4  # In bandwidths.
 
 
 def smoothed(seen: Observed) -> Floats:
-    """The share of all games at each length from 1. It sums to the share that finished."""
+    """The share of games at each length from 1, if some differ. It sums to the share finished."""
     from scipy.ndimage import gaussian_filter1d
 
     shares, turns = seen.finished / seen.games, np.flatnonzero(seen.finished) + 1
-    if len(turns) < 2:
-        return shares
     bandwidth = _bandwidth(np.log(turns), seen.finished[turns - 1])
     spread = np.exp(_REACH * bandwidth)
     last = turns[-1] if seen.unfinished else np.ceil(turns[-1] * min(spread, 2))

@@ -11,7 +11,7 @@ from .. import limits
 from ..arguments import show, whole
 from ..arrays import Floats, Ints
 from ..board import Board
-from ..checking.observed import Observed, observe, race_behind
+from ..checking.observed import Observed, as_width, had_several_players, observe_some, race_behind
 from ..markov import lengths, outcomes
 from ..markov.races import Race
 
@@ -45,12 +45,12 @@ class Sources(NamedTuple):
     seen: Observed | None
     first: int
     last: int
+    several_players: bool
 
     @property
     def axis_label(self) -> str:
         """With several players a game's length counts rounds, and a slide should say so."""
-        several = self.exact is not None and len(self.exact.race.starts) > 1
-        return "Length of game, in turns" + " per player" * several
+        return "Length of game, in turns" + " per player" * self.several_players
 
     def bin_edges(self, width: int | None) -> Ints:
         """Bins that cover those turns. Bin ``i`` has the turns after edge ``i``, up to the next."""
@@ -58,8 +58,7 @@ class Sources(NamedTuple):
         if width is None:
             round_widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
             width = next(each for each in round_widths if each * _USUAL_BINS >= span)
-        width = whole(width, "width", 1)
-        limits.TURNS.check(width, "this width", "use narrower bins")
+        width = as_width(width)
         BINS.check(math.ceil(span / width), "this histogram", "raise width, or lower max_turns")
         return np.arange((self.first - 1) // width * width, self.last + width, width)
 
@@ -76,9 +75,11 @@ def gather(
     if max_turns is not None:
         max_turns = whole(max_turns, "max_turns", 1)
         limits.TURNS.check(max_turns, "this max_turns", "lower it")
-    seen = None if games is None else _observed(games)
+    seen = None if games is None else observe_some(games)
     exact = None if board is None else _exact(board, games, players, starts)
-    return Sources(exact, seen, *((1, max_turns) if max_turns else _worth_showing(exact, seen)))
+    first, last = (1, max_turns) if max_turns else _worth_showing(exact, seen)
+    several = len(exact.race.starts) > 1 if exact else had_several_players(games)
+    return Sources(exact, seen, first, last, several)
 
 
 def running_total(by_turn: Floats | Ints, turns: Ints) -> Floats:
@@ -104,13 +105,6 @@ def _told_apart(first: Any, second: Any) -> tuple[Board | None, Any]:
             f"{show(second)} follows the games; give a Board there, and any option by its name"
         )
     return second, first
-
-
-def _observed(games: Any) -> Observed:
-    seen = observe(games)
-    if not seen.games:
-        raise ValueError("games is empty; give at least one game")
-    return seen
 
 
 def _exact(board: Board, games: Any, players: int, starts: Iterable[int] | None) -> Exact:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import snakesladders as sl
@@ -113,6 +114,30 @@ def test_several_players_get_their_own_distribution(who):
     assert labels(ax) == [f"Exact, 3 players: mode {pmf.idxmax()}"]
 
 
+def test_the_axis_says_when_a_length_counts_rounds():
+    race = CLASSIC.simulate(20, seed=1, players=2)
+    for games in (race, race["turns"]):
+        assert draw(sl.plot.cdf, games).get_xlabel() == "Length of game, in turns per player"
+    assert draw(sl.plot.cdf, CLASSIC, players=2).get_xlabel().endswith("per player")
+    assert draw(sl.plot.cdf, [7, 8]).get_xlabel() == "Length of game, in turns"
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+def test_calls_on_one_ax_differ_in_colour(plot):
+    ax = draw(plot, sl.Board(9), [2, 3])
+    plot(sl.Board(12), ax=ax)
+    plot([4, 5], ax=ax)
+    colours = [key.get_color() for key in ax.get_legend().get_lines()]
+    colours += [key.get_facecolor() for key in ax.get_legend().get_patches()]
+    assert len(set(map(to_hex, colours))) == 4
+
+
+def test_only_a_smoothed_curve_is_called_so():
+    assert labels(draw(sl.plot.density, [2, 2, 3])) == ["3 games, smoothed: mode 2"]
+    assert labels(draw(sl.plot.density, [2, 2, 3], smooth=False)) == ["3 games: mode 2"]
+    assert labels(draw(sl.plot.density, [2, 2, 2])) == ["3 games: mode 2"]
+
+
 def test_the_legend_counts_the_games_that_are_not_drawn():
     ax = draw(sl.plot.histogram, [3, 4, 50, np.inf, np.inf], max_turns=10)
     assert labels(ax) == ["5 games\n(1 longer than shown, 2 unfinished)"]
@@ -165,7 +190,7 @@ def test_calls_on_one_ax_keep_each_other_in_view_and_labels_stay_text():
     ax = draw(sl.plot.density, CLASSIC, label=r"$\nonsense$", color="green")
     sl.plot.density([2, 2], ax=ax, label="quick")
     ax.figure.draw_without_rendering()
-    assert labels(ax) == [r"\$\nonsense\$: mode 20", "quick, 2 games, smoothed: mode 2"]
+    assert labels(ax) == [r"\$\nonsense\$: mode 20", "quick, 2 games: mode 2"]
     assert ax.lines[0].get_color() == "green"
     assert ax.get_xlim()[1] > 150
     assert ax.get_ylim()[0] == 0
