@@ -16,7 +16,7 @@ from ..progress import progress_bar
 from ..rules.jumps import JumpsLike
 from ..rules.players import ONE
 from ..simulation.dice import plain_seed
-from .brief import Brief, DesignError, Draft, Target
+from .brief import Brief, DesignError, Draft, Jump, Target
 from .search import Search
 
 SQUARES = limits.Limit(1_000, "squares")
@@ -53,7 +53,8 @@ def design_board(
     mean_turns, std_turns : float
         The mean, and optionally the standard deviation, that `Board.summary` is to give.
     ladders, snakes : int
-        How many the board has, those in `keep` included.
+        How many the board has, those in `keep` included. Each needs two squares of its own, so
+        a small board needs fewer than the defaults.
     tol : float
         How far each may be from its target, in turns.
     players, starts
@@ -150,12 +151,14 @@ def _check_kept(brief: Brief) -> None:
 
 
 def _check_room(brief: Brief) -> None:
-    nothing, jumps = frozenset[Any](), brief.ladders + brief.snakes
-    free = np.flatnonzero(brief.free(nothing))
-    if 2 * jumps > len(free):
+    bare, nothing, jumps = brief.bare, frozenset[Jump](), brief.ladders + brief.snakes
+    free = int(brief.free(nothing).sum())
+    if 2 * jumps > free:
         raise DesignError(
-            f"{show(jumps)} jumps to place need two squares each, and {len(free)} are free; "
-            "ask for fewer ladders and snakes, or a larger size"
+            f"size={bare.size} is too small for ladders={show(brief.ladders + len(bare.ladders))} "
+            f"and snakes={show(brief.snakes + len(bare.snakes))}, as each needs two squares of its "
+            f"own; ask for at most {free // 2 + len(bare.jumps)} in all, or a size of at least "
+            f"{show(bare.size + 2 * jumps - free)}"
         )
     ladders, snakes = brief.room(nothing, True), brief.room(nothing, False)
     for count, rising in (

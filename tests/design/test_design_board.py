@@ -114,8 +114,9 @@ def test_progress_is_shown_when_asked_for(capsys):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"size": 12}, "7 jumps to place need two squares each, and 12 are free"),
-        ({"ladders": 10**12}, "two squares each"),
+        ({"size": 12}, "size=12 is too small for ladders=3 and snakes=4.* 6 in all.* least 14$"),
+        ({"size": 11, "keep": {2: 5, 5: 3}}, "ladders=3 and snakes=4.* 6 in all.* least 13$"),
+        ({"ladders": 10**12}, "ladders=1,000,000,000,000"),
         ({"min_span": 38}, "no room for 3 jumps with min_span=38"),
         ({"min_span": 35}, "no room for 7 jumps with min_span=35"),
         ({"mean_turns": 0.5}, "fewer than 1;"),
