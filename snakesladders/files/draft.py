@@ -104,8 +104,8 @@ class Draft:
     def _check_size_can_be_assumed(self) -> None:
         for (place, value), _ in self.lone_numbers:
             raise BoardError(
-                f"{place}: the lone number {show(value)} may be a count or the board's size; "
-                f"pass size=, or delete it, or write 'size: {value}'"
+                f"{place}: the lone number {show(value)} may be a count, the board's size or half "
+                f"a jump; pass size=, write 'size: {value}', complete it or delete it"
             )
         for place, value in self.sizes_in_prose:
             if value != _ASSUMED_SIZE:

@@ -18,7 +18,8 @@ from .workbook import read_workbook
 
 _ZIP = b"PK\x03\x04"
 # JSON under a comment is faulty JSON, not a table. [Ladders] is a table's heading.
-_JSON = re.compile(r"(?:\s*(?:#|//|/\*|```).*\n)*\s*(?:\{|\[(?![A-Za-z]))")
+_JSON = re.compile(r"(?:\s*(?:#|//|/\*).*\n)*\s*(?:\{|\[(?![A-Za-z]))")
+_FENCE = re.compile(r"^```\w*", re.MULTILINE)  # Around a block copied from Markdown.
 
 
 def read_board(path: str | PathLike[str], *, sheet: str | None = None, **fields: Any) -> Board:
@@ -89,4 +90,4 @@ def _decoded(contents: bytes) -> str:
     text = contents.decode(json.detect_encoding(contents), errors="replace")
     if "\0" in text:
         raise BoardError("this is neither text nor an .xlsx workbook; save it as .csv or .xlsx")
-    return text
+    return _FENCE.sub("", text)

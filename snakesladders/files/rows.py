@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from .words import NOTES, SETTINGS, is_numeric, kind_of, word
+from .words import KINDS, NOTES, SETTINGS, is_numeric, kind_of, word
 
 TWO_SQUARES = re.compile(r"(?<![\w.:/-])\d+(?:\.0+)?(?:[\s,;|>→]|->|to)+\d+(?![\w:/-])")
 
@@ -20,6 +20,11 @@ _SIZE = re.compile(
 _RULE = re.compile(
     r"\b(?:overshoot|bounc|exact|captur|(?:roll|throw|go)s? again|(?:two|2) dice"
     r"|(?:another|extra|skip an?|miss an?) (?:roll|throw|turn|go)\b)",
+    re.IGNORECASE,
+)
+_JUMP = re.compile(
+    rf"\W*(?:[LS]\W*|(?:an? |the )?(?:{'|'.join(KINDS)})\b(?! ?(?:and|&)).*?)?"
+    r"(?<![\d:/.-])\d{1,3} ?(?:[-\N{EN DASH}:→]|->|to) ?\d+(?![\d:/]|-\d)",
     re.IGNORECASE,
 )
 
@@ -86,6 +91,11 @@ class Row(NamedTuple):
     def speaks_of_a_rule(self) -> bool:
         """Whether this reads like ``You must land exactly`` or ``Roll again on a 6``."""
         return bool(_RULE.search(self.text))
+
+    @property
+    def speaks_of_a_jump(self) -> bool:
+        """Whether this reads like ``Ladders: 3-22, 5-8``, and not ``Snakes and Ladders 1-100``."""
+        return bool(_JUMP.match(self.text))
 
     def size_in_prose(self) -> int | None:
         """The size that a title or comment speaks of, as in ``30 squares`` or ``6x5``."""

@@ -89,11 +89,8 @@ class _Table:
         titles, rest = rows[:count], [] if count is None else rows[count:]
         for title in titles:
             self._note_size(title)
-            if title.speaks_of_a_rule:
-                raise BoardError(
-                    f"{title.place}: {show(title.text)} may be a rule, which a title cannot set; "
-                    "begin the line with #, and pass any rule as overshoot=, die= or rules="
-                )
+            with located(title.place):
+                _check_is_only_a_title(title)
         if titles and rest and _looks_like_header(titles[-1], rest[0]):
             raise BoardError(
                 f"{titles[-1].place}: the names {show(titles[-1].values)} do not say which way a "
@@ -120,6 +117,19 @@ class _Table:
             raise BoardError("ladders and snakes side by side need a header; name their columns")
         else:
             read_unnamed(row.place, row.values, self.kind, self.draft)
+
+
+def _check_is_only_a_title(title: Row) -> None:
+    if title.speaks_of_a_rule:
+        raise BoardError(
+            f"{show(title.text)} may be a rule, which a title cannot set; "
+            "begin the line with #, and pass any rule as overshoot=, die= or rules="
+        )
+    if title.speaks_of_a_jump:
+        raise BoardError(
+            f"{show(title.text)} may hold jumps; write them all alike and one to a line, such as "
+            "3,22, or begin the line with # if it is a title"
+        )
 
 
 def _looks_like_header(title: Row, below: Row) -> bool:

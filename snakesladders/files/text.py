@@ -14,6 +14,8 @@ from .words import is_numeric
 TABLE_CHARACTERS = Limit(30_000_000, "characters", BoardLimitError)
 
 _SEPARATORS = "\t;,| "  # A tie goes to the first: in 3,0;22,0 the commas are decimal.
+# These marks also cut dates and times, so they are separators only where a line is just 3-22.
+_JOINED = re.compile(r"\s*\d+([-\N{EN DASH}:])\d+\s*")
 _SAMPLE = 200
 # A spreadsheet's #N/A and #REF! are faults, not comments.
 COMMENT = re.compile(r'\s*"?(?:#(?!N/A|[A-Z/0]+[!?])|//)')
@@ -26,7 +28,8 @@ def split_rows(text: str) -> list[Row]:
     TABLE_CHARACTERS.check(len(text), "this table", "load it with pandas, for Board.from_jumps")
     lines = io.StringIO(text, newline=None).readlines()
     sample = [line for line in lines if not line.isspace() and not COMMENT.match(line)][:_SAMPLE]
-    separator = max(_SEPARATORS, key=lambda separator: _fit(sample, separator))
+    joiners = sorted({match[1] for match in map(_JOINED.fullmatch, sample) if match})
+    separator = max([*_SEPARATORS, *joiners], key=lambda separator: _fit(sample, separator))
     return list(_rows(lines, separator))
 
 

@@ -32,6 +32,20 @@ def test_other_numbers_in_a_title_are_no_size(tmp_path, title):
     assert read(tmp_path, title) == BOARD
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Snakes and Ladders 1-100",
+        "For ages 5-7",
+        "2025-26",
+        "2026-01-12 10:30",
+        "Ladders, 1-12-2026",
+    ],
+)
+def test_other_numbers_in_a_title_are_no_jump(tmp_path, title):
+    assert read(tmp_path, title) == BOARD
+
+
 @pytest.mark.parametrize("header", ["Starts at,Ends at", "Land on,Go to"])
 def test_a_header_may_be_a_phrase(tmp_path, header):
     assert read(tmp_path, "Last square: 64", header) == BOARD.replace(size=64)
