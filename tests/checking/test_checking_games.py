@@ -1,5 +1,6 @@
 import io
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from boards import TRAPPING, needs_sixes
 from scipy import stats
 
 import snakesladders as sl
+from snakesladders.markov import lengths, outcomes
 
 BOARD = sl.Board.classic()
 unfinished = pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
@@ -76,7 +78,18 @@ def test_bad_games_are_named(games, message):
         sl.goodness_of_fit(BOARD, games)
 
 
+@pytest.fixture
+def _solved_once(monkeypatch):
+    """Spare hundreds of checks against one board from solving it afresh."""
+    race = BOARD._race(1, None)
+    monkeypatch.setattr("snakesladders.checking.fit.race_behind", lambda *_: race)
+    monkeypatch.setattr(lengths, "first_turns", cache(lengths.first_turns))
+    monkeypatch.setattr(lengths, "turns_to_settle", cache(lengths.turns_to_settle))
+    monkeypatch.setattr(outcomes, "outcome", cache(outcomes.outcome))
+
+
 @unfinished
+@pytest.mark.usefixtures("_solved_once")
 @pytest.mark.parametrize(("games", "max_turns"), [(300, None), (20_000, None), (5000, 40)])
 def test_honest_runs_raise_false_alarms_at_about_the_stated_rate(games, max_turns):
     runs = [BOARD.simulate_distribution(games, seed=s, max_turns=max_turns) for s in range(300)]
@@ -125,8 +138,8 @@ def test_one_game_that_could_not_happen_is_enough(length):
 def test_unfinished_games_are_censored(board, max_turns):
     games = board.simulate(20_000, seed=1, max_turns=max_turns)
     counted = board.simulate_distribution(20_000, seed=1, max_turns=max_turns)
-    lengths = np.where(games["finished"], games["turns"], np.inf)
-    for form in (games, counted, lengths, through_csv(games), through_csv(counted)):
+    turns = np.where(games["finished"], games["turns"], np.inf)
+    for form in (games, counted, turns, through_csv(games), through_csv(counted)):
         fit = sl.goodness_of_fit(board, form).loc[20_000]
         assert fit["p_value"] > 0.001
         assert fit["observed_mean"] == pytest.approx(fit["exact_mean"], rel=0.05)
