@@ -26,7 +26,7 @@ def test_expected_turns(benchmark, kind, size):
         from boards import scattered
         sl.Board.from_jumps(scattered(10**5, *{KINDS[kind]}), 10**5).expected_turns()
         jumps, seconds = scattered({size}, *{KINDS[kind]}), []
-        for _ in range({1 if (kind, size) == ("anywhere", 10**7) else 3}):
+        for _ in range(3):
             began = time.perf_counter()
             found = sl.Board.from_jumps(jumps, {size}).expected_turns()
             seconds.append(time.perf_counter() - began)

@@ -16,11 +16,11 @@ import numpy as np
 from .. import limits
 from ..arrays import Ints, Mask, Numbers
 from ..errors import AccuracyError
+from ..rows import looked_up, over_rows
 from ..rules.die import Die
 from ..rules.table import MoveTable
 from . import graph
 from .elimination import EXIT, Solution
-from .rows import over_rows
 from .solver import Solver
 
 COUNTS = ("rolls", "ladders", "snakes")
@@ -117,7 +117,7 @@ class Chain:
     def within(self, states: Mask) -> Ints:
         """`targets`, with `EXIT` for every move that leads out of these states."""
         stays = np.where(states, np.arange(len(self), dtype=np.int32), EXIT)
-        return over_rows(self.targets, lambda rows: stays.take(self.targets[rows]))
+        return looked_up(stays, self.targets)
 
     def stopped_on(self, states: Mask) -> Self:
         """The game in which a piece that reaches one of these states stays there."""

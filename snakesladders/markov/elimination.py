@@ -68,8 +68,10 @@ class Factors:
         rational = values.dtype == object
         # On several columns the plain loop works a row at a time, and needs no second compile.
         loop = kernel.plain if rational or values.ndim > 1 else kernel.sized_for(len(self.columns))
+        # Unsigned indices skip numba's test for wraparound.
+        bounds, columns = self.bounds.view(np.uint64), self.columns.view(np.uint32)
         with np.errstate(all="ignore"):
-            loop(self.bounds, self.columns, self.weights, self.pivots, values)
+            loop(bounds, columns, self.weights, self.pivots, values)
         if rational:
             return Solution(values, "fractions", 0.0)
         # Each answer is a ratio of sums of products that are linear in each row, so one rounding

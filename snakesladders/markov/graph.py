@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..jit import Kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SMALL = 5_000  # Moves. Below this a few array passes beat setting up a search.
+_LARGE = 1_000_000  # Above this a search waits on the cache at every step.
 
 
 def sparse_rows(targets: Ints, values: Any) -> "csr_array":
@@ -38,6 +40,36 @@ def reaching(targets: Ints, goal: Mask) -> Mask:
             if wider.all() or np.array_equal(wider, goal):
                 return wider
             goal = wider
+    if targets.size >= _LARGE:
+        found = goal.copy()
+        _sweep_down.compiled(targets, found)
+        if 2 * np.count_nonzero(found) > len(found):
+            return _search_the_rest(targets, found)
+    return _search_back(targets, goal)
+
+
+@Kernel
+def _sweep_down(targets: Ints, found: Mask) -> None:
+    """Mark the states that step to a marked one. Most moves go up, so this finds most paths."""
+    for _ in range(2):
+        for state in range(len(targets) - 1, -1, -1):
+            for face in range(targets.shape[1]):
+                if found[state]:
+                    break
+                found[state] = found[targets[state, face]]
+
+
+def _search_the_rest(targets: Ints, found: Mask) -> Mask:
+    """Finish `found`, on a smaller graph where all that it holds is one last state."""
+    rest = np.flatnonzero(~found)
+    renumbered = np.full(len(targets), len(rest), dtype=np.int32)
+    renumbered[rest] = np.arange(len(rest))
+    inner = np.pad(renumbered[targets[rest]], [(0, 1), (0, 0)], constant_values=len(rest))
+    found[rest] = _search_back(inner, np.arange(len(inner)) == len(rest))[:-1]
+    return found
+
+
+def _search_back(targets: Ints, goal: Mask) -> Mask:
     return _search(sparse_rows(targets, True).T.tocsr(), np.flatnonzero(goal))
 
 

@@ -1,8 +1,7 @@
 """Solve ``(I - Q) x = b`` by iteration, where long jumps would fill an elimination in.
 
-Split the moves by length, ``Q = near + far``. The near part is eliminated exactly. The far part
-is felt through a coarse board, on which each run of neighbouring squares is one state. Together
-they precondition BiCGSTAB, which then needs a few dozen steps whatever the mix of lengths.
+The near moves are solved exactly, which leaves a smaller system on the gates of a `Split`.
+BiCGSTAB solves that, with a `Coarse` board, in a few dozen steps whatever the mix of lengths.
 
 No answer is taken on trust. Its error is ``N r`` for the residual ``r``, and ``N = (I - Q)^-1`` is
 non-negative, so ``|r| <= e b`` gives ``|error| <= e x``, and ``|error| <= max|r| N 1`` always.
@@ -10,49 +9,34 @@ non-negative, so ``|r| <= e b`` gives ``|error| <= e x``, and ``|error| <= max|r
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, bicgstab, splu
+from scipy.sparse.linalg import LinearOperator, bicgstab
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..errors import AccuracyError
-from ..jit import Kernel
-from .elimination import EXIT, Budget, Solution, factorise
-from .rows import over_rows
+from ..jit import compiled
+from .coarse import Coarse
+from .elimination import EXIT, Solution
+from .split import Split
 
 TOLERANCE = 1e-7
 """The largest error bound with which an answer is returned."""
 
 _AIM = 1e-9
 _RESTARTS, _STEPS = 6, 60
-_NEAR = 64  # Squares.
-_COARSE_FILL = 10_000_000
 _EPSILON = 2.0**-53
+
+Check = Callable[[Floats], tuple[Floats, float]]
+"""From an answer to its residual and its error bound."""
 
 
 class Iteration:
     """The same two solves as `Factors`, each checked by its residual."""
 
-    def __init__(self, targets: Ints, chances: Floats, square: Ints, budget: Budget) -> None:
+    def __init__(self, targets: Ints, chances: Floats, square: Ints, split: Split) -> None:
         self._targets, self._chances = targets, chances
-        states = len(targets)
-        span = over_rows(
-            targets,
-            lambda rows: np.where(
-                targets[rows] == EXIT, 0, square[targets[rows]] - square[rows, None]
-            ),
-        )
-        far = abs(span) > _NEAR + len(chances)
-        near = factorise(np.where(far, EXIT, targets), chances, budget)
-        if near is None:  # Keep only the moves to higher states, which cause no fill at all.
-            far |= (targets != EXIT) & (targets < np.arange(states)[:, None])
-            near = factorise(np.where(far, EXIT, targets), chances, Budget(np.inf, 2**62))
-        assert near is not None
-        self._near, self._far = near, self._matrix(far)
-        typical = int(np.median(abs(span[far]))) if far.any() else states
-        self._bin, self._coarse = self._coarsen(square, max(typical // 4, 8))
+        self._split, self._coarse = split, Coarse(split, square)
 
     def solve(self, rewards: Floats) -> Solution:
         """The expected total of a per-visit reward, from each state."""
@@ -62,13 +46,16 @@ class Iteration:
 
     def solve_transposed(self, mass: Floats) -> Solution:
         """The expected visits to each state. The bound is on the sum of their errors."""
-        moves, longest = self._matrix(self._targets != EXIT).T, self._steps.values.max()
+        longest = self._steps.values.max()
 
         def check(x: Floats) -> tuple[Floats, float]:
-            residual = mass - x + moves @ x
+            inflow = np.zeros(len(x) + 1)  # EXIT is -1.
+            for targets, chance in zip(self._targets.T, self._chances, strict=True):
+                np.add.at(inflow, targets, chance * x)
+            residual = mass - x + inflow[:-1]
             return residual, (abs(residual).sum() / abs(x).sum() + 4 * _EPSILON) * longest
 
-        return self._refine(mass, self._near.solve_transposed, self._far.T, "T", longest, check)
+        return self._refine(mass, True, longest, check)
 
     @cached_property
     def _steps(self) -> Solution:
@@ -76,55 +63,30 @@ class Iteration:
 
     def _solve(self, rewards: Floats, longest: float) -> Solution:
         def check(x: Floats) -> tuple[Floats, float]:
-            residual, rounding = self._residual(x, rewards)
-            doubt = abs(residual) + rounding
-            overall = doubt.max() * longest / abs(x).max()
-            return residual, min(overall, (doubt / rewards).max() if rewards.min() > 0 else np.inf)
+            residual, doubt = np.empty((2, len(x)))
+            _residual(self._targets, self._chances, x, rewards, residual, doubt)
+            overall = doubt.max() * longest / max(x.max(), -x.min())
+            doubt /= rewards
+            return residual, min(overall, doubt.max() if rewards.min() > 0 else np.inf)
 
-        return self._refine(rewards, self._near.solve, self._far, "N", longest, check)
+        return self._refine(rewards, False, longest, check)
 
-    def _refine(
-        self,
-        b: Floats,
-        near: Callable[..., Solution],
-        far: Any,
-        side: Any,
-        longest: float,
-        check: Callable[[Floats], tuple[Floats, float]],
-    ) -> Solution:
+    def _refine(self, b: Floats, back: bool, longest: float, check: Check) -> Solution:
         """Restart BiCGSTAB on the true residual until the bound is met or stops falling."""
         if not b.any():
             return Solution(np.zeros(len(b)), "iteration", 0.0)
-
-        size, lump_of_target = len(b), self._bin[far.col]
-        scratch = np.empty(size)  # On a huge board, a fresh vector costs as much as a product.
-
-        def corrected(z: Floats) -> Floats:
-            lumps, source = np.zeros(self._coarse.shape[0]), z.copy()
-            _add_up.sized_for(size)(lumps, self._bin, z)
-            coarse = self._coarse.solve(lumps, side)
-            _add_product.sized_for(size)(source, 1.0, far.row, lump_of_target, far.data, coarse)
-            return source
-
-        def apply(z: Floats) -> Floats:
-            scratch[:] = source = corrected(z)
-            x = near(scratch, overwrite=True).values
-            _add_product.sized_for(size)(source, -1.0, far.row, far.col, far.data, x)
-            return source
-
-        operator = LinearOperator((len(b), len(b)), apply, dtype=np.float64)
-        x, residual, bound, rtol = np.zeros(len(b)), b, np.inf, _AIM / 10
+        gates = np.zeros(len(self._split.ends))
+        x, residual, bound, rtol = b, b, np.inf, _AIM / 10
         with np.errstate(all="ignore"):
             for _ in range(_RESTARTS):
-                scale = abs(residual).max()  # BiCGSTAB's test for breakdown is absolute.
-                z, _ = bicgstab(operator, residual / scale, rtol=rtol, maxiter=_STEPS)
-                better = x + scale * near(corrected(z)).values
-                # A last sweep makes exact every state from which no far move can be reached.
-                better = near(b + far @ better).values
-                residual, lower = check(better)
+                vector = self._split.vector()
+                gates += self._correction(residual, back, rtol, vector)
+                # Ending on this solve makes exact every state from which no gate can be reached.
+                gates = self._split.across(vector, b, gates, back)
+                residual, lower = check(vector[: len(b)])
                 if not lower < bound:
                     break
-                x, bound, slowing = better, lower, lower > bound / 2
+                x, bound, slowing = vector[: len(b)], lower, lower > bound / 2
                 # Rounding the answer to floats would by itself leave about this much.
                 floor = 30 * _EPSILON * (longest if longest < np.inf else x.max())
                 if bound <= _AIM or slowing or bound <= min(TOLERANCE, floor):
@@ -134,67 +96,34 @@ class Iteration:
             raise AccuracyError(f"iteration could bound the relative error only by {bound:.2g}")
         return Solution(x, "iteration", float(bound))
 
-    def _residual(self, x: Floats, rewards: Floats) -> tuple[Floats, Floats]:
-        """``b - (I - Q) x`` from differences of neighbours, and the most that rounding hides."""
-        padded = np.append(x, 0.0)  # EXIT is -1.
+    def _correction(self, residual: Floats, back: bool, rtol: float, scratch: Floats) -> Floats:
+        """What to add to the gates, to take this residual away."""
+        split, coarse = self._split, self._coarse
 
-        def drift(rows: slice) -> Floats:
-            change = padded[self._targets[rows]] - x[rows, None]
-            return np.stack([change @ self._chances, abs(change) @ self._chances], axis=1)
+        def mismatch(z: Floats) -> Floats:
+            gates = coarse.corrected(z, back)
+            gates -= split.across(scratch, 0.0, gates, back)
+            return gates
 
-        change, size = over_rows(self._targets, drift).T
-        return rewards + change, (len(self._chances) + 2) * _EPSILON * (size + abs(rewards))
-
-    def _matrix(self, keep: Mask) -> sparse.coo_array:
-        # Most rows hold one far move or none, and a product by coordinates has no branch to miss.
-        row, face = np.nonzero(keep)
-        entries = row.astype(np.int32), self._targets[row, face]
-        return sparse.coo_array((self._chances[face], entries), shape=(len(keep), len(keep)))
-
-    def _coarsen(self, square: Ints, width: int) -> tuple[Ints, Any]:
-        """Lump runs of `width` squares together, or longer runs if those would fill in."""
-        lump = np.append(square // width, EXIT).astype(np.int32)
-        row, face = np.nonzero(lump[self._targets] != lump[:-1, None])
-        source, target, chance = lump[row], lump[self._targets[row, face]], self._chances[face]
-        count = int(lump.max()) + 1
-        inner = target != EXIT
-        moves = sparse.csc_array(
-            (chance[inner], (source[inner], target[inner])), shape=(count, count)
-        )
-
-        # Fill lies within the envelope, and shrinks with the square of the width.
-        lower, upper = moves.nonzero()
-        envelope = np.zeros(count)
-        np.maximum.at(envelope, np.minimum(lower, upper), abs(lower - upper))
-        if (excess := envelope.sum() / _COARSE_FILL) > 1:
-            return self._coarsen(square, int(width * 1.2 * np.sqrt(excess)))
-        leaving = np.bincount(source, chance, minlength=count)
-        # The slight excess keeps the matrix regular when rounding swallows the way out.
-        matrix = sparse.diags_array(leaving * (1 + 1e-14) + (leaving == 0)) - moves
-        return lump[:-1], splu(sparse.csc_array(matrix), permc_spec="NATURAL")
+        wanted = split.across(scratch, residual, 0.0, back)
+        if not wanted.any():
+            return wanted
+        scale = abs(wanted).max()  # BiCGSTAB's test for breakdown is absolute.
+        operator = LinearOperator((len(wanted), len(wanted)), mismatch, dtype=np.float64)
+        z, _ = bicgstab(operator, wanted / scale, rtol=rtol, maxiter=_STEPS)
+        return np.asarray(scale * coarse.corrected(z, back))
 
 
-@Kernel
-def _add_up(totals: Floats, groups: Ints, values: Floats) -> None:
-    """Total the values by group, storing once for each run of a group."""
-    group, run = groups[0], 0.0
-    for at in range(len(values)):
-        if groups[at] != group:
-            totals[group] += run
-            group, run = groups[at], 0.0
-        run += values[at]
-    totals[group] += run
-
-
-@Kernel
-def _add_product(
-    out: Floats, sign: float, rows: Ints, columns: Ints, data: Floats, x: Floats
+@compiled
+def _residual(
+    targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Floats, doubt: Floats
 ) -> None:
-    """Add a sparse product. Gathering a batch before storing any lets its cache misses overlap."""
-    terms = np.empty(1024)
-    for first in range(0, len(data), len(terms)):
-        row, column, weight = rows[first:], columns[first:], data[first : first + len(terms)]
-        for at in range(len(weight)):
-            terms[at] = sign * weight[at] * x[np.uint32(column[at])]
-        for at in range(len(weight)):
-            out[np.uint32(row[at])] += terms[at]
+    """``b - (I - Q) x`` from differences of neighbours, and its size with what rounding hides."""
+    for state in range(len(x)):
+        change, size = 0.0, abs(b[state])
+        for face in range(len(chances)):
+            target = targets[state, face]
+            step = chances[face] * ((0.0 if target == EXIT else x[np.uint32(target)]) - x[state])
+            change, size = change + step, size + abs(step)
+        residual[state] = b[state] + change
+        doubt[state] = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size

@@ -1,7 +1,6 @@
 """Choosing how to solve a chain's linear system."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .. import limits
@@ -11,6 +10,9 @@ from .elimination import Budget, Factors, Solution, factorise
 
 if TYPE_CHECKING:
     from .iteration import Iteration
+
+    Method = Factors | Iteration
+    Way = Callable[[Ints, Numbers, Ints], Method | None]
 
 _CHEAP = Budget(entries=3e6, work=5e7, entries_per_move=8, work_per_move=60)
 _LAST_RESORT = Budget(entries=2e8, work=2e10)
@@ -38,32 +40,53 @@ class Solver:
     """Elimination where it is cheap; else iteration; and if that fails, elimination after all."""
 
     def __init__(self, targets: Ints, chances: Numbers, square: Ints) -> None:
-        self._targets, self._chances, self._square = targets, chances, square
+        self._system = targets, chances, square
+        ways = (_at_any_cost,) if chances.dtype == object else _WAYS
+        self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
 
     def solve(self, rewards: Numbers) -> Solution:
         """The expected total of a per-visit reward, from each state."""
-        return self._attempt(lambda: self._method.solve(rewards))
+        return self._attempt(lambda method: method.solve(rewards))
 
     def solve_transposed(self, mass: Numbers) -> Solution:
         """The expected visits to each state, from a starting distribution."""
-        return self._attempt(lambda: self._method.solve_transposed(mass))
+        return self._attempt(lambda method: method.solve_transposed(mass))
 
-    def _attempt(self, solve: Callable[[], Solution]) -> Solution:
-        try:
-            return solve()
-        except AccuracyError as failure:
+    def _attempt(self, solve: Callable[["Method"], Solution]) -> Solution:
+        (method, untried), failure = self._chosen, ""
+        while True:
             try:
-                self._method = eliminate(self._targets, self._chances)
+                if method:
+                    return solve(method)
+            except AccuracyError as error:
+                failure = str(error)
+            try:
+                method, untried = self._chosen = untried[0](*self._system), untried[1:]
             except LimitError as refusal:
-                raise AccuracyError(f"{failure}, and {refusal}") from None
-        return solve()
+                raise AccuracyError(f"{failure}, and {refusal}") if failure else refusal from None
 
-    @cached_property
-    def _method(self) -> "Factors | Iteration":
-        if self._chances.dtype == object:
-            return eliminate(self._targets, self._chances)
-        if factors := factorise(self._targets, self._chances, _CHEAP):
-            return factors
-        from .iteration import Iteration
 
-        return Iteration(self._targets, self._chances, self._square, _CHEAP)
+def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
+    return factorise(targets, chances, _CHEAP)
+
+
+def _by_sweeps(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
+    from . import iteration, split
+
+    if not split.suits_sweeps(targets, square):
+        return None
+    return iteration.Iteration(targets, chances, square, split.swept(targets, chances, square))
+
+
+def _by_bands(targets: Ints, chances: Numbers, square: Ints) -> "Iteration":
+    from . import iteration, split
+
+    near = split.banded(targets, chances, square, _CHEAP) or split.swept(targets, chances, square)
+    return iteration.Iteration(targets, chances, square, near)
+
+
+def _at_any_cost(targets: Ints, chances: Numbers, _: Ints) -> Factors:
+    return eliminate(targets, chances)
+
+
+_WAYS = _cheaply, _by_sweeps, _by_bands, _at_any_cost

@@ -12,10 +12,10 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Floats, Ints, Mask, Numbers
+from ..rows import over_rows
 from .chain import Chain, representable
 from .elimination import EXIT
 from .graph import sparse_rows
-from .rows import over_rows
 from .solver import eliminate
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Ints, Mask
 from ..errors import BoardError
+from ..rows import looked_up
 from .die import Die
 from .house import HouseRules
 from .jumps import Jumps
@@ -62,8 +63,9 @@ def build_table(
     layers = rules.streak_limit or 1
     limits.MOVES.check((size + 1) * layers * len(die.faces), "this board", _SHRINK)
     landed = landings(size, die, overshoot)
-    # Not `take`, which would first copy all of `landed` as 64-bit indices.
-    end, ladders, snakes = (ride[landed] for ride in rides(size, jumps, rules.chain_jumps))
+    end, ladders, snakes = (
+        looked_up(ride, landed) for ride in rides(size, jumps, rules.chain_jumps)
+    )
     if rules.enter_on:
         spent = start, ~_among(die, rules.enter_on)
         landed[spent] = end[spent] = start

@@ -103,14 +103,29 @@ def test_plain_and_compiled_kernels_give_the_same_bits(monkeypatch):
     assert_array_equal(*answers)
 
 
-def test_the_shortcut_for_small_graphs_finds_the_same_states(monkeypatch):
+@pytest.mark.parametrize("faces", [1, 2])
+@pytest.mark.parametrize(("small", "large"), [(np.inf, np.inf), (0, 0)])
+def test_the_shortcuts_for_small_and_large_graphs_find_the_same_states(
+    monkeypatch, faces, small, large
+):
     rng = np.random.default_rng(0)
     for _ in range(50):
-        targets, goal = rng.integers(0, 60, (60, 1), dtype=np.int32), rng.random(60) < 0.05
-        quick = graph.reaching(targets, goal)
-        with monkeypatch.context() as patch:
-            patch.setattr(graph, "_SMALL", 0)
-            assert_array_equal(graph.reaching(targets, goal), quick)
+        targets, goal = rng.integers(0, 60, (60, faces), dtype=np.int32), rng.random(60) < 0.05
+        monkeypatch.setattr(graph, "_SMALL", 0)
+        monkeypatch.setattr(graph, "_LARGE", np.inf)
+        searched = graph.reaching(targets, goal)
+        monkeypatch.setattr(graph, "_SMALL", small)
+        monkeypatch.setattr(graph, "_LARGE", large)
+        assert_array_equal(graph.reaching(targets, goal), searched)
+
+
+def test_if_sweeps_fail_the_short_moves_are_eliminated(iterating, monkeypatch):
+    jumps = scattered(2000)
+    exact = sl.Board.from_jumps(jumps, 2000).expected_turns()
+    iterating()
+    monkeypatch.setattr(solver, "_LAST_RESORT", solver._CHEAP)
+    monkeypatch.setattr("snakesladders.markov.split._gather", lambda *_: None)
+    assert_allclose(sl.Board.from_jumps(jumps, 2000).expected_turns(), exact, rtol=1e-7)
 
 
 def test_iteration_does_not_pass_off_its_noise_as_a_tiny_chance(iterating):
@@ -129,7 +144,7 @@ def test_a_coarse_board_that_would_fill_in_is_made_coarser(iterating, monkeypatc
     jumps = scattered(2000, 300)
     exact = sl.Board.from_jumps(jumps, 2000).expected_turns()
     iterating()
-    monkeypatch.setattr("snakesladders.markov.iteration._COARSE_FILL", 20)
+    monkeypatch.setattr("snakesladders.markov.coarse._FILL", 20)
     found = sl.Board.from_jumps(jumps, 2000).expected_turns()
     assert found.attrs["method"] == "iteration"
     assert_allclose(found, exact, rtol=1e-7)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Numbers
+from .arrays import Ints, Numbers
 
 _CELLS = 1 << 15  # Temporaries of this size stay in the cache.
 
@@ -18,3 +18,8 @@ def over_rows(table: Numbers, compute: Callable[[slice], Numbers]) -> Numbers:
     for first in range(step, len(table), step):
         joined[first : first + step] = compute(slice(first, first + step))
     return joined
+
+
+def looked_up(values: Numbers, table: Ints) -> Numbers:
+    """``values[table]``, without first copying the whole table as 64-bit indices."""
+    return over_rows(table, lambda rows: values.take(table[rows]))
