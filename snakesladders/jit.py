@@ -11,7 +11,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _STEPS_BEFORE_COMPILING = 3_000_000  # About what Python does in the time that numba takes to start.
 
 
-def compiled(function: Function, **options: Any) -> Function:
+def compiled(function: Function) -> Function:
     """`function` as a serial kernel that releases the GIL.
 
     Threads come from a pool, never from ``prange``, whose threading layers abort on concurrent
@@ -19,7 +19,7 @@ def compiled(function: Function, **options: Any) -> Function:
     kernel and its helpers share one.
     """
     numba = _numba()
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         kernel = numba.njit(function, cache=True, **options)
     except RuntimeError:  # No cache folder is writable.
@@ -34,15 +34,10 @@ def _numba() -> Any:
         return importer.submit(importlib.import_module, "numba").result()
 
 
-def helper(function: Function, **options: Any) -> Function:
+def helper(function: Function) -> Function:
     """Let kernels call `function`. It gets no entry from Python, and so compiles sooner."""
-    register = _numba().extending.register_jitable
-    return cast(Function, register(error_model="numpy", no_cfunc_wrapper=True, **options)(function))
-
-
-def inlined(function: Function) -> Function:
-    """A `helper` that is pasted into its callers, whose loops can then vectorise."""
-    return helper(function, forceinline=True)
+    register = _numba().extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+    return cast(Function, register(function))
 
 
 class Kernel(Generic[Function]):

@@ -16,7 +16,7 @@ from numpy import uint32, uint64
 from numpy.typing import NDArray
 
 from ..arrays import Ints, Mask
-from ..jit import compiled, helper, inlined
+from ..jit import compiled, helper
 from .dice import Words
 
 Lanes = NDArray[np.uint32]
@@ -32,7 +32,7 @@ _LOW, _HALF = uint64(0xFFFFFFFF), uint64(32)
 _ZERO, _ONE = uint64(0), uint64(1)
 
 
-@inlined
+@helper
 def _round(counter: Any, k0: Any, k1: Any) -> Any:
     """Each 32-bit value rides in the low half of a 64-bit one, the form that vectorises."""
     p0, p1 = (counter[0] & _LOW) * uint64(0xD2511F53), (counter[2] & _LOW) * uint64(0xCD9E8D57)
@@ -162,7 +162,7 @@ def play_alone(
             won[lane] &= turns[lane] <= np.int32(max_turns)
 
 
-@inlined
+@helper
 def _widened(state: Any) -> Any:
     """The four 8-bit counts as 16 bits each, with the middle two swapped."""
     return state & uint64(0x00FF00FF) | (state & uint64(0xFF00FF00)) << uint64(24)

@@ -22,7 +22,7 @@ def every_game(plan: Plan, workers: Workers, advance: Callable[[int], None]) -> 
             column[first : first + len(values)] = values
 
     task = in_place if workers.shares_memory else partial(_elsewhere, plan, workers.halt)
-    share_out(workers, task, plan.games, _first_chunk(plan), keep, advance)
+    share_out(workers, task, plan.games, _first_chunk(plan, workers), keep, advance)
     return results
 
 
@@ -37,7 +37,7 @@ def every_length(plan: Plan, workers: Workers, advance: Callable[[int], None]) -
         games[: len(part)] += part
 
     task = partial(plan.count_lengths, halt=workers.halt)
-    share_out(workers, task, plan.games, _first_chunk(plan), keep, advance)
+    share_out(workers, task, plan.games, _first_chunk(plan, workers), keep, advance)
     return games[: np.flatnonzero(games).max(initial=0) + 1]
 
 
@@ -47,6 +47,7 @@ def _elsewhere(plan: Plan, halt: Ints, first: int, count: int) -> Results:
     return part
 
 
-def _first_chunk(plan: Plan) -> int:
-    """Enough games to fill the lanes, unless the board is so large that each game is long."""
-    return min(4_096, max(32, 2**22 // (plan.game.table.size * len(plan.game.starts))))
+def _first_chunk(plan: Plan, workers: Workers) -> int:
+    """Enough games to fill the lanes. If games are long, fewer, so that every worker gets some."""
+    brief = 2**22 // (plan.game.table.size * len(plan.game.starts))
+    return max(min(brief, 4_096), min(-(-plan.games // workers.width), 512), 1)
