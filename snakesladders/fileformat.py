@@ -14,9 +14,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from . import limits
 from .arguments import show, whole
-from .errors import BoardError, BoardLimitError
-from .limits import Limit
+from .errors import BoardError
 from .rules.die import Die
 from .rules.house import HouseRules
 from .rules.jumps import Jumps
@@ -25,10 +25,6 @@ from .rules.overshoot import STRATEGIES, OvershootRule, name_of
 FORMAT = "snakesladders-board"
 VERSION = 1
 
-FILE_BYTES = Limit(600_000_000, "bytes", BoardLimitError)
-"""Room for a jump on every square of the largest board."""
-WEIGHT_DIGITS = Limit(4_000, "digits in a weight", BoardLimitError)
-"""Python's JSON parser refuses much longer numbers."""
 
 _FIELDS = ("size", "start", "overshoot", "die", "rules", "ladders", "snakes")
 _JUMPS_AT_ONCE = 100_000
@@ -45,7 +41,9 @@ def save(fields: Mapping[str, Any], path: Path) -> None:
     scratch = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         _write(_encode(fields), scratch)
-        FILE_BYTES.check(scratch.stat().st_size, "this board's file", "pickle the board instead")
+        limits.FILE_BYTES.check(
+            scratch.stat().st_size, "this board's file", "pickle the board instead"
+        )
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)
@@ -127,7 +125,7 @@ def _overshoot_name(rule: OvershootRule) -> str:
 
 def _die(die: Die) -> dict[str, Any]:
     digits = int(math.log10(max(die.weights))) + 1
-    WEIGHT_DIGITS.check(digits, "this die", "round its weights, or pickle the board instead")
+    limits.WEIGHT_DIGITS.check(digits, "this die", "round its weights, or pickle the board instead")
     return {"faces": die.faces, "weights": die.weights}
 
 

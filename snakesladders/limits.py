@@ -39,3 +39,24 @@ RATIONAL_TURNS = Limit(5_000, "turns listed in fractions")
 
 GAMES = Limit(10**18, "games")
 SIMULATED_TURNS = Limit(1_000_000_000, "turns in a simulated game")
+
+FILE_BYTES = Limit(600_000_000, "bytes", BoardLimitError)
+"""Room for a jump on every square of the largest board."""
+TABLE_CHARACTERS = Limit(30_000_000, "characters", BoardLimitError)
+UNZIPPED_BYTES = Limit(100_000_000, "bytes unzipped", BoardLimitError)
+NESTING = Limit(20, "levels of nesting", BoardLimitError)
+WEIGHT_DIGITS = Limit(4_000, "digits in a weight", BoardLimitError)
+"""Python's JSON parser refuses much longer numbers."""
+
+WHAT_IF_SQUARES = Limit(2_000, "squares")
+DESIGN_SQUARES = Limit(1_000, "squares")
+DESIGN_STATES = Limit(20_000, "states")
+DESIGN_STEPS = Limit(10_000_000, "steps")
+
+DRAWN_SQUARES = Limit(2_500, "squares in a picture")
+BINS = Limit(10_000, "bins in a picture")
+
+SOLVED_MOVES = Limit(100_000_000, "moves solved in all")
+SEATED_MOVES = Limit(200_000, "moves in a joint chain with seats")
+PATH_WORK = Limit(2_000_000_000, "operations")
+PRODUCT = Limit(10_000_000_000, "multiplications in one sparse product")

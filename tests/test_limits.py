@@ -73,7 +73,7 @@ def test_the_widest_promised_die_works_in_both_engines():
 
 
 def test_following_every_game_gives_up_with_a_cure(monkeypatch):
-    monkeypatch.setattr("snakesladders.markov.paths._WORK", 1000)
+    monkeypatch.setattr(limits, "PATH_WORK", limits.Limit(1000, "operations"))
     with pytest.raises(sl.LimitError, match="fewer turns"):
         needs_sixes(25).impossible_turns(1000)
     with pytest.warns(sl.MissingValueWarning):

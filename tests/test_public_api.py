@@ -164,7 +164,7 @@ def test_ordinary_spellings_work():
 
 
 LAYERS = [
-    "errors arguments arrays limits jit progress",
+    "errors arguments arrays rows limits jit progress",
     "rules catalogue",
     "markov simulation fileformat drawing",
     "board",

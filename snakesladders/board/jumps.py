@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from .. import limits
 from ..arrays import Floats
 from ..errors import MissingValueWarning, warn
 from ..markov import visits
@@ -14,7 +15,6 @@ from ..rules.table import build_table
 from .frames import frame
 from .layout import Layout
 
-_RESOLVED_MOVES = 100_000_000  # In all, over one solve for each jump.
 _BOTH_INFINITE = "the mean is infinite both with and without the jump"
 
 
@@ -91,7 +91,7 @@ class JumpQuestions(Layout):
 
     def _effects_of_own_jumps(self) -> Floats:
         count = len(self.jumps)
-        if count * self._chain.targets.size > _RESOLVED_MOVES:
+        if count * self._chain.targets.size > limits.SOLVED_MOVES.most:
             why = f"it needs a solve for each of {count:,} jumps; compare a few with replace()"
             effects = np.full(count, np.nan)
         else:

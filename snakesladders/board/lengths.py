@@ -13,6 +13,7 @@ from ..errors import MissingValueWarning, warn
 from ..markov import lengths, outcomes, paths
 from ..markov.chain import COUNTS, Chain
 from ..markov.moments import skewness, square_root
+from ..markov.quantiles import median_and_mode, quantiles
 from ..markov.races import IndependentRace, Race, race
 from ..rules.players import ONE, TWO
 from .frames import frame
@@ -123,7 +124,7 @@ class Lengths(Layout):
         """
         game = self._race(players, starts)
         found = outcomes.outcome(self._race(ONE, game.starts, rational=True) if rational else game)
-        median, mode = lengths.median_and_mode(game, float(found.finish_probability))
+        median, mode = median_and_mode(game, float(found.finish_probability))
         std = square_root(found.variance)
         row = {
             "finish_probability": found.finish_probability,
@@ -178,7 +179,7 @@ class Lengths(Layout):
             if not is_number(level) or not 0 <= level <= 1:
                 raise ValueError(f"q is {show(level)}; give a chance from 0 to 1, such as 0.9")
         levels, game = np.array(given, dtype=float), self._race(players, starts)
-        turns = lengths.quantiles(game, levels, outcomes.finish_probability(game))
+        turns = quantiles(game, levels, outcomes.finish_probability(game))
         if np.isnan(turns).any():
             warn(
                 f"the quantiles at q={show(levels[np.isnan(turns)].tolist())} are left missing, "

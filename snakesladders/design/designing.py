@@ -19,10 +19,6 @@ from ..simulation.dice import plain_seed
 from .brief import Brief, DesignError, Draft, Jump, Target
 from .search import Search
 
-SQUARES = limits.Limit(1_000, "squares")
-STATES = limits.Limit(20_000, "states")
-STEPS = limits.Limit(10_000_000, "steps")
-
 
 def design_board(
     size: int = 100,
@@ -92,7 +88,7 @@ def design_board(
     std = None if std_turns is None else real(std_turns, "std_turns")
     target = Target(real(mean_turns, "mean_turns"), std, real(tol, "tol"))
     max_steps = whole(max_steps, "max_steps", 1)
-    STEPS.check(max_steps, "this search", "lower max_steps")
+    limits.DESIGN_STEPS.check(max_steps, "this search", "lower max_steps")
     bare = _bare_board(size, keep, fields)
     min_span = whole(min_span, "min_span", 1)
     brief = Brief(
@@ -120,11 +116,11 @@ def design_board(
 
 def _bare_board(size: int, keep: JumpsLike, fields: dict[str, Any]) -> Board:
     what = "designing this board"
-    SQUARES.check(as_size(size), what, "use a smaller size, or Board.random")
+    limits.DESIGN_SQUARES.check(as_size(size), what, "use a smaller size, or Board.random")
     if "jumps" in fields:
         raise BoardError("design_board places the jumps; give your own as keep=")
     bare = Board.from_jumps(keep, size, **fields)
-    STATES.check(len(bare._chain), what, "use fewer squares or a lower streak_limit")
+    limits.DESIGN_STATES.check(len(bare._chain), what, "use fewer squares or a lower streak_limit")
     return bare
 
 

@@ -3,10 +3,8 @@
 import math
 from typing import NamedTuple, Self
 
+from .. import limits
 from ..arguments import whole
-from ..limits import Limit
-
-DRAWN_SQUARES = Limit(2_500, "squares in a picture")
 
 
 class Grid(NamedTuple):
@@ -18,7 +16,9 @@ class Grid(NamedTuple):
     @classmethod
     def of(cls, size: int, columns: int | None = None) -> Self:
         """By default, a full rectangle if one is nearly square; if not, the top row is short."""
-        DRAWN_SQUARES.check(size, "this board", "plot a result such as expected_turns() as a line")
+        limits.DRAWN_SQUARES.check(
+            size, "this board", "plot a result such as expected_turns() as a line"
+        )
         if columns is not None:
             return cls(size, min(whole(columns, "columns", 1), size))
         side = math.ceil(math.sqrt(size))

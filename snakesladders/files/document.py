@@ -8,15 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..arguments import show
-from ..errors import BoardError, BoardLimitError
-from ..limits import Limit
+from ..errors import BoardError
 from ..rules.house import HouseRules
 from .columns import Header, read_unnamed
 from .draft import Draft, located
 from .words import KINDS, NOTES, SETTINGS, is_numeric, not_modelled, number, word
-
-NESTING = Limit(20, "levels of nesting", BoardLimitError)
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -27,7 +25,7 @@ _RULES = {word(name): name for name in HouseRules.__dataclass_fields__}
 
 def parse_json(text: str) -> Any:
     """The value in `text`, which may not nest too deep or repeat a key."""
-    NESTING.check(_depth(text), "this JSON", "flatten it")
+    limits.NESTING.check(_depth(text), "this JSON", "flatten it")
     try:
         return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .. import fileformat
+from .. import fileformat, limits
 from ..arguments import show
 from ..board import Board
 from ..errors import BoardError
@@ -61,7 +61,7 @@ def read_board(path: str | PathLike[str], *, sheet: str | None = None, **fields:
 
 
 def _contents(path: Path) -> bytes:
-    limit = fileformat.FILE_BYTES
+    limit = limits.FILE_BYTES
     limit.check(path.stat().st_size, "this file", "check that it is a board")
     with path.open("rb") as file:
         contents = file.read(limit.most + 1)  # A pipe has no size until it is read.

@@ -5,13 +5,11 @@ import io
 import re
 from collections.abc import Iterator
 
-from ..errors import BoardError, BoardLimitError
-from ..limits import Limit
+from .. import limits
+from ..errors import BoardError
 from .columns import Header
 from .rows import TWO_SQUARES, Row
 from .words import is_numeric
-
-TABLE_CHARACTERS = Limit(30_000_000, "characters", BoardLimitError)
 
 _SEPARATORS = "\t;,| "  # A tie goes to the first: in 3,0;22,0 the commas are decimal.
 # These marks also cut dates and times, so they are separators only where a line is just 3-22.
@@ -25,7 +23,9 @@ _AS_SPACE = re.compile(r"\s|-?->|=>|→|=|:(?=\s)|(?<=[^\W\d]):")
 
 def split_rows(text: str) -> list[Row]:
     """The rows of a delimited table, comments among them."""
-    TABLE_CHARACTERS.check(len(text), "this table", "load it with pandas, for Board.from_jumps")
+    limits.TABLE_CHARACTERS.check(
+        len(text), "this table", "load it with pandas, for Board.from_jumps"
+    )
     lines = io.StringIO(text, newline=None).readlines()
     sample = [line for line in lines if not line.isspace() and not COMMENT.match(line)][:_SAMPLE]
     joiners = sorted({match[1] for match in map(_JOINED.fullmatch, sample) if match})

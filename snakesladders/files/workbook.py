@@ -7,16 +7,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
+from .. import limits
 from ..arguments import show
-from ..errors import BoardError, BoardLimitError
-from ..limits import Limit
+from ..errors import BoardError
 from .draft import Draft
 from .rows import Row
 from .table import read_table
 from .text import COMMENT
 from .words import kind_of
-
-UNZIPPED_BYTES = Limit(100_000_000, "bytes unzipped", BoardLimitError)
 
 
 def read_workbook(contents: bytes, draft: Draft, only: str | None) -> None:
@@ -43,7 +41,7 @@ def _sheets(contents: bytes, only: str | None) -> dict[str, list[Row]]:
     try:
         with zipfile.ZipFile(io.BytesIO(contents)) as archive:
             unzipped = sum(member.file_size for member in archive.infolist())
-        UNZIPPED_BYTES.check(unzipped, "this workbook", "save the board's sheet as .csv")
+        limits.UNZIPPED_BYTES.check(unzipped, "this workbook", "save the board's sheet as .csv")
         with warnings.catch_warnings():
             # They tell of styles and extensions that would be lost on saving.
             warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")

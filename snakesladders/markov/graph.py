@@ -27,6 +27,13 @@ def sparse_rows(targets: Ints, values: Any) -> "csr_array":
     return csr_array((data, targets.ravel(), bounds), shape=(states, states))
 
 
+def dense_rows(targets: Ints, values: Any, width: int) -> Floats:
+    """A matrix of this width with `values` at `targets`, and repeats added up."""
+    cells = np.arange(len(targets))[:, None] * width + targets
+    flat = np.bincount(cells.ravel(), values.ravel(), len(targets) * width)
+    return flat.reshape(-1, width).astype(float, copy=False)
+
+
 def reachable(targets: Ints, sources: Any) -> Mask:
     """The states that some path from `sources` leads to, themselves included."""
     return _search(sparse_rows(targets, True), np.atleast_1d(sources))

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _CURE = "follow one start with position_distribution, or use exact_distribution"
-_PRODUCT = limits.Limit(10_000_000_000, "multiplications in one sparse product")
 
 
 def matrix_of(targets: Ints, chances: Floats) -> "csr_array":
@@ -72,7 +71,7 @@ def _check_spread(chain: Chain, turns: int, what: str) -> None:
         cells = int((state < squares).sum()) * squares // len(origins)
         limits.CELLS.check(cells, what, _CURE)
         if 2 * turn <= turns:  # A matrix this full would have to be squared.
-            _PRODUCT.check(cells**2 // squares, what, _CURE)
+            limits.PRODUCT.check(cells**2 // squares, what, _CURE)
 
 
 def _product(left: "csr_array", right: "csr_array", what: str) -> "csr_array":
@@ -84,5 +83,5 @@ def _product(left: "csr_array", right: "csr_array", what: str) -> "csr_array":
         return csr_array(left.toarray() @ right.toarray())
     sample = left[_sample(rows)] @ right
     limits.CELLS.check(sample.nnz * rows // sample.shape[0], what, _CURE)
-    _PRODUCT.check(terms, what, _CURE)
+    limits.PRODUCT.check(terms, what, _CURE)
     return csr_array(left @ right)

@@ -63,11 +63,14 @@ class Moments:
                 central, lambda: self._total(raw).values - mean * (3 * variance + mean**2)
             ).values
 
-    def length_for_tail(self, state: int, surprise: float) -> float:
-        """About the count that is passed with chance ``exp(-surprise)``: exact if geometric."""
-        mean, variance = self.mean.values[state], self.variance.values[state]
+    def settles_by(self, state: int, surprise: float, count: int) -> bool:
+        """Whether `count` is passed with a chance below ``exp(-surprise)``: exact if geometric."""
+        mean = self.mean.values[state]
+        if not np.isfinite(mean) or (surprise >= 1 and mean > count):
+            return False  # Which spares the solve for the variance.
+        variance = self.variance.values[state]
         spread = np.sqrt(variance) if np.isfinite(variance) else mean
-        return float(mean + spread * (surprise - 1)) if np.isfinite(mean) else np.inf
+        return bool(mean + spread * (surprise - 1) <= count)
 
     def _central(self, local: Callable[[slice], Numbers], raw: Callable[[], Numbers]) -> Solution:
         """A central moment: `raw` where that is needed, and elsewhere the total of `local`.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Floats, Numbers
 from ..errors import LimitError
 from .chain import COUNTS, Chain, representable, strictly_between_0_and_1
@@ -18,7 +19,6 @@ from .races import Race
 
 _NEGLIGIBLE = 1e-16
 _UNDERFLOW = 1e-300
-_SOLVABLE_MOVES = 200_000  # Of a joint chain with seats.
 
 
 class Outcome(NamedTuple):
@@ -132,7 +132,7 @@ def _seated(race: Race) -> Chain:
     )
     try:
         joint = race.joint[0]
-        if joint.targets.size * players <= _SOLVABLE_MOVES:
+        if joint.targets.size * players <= limits.SEATED_MOVES.most:
             return with_seats(joint, players)
     except LimitError:
         pass

@@ -5,12 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Ints, Mask
-from ..errors import LimitError
 from . import graph
 from .chain import Chain
-
-_WORK = 2_000_000_000  # Moves looked at, in following every game at once.
 
 
 def shortest_game(chain: Chain, starts: Sequence[int]) -> tuple[float, list[int]]:
@@ -72,9 +70,6 @@ def _frontiers(chain: Chain, start: int) -> Iterator[Ints]:
         frontier = np.flatnonzero(ended & chain.live)
         if not len(frontier):
             return
-        if work > _WORK:
-            raise LimitError(
-                f"following every game on {len(chain):,} states is past the limit of {_WORK:,} "
-                "operations; ask about fewer turns"
-            )
+        what = f"following every game on {len(chain):,} states"
+        limits.PATH_WORK.check(work, what, "ask about fewer turns")
         yield frontier

@@ -95,14 +95,14 @@ class Race(ABC):
         doomed = self.solo.transient & ~self.solo.live
         return Moments(self.solo.stopped_on(doomed), self.count) if doomed.any() else self.moments
 
-    def length_for_tail(self, tail: float, counting: bool = False) -> float:
-        """About how many rounds pass before the pending chance is down to `tail`."""
-        if self.solo.rational:
-            return 0
+    def settles_by(self, tail: float, rounds: int, counting: bool = False) -> bool:
+        """Whether the moments suggest that so many rounds bring the pending chance to `tail`."""
         hopeful = [start for start in self.starts if self.solo.live[start]]
-        surprise = -np.log(tail) / max(len(hopeful), 1)
+        if self.solo.rational or not hopeful:
+            return True
+        surprise = -np.log(tail) / len(hopeful)
         moments = self.moments if counting else self._moments_while_live
-        return min((moments.length_for_tail(at, surprise) for at in set(hopeful)), default=0)
+        return any(moments.settles_by(start, surprise, rounds) for start in set(hopeful))
 
 
 def race(table: MoveTable, solo: Chain, starts: tuple[int, ...]) -> Race:

@@ -15,7 +15,7 @@ from ..arrays import Floats, Ints, Mask, Numbers
 from ..rows import over_rows
 from .chain import Chain, representable
 from .elimination import EXIT
-from .graph import sparse_rows
+from .graph import dense_rows, sparse_rows
 from .solver import eliminate
 
 if TYPE_CHECKING:
@@ -81,10 +81,8 @@ class Step:
 
     def dense(self) -> Floats:
         """``M`` itself."""
-        states = len(self)
-        cells = np.arange(states)[:, None] * states + self._targets
-        flat = np.bincount(cells.ravel(), (self._counted * self.chain.chances).ravel(), states**2)
-        return self.gathered(flat.reshape(states, states))
+        chances = self._counted * self.chain.chances
+        return self.gathered(dense_rows(self._targets, chances, len(self)))
 
     def _passing(self, mass: Numbers) -> Numbers:
         return self._free.solve_transposed(mass).values if self._free else mass

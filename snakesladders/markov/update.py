@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Numbers
 from .chain import Chain
+from .graph import dense_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +57,6 @@ class Update:
 
 def chances_by_square(chain: Chain, squares: Ints, among: Mask) -> Floats:
     """From each state, the chance of a move `among` those marked, by its entry in `squares`."""
-    width = chain.finish + 1
-    cells = np.arange(len(chain))[:, None] * width + squares
-    flat = np.bincount(cells[among], (among * chain.chances)[among], len(chain) * width)
-    chances = flat.reshape(-1, width).astype(float, copy=False)
+    chances = dense_rows(among * squares, among * chain.chances, chain.finish + 1)
     chances[chain.finish] = 0
     return chances

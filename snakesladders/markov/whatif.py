@@ -17,16 +17,13 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Floats, Ints, Mask, Numbers
-from ..limits import Limit
 from ..rules.jumps import Jumps
 from ..rules.table import MoveTable, rides
 from .chain import Chain, representable
 from .solver import eliminate
 from .update import Update, chances_by_square
-
-SQUARES = Limit(2_000, "squares")
-SOLVED_MOVES = Limit(100_000_000, "moves solved in all")
 
 _CURE = "try the jumps that interest you with replace()"
 _MOST_CANCELLATION = 1e3  # The factors are good to about 1e-13, and the promise is 1e-9.
@@ -46,7 +43,7 @@ class WhatIf:
     def every_jump(self) -> tuple[Ints, Ints, Floats]:
         """The start and end of each jump that could be added, and the mean turns with it."""
         size = self.table.size
-        SQUARES.check(size, "jump_effects on this board", _CURE)
+        limits.WHAT_IF_SQUARES.check(size, "jump_effects on this board", _CURE)
         squares = np.arange(size + 1)
         rests = rides(size, self.jumps, True).end if self.chained else squares
         free = np.setdiff1d(squares[1:-1], self.jumps.starts)
@@ -110,7 +107,9 @@ class WhatIf:
         return self.build(Jumps(np.append(jumps.starts, start), np.append(jumps.ends, end)))
 
     def _afford(self, solves: int) -> None:
-        SOLVED_MOVES.check(solves * self.chain.targets.size, "jump_effects on this board", _CURE)
+        limits.SOLVED_MOVES.check(
+            solves * self.chain.targets.size, "jump_effects on this board", _CURE
+        )
 
     @property
     def _landed(self) -> Ints:

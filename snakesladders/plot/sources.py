@@ -12,10 +12,8 @@ from ..arguments import show, whole
 from ..arrays import Floats, Ints
 from ..board import Board
 from ..checking.observed import Observed, as_width, had_several_players, observe_some, race_behind
-from ..markov import lengths, outcomes
+from ..markov import lengths, outcomes, quantiles
 from ..markov.races import Race
-
-BINS = limits.Limit(10_000, "bins in a picture")
 
 _USUAL_BINS = 60
 _CURVE_POINTS = 2_000
@@ -35,7 +33,7 @@ class Exact(NamedTuple):
 
     def median_and_mode(self) -> tuple[float, float]:
         """Of the whole distribution, however little is shown. Not finite if there is none."""
-        return lengths.median_and_mode(self.race, self.finish_probability)
+        return quantiles.median_and_mode(self.race, self.finish_probability)
 
 
 class Sources(NamedTuple):
@@ -59,7 +57,9 @@ class Sources(NamedTuple):
             round_widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
             width = next(each for each in round_widths if each * _USUAL_BINS >= span)
         width = as_width(width)
-        BINS.check(math.ceil(span / width), "this histogram", "raise width, or lower max_turns")
+        limits.BINS.check(
+            math.ceil(span / width), "this histogram", "raise width, or lower max_turns"
+        )
         return np.arange((self.first - 1) // width * width, self.last + width, width)
 
     def curve_edges(self) -> Ints:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import snakesladders as sl
-from snakesladders import fileformat, limits
+from snakesladders import limits
 
 VERSION_1 = Path(__file__).with_name("version-1.json")  # Never regenerate it.
 EVERY_FIELD = sl.Board(
@@ -101,7 +101,7 @@ def test_a_path_that_cannot_be_a_file_is_named(tmp_path):
 def test_what_could_not_be_read_is_not_written(path, monkeypatch):
     with pytest.raises(sl.LimitError, match="digits in a weight"):
         sl.Board(die={1: 10**5000, 2: 10**5000 + 1}).to_json(path)
-    monkeypatch.setattr(fileformat, "FILE_BYTES", limits.Limit(100, "bytes"))
+    monkeypatch.setattr(limits, "FILE_BYTES", limits.Limit(100, "bytes"))
     with pytest.raises(sl.LimitError, match="bytes"):
         EVERY_FIELD.to_json(path)
     assert not list(path.parent.iterdir())
@@ -109,12 +109,12 @@ def test_what_could_not_be_read_is_not_written(path, monkeypatch):
 
 def test_the_file_limit_has_room_for_a_jump_on_every_square():
     squares = limits.SQUARES.most
-    assert squares * len(f"    [{squares}, {squares}],\n") < fileformat.FILE_BYTES.most
+    assert squares * len(f"    [{squares}, {squares}],\n") < limits.FILE_BYTES.most
 
 
 def test_an_oversized_file_is_refused_unread(path):
     with path.open("wb") as file:
-        file.truncate(fileformat.FILE_BYTES.most + 1)
+        file.truncate(limits.FILE_BYTES.most + 1)
     with pytest.raises(sl.LimitError, match=r"board\.json.*600,000,000"):
         sl.read_board(path)
     path.unlink()

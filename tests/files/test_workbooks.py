@@ -9,9 +9,8 @@ import openpyxl
 import pytest
 
 import snakesladders as sl
+from snakesladders import limits
 from snakesladders.errors import BoardLimitError
-from snakesladders.files import workbook
-from snakesladders.limits import Limit
 
 BOARD = sl.Board(ladders={3: 22, 5: 8}, snakes={17: 4})
 JUMPS = [["From", "To"], [3, 22.0], ["5", 8], [17, 4]]
@@ -69,8 +68,8 @@ def test_another_kind_of_zip_is_refused(tmp_path):
 
 def test_the_limit_is_on_the_unzipped_size(saved, monkeypatch):
     path = saved(Jumps=JUMPS)
-    limit = Limit(path.stat().st_size, "unzipped", BoardLimitError)
-    monkeypatch.setattr(workbook, "UNZIPPED_BYTES", limit)
+    limit = limits.Limit(path.stat().st_size, "unzipped", BoardLimitError)
+    monkeypatch.setattr(limits, "UNZIPPED_BYTES", limit)
     with pytest.raises(sl.LimitError, match="unzipped"):
         sl.read_board(path)
 
