@@ -20,6 +20,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers(config):
+    """Only the whole suite is shared among processes: never the benchmarks, or a file by name."""
+    return None if config.args_source is config.ArgsSource.TESTPATHS else 0
+
+
+def pytest_xdist_setupnodes():
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on others' cores.
+
+
 @pytest.fixture(autouse=True)
 def _doctests_know_sl(doctest_namespace):
     doctest_namespace["sl"] = sl

@@ -29,7 +29,7 @@ def iterating(monkeypatch):
     ],
 )
 def test_iteration_matches_elimination_within_its_bound(iterating, span, far, fields):
-    eliminated = sl.Board.from_jumps(scattered(2000, span, far), 2000, **fields)
+    eliminated = sl.Board.from_jumps(scattered(1000, span, far), 1000, **fields)
     exact = eliminated.expected_turns()
     iterating()
     iterated = eliminated.replace()

@@ -52,7 +52,8 @@ def test_no_cache_folder_need_be_writable(tmp_path):
     blocked.touch()
     code = "print(sl.__file__, sl.Board.classic().simulate(50_000, seed=1)['turns'].sum())"
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked / "none"))
-    assert output_of(code, tmp_path, **folders) == f"{package / '__init__.py'} {total(1)}"
+    printed = output_of(code, tmp_path, NUMBA_OPT="0", **folders)  # Which compiles sooner.
+    assert printed == f"{package / '__init__.py'} {total(1)}"
     assert not list(tmp_path.rglob("*.nbi"))
 
 
