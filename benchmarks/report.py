@@ -76,6 +76,8 @@ TIMES = [  # The work, and a pattern for its benchmarks. Several give a range.
         )
         for call in ("summary", "expected_visits", "shortest_game", "simulate(1000)")
     ),
+    ("refusing six calls that are past a limit, under a 4 GiB cap", r"refusal"),
+    ("stopping a simulation on Ctrl-C", r"ctrl_c"),
     ("`plot.density` of 10⁷ games, to PNG", r"plot"),
     ("`jump_effects()`, classic board", r"all_8000_jumps_by"),
     ("`jump_effects()` under three sixes", r"all_8000_jumps_under"),

@@ -65,7 +65,7 @@ def test_one_thread(benchmark):
 @pytest.mark.benchmark(group="simulate_distribution")
 def test_distribution(benchmark):
     CLASSIC.simulate_distribution(1000)
-    counted = benchmark.pedantic(CLASSIC.simulate_distribution, [10**9], {"seed": 0}, rounds=1)
+    counted = benchmark.pedantic(CLASSIC.simulate_distribution, [10**9], {"seed": 0}, rounds=3)
     assert sl.goodness_of_fit(CLASSIC, counted)["p_value"].item() > 1e-3
     benchmark.extra_info.update(per=10**9, unit=" a game")
 

@@ -39,6 +39,6 @@ def test_first_simulation(benchmark, tmp_path, cache):
         folder = tmp_path / (str(len(seconds)) if cache == "cold" else "kept")
         seconds.append(float(output_of(code, NUMBA_CACHE_DIR=str(folder))))
 
-    benchmark.pedantic(run, rounds=2 if cache == "cold" else 4)
+    benchmark.pedantic(run, rounds=4)
     assert list(tmp_path.rglob("*.nbi"))
     benchmark.extra_info["seconds"] = min(seconds)
