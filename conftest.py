@@ -26,7 +26,8 @@ def pytest_xdist_auto_num_workers(config):
 
 
 def pytest_xdist_setupnodes():
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin on others' cores.
+    """Keep the idle threads of each process's BLAS from spinning on the others' cores."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)

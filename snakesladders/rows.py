@@ -23,3 +23,8 @@ def over_rows(table: Numbers, compute: Callable[[slice], Numbers]) -> Numbers:
 def looked_up(values: Numbers, table: Ints) -> Numbers:
     """``values[table]``, without first copying the whole table as 64-bit indices."""
     return over_rows(table, lambda rows: values.take(table[rows]))
+
+
+def sample_of(rows: int) -> slice:
+    """About ten thousand of so many rows, evenly spaced, with odd and even ones alike."""
+    return slice(None, None, rows // 10_000 | 1)

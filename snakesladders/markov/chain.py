@@ -159,8 +159,6 @@ class Chain:
             return Solution(self.numbers(self.sure), "graph", 0.0)
         found = self.total(self.per_roll(lambda rows: self.targets[rows] == self.finish))
         chance = found.values if self.rational else strictly_between_0_and_1(found.values)
-        if found.method == "iteration":  # Whose bound is relative to the largest chance.
-            chance[chance < 1e4 * found.error_bound * chance.max()] = np.nan
         return found._replace(values=np.where(doubtful, chance, self.numbers(self.sure)))
 
 

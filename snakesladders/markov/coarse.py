@@ -10,70 +10,75 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from ..arrays import Floats, Ints
-from ..rows import over_rows
+from ..arrays import Floats, Ints, Mask
+from ..rows import over_rows, sample_of
 from .split import Split
 
-_FILL = 10_000_000
+_FILL = 10_000_000  # Numbers in the factors. More would cost more than a solve of the near moves.
 
 
 class Coarse:
-    """A preconditioner for the gates of a `Split`."""
+    """A preconditioner for the gates of a `Split`. A *lump* is one state of the coarse board."""
 
     def __init__(self, split: Split, square: Ints) -> None:
         states, faces = split.targets.shape
         cells = np.flatnonzero(split.targets >= states)
-        row, face = np.divmod(cells, faces)
-        gate = split.targets.take(cells) - states
-        some = np.flatnonzero(gate < len(split.ends))[:: len(gate) // 10_000 | 1]
-        spans = abs(square[split.ends[gate[some]]] - square[row[some]])
-        width = max(8, int(np.median(spans) if len(spans) else states) // 4)
+        (row, face), gate = np.divmod(cells, faces), split.targets.take(cells) - states
+        width = max(8, _typical_span(split.ends, square, row, gate) // 4)
         while True:
             lump = square // width
-            count = int(lump.max()) + 1
-            beyond = np.append(lump[split.ends], np.int32(count))
-            entering = _matrix(split.chances[face], lump[row], gate, (count, len(beyond)))
-            leading = _matrix(1.0, np.arange(len(beyond)), beyond, (len(beyond), count + 1))
-            moves = _near_moves(split, lump, count) + entering @ leading
+            lumps, gates = int(lump.max()) + 1, len(split.ends) + 1
+            end_lump = np.append(lump[split.ends], np.int32(lumps))
+            into_gates = _matrix(split.chances[face], lump[row], gate, (lumps, gates))
+            out_of_gates = _matrix(1.0, np.arange(gates), end_lump, (gates, lumps + 1))
+            moves = _near_moves(split, lump, lumps) + into_gates @ out_of_gates
             # Fill lies within the envelope, and shrinks with the square of the width.
             excess = _envelope(moves[:, :-1]) / _FILL
             if excess <= 1:
                 break
             width = int(width * 1.2 * np.sqrt(excess))
-        self._entering, self._beyond = entering[:, :-1], beyond[:-1].astype(np.intp)
+        self._into_gates, self._end_lump = into_gates[:, :-1], end_lump[:-1].astype(np.intp)
         self._factors = _factorised(moves)
 
     def corrected(self, gates: Floats, back: bool) -> Floats:
         """A residual on the gates, plus all that would follow from it on the coarse board."""
         if back:
-            mass = np.bincount(self._beyond, gates, self._entering.shape[0])
-            later = self._entering.T @ self._factors.solve(mass, "T")
+            mass = np.bincount(self._end_lump, gates, self._into_gates.shape[0])
+            later = self._into_gates.T @ self._factors.solve(mass, "T")
         else:
-            later = self._factors.solve(self._entering @ gates).take(self._beyond)
+            later = self._factors.solve(self._into_gates @ gates).take(self._end_lump)
         later += gates
         return np.asarray(later)
+
+
+def _typical_span(ends: Ints, square: Ints, row: Ints, gate: Ints) -> int:
+    """The median length of the moves from these rows through these gates, but for the way out."""
+    far = np.flatnonzero(gate < len(ends))
+    far = far[sample_of(len(far))]
+    spans = abs(square[ends[gate[far]]] - square[row[far]])
+    return int(np.median(spans)) if len(spans) else len(square)
 
 
 def _matrix(values: Any, rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csc_array:
     return sparse.csc_array((np.broadcast_to(values, rows.shape), (rows, columns)), shape=shape)
 
 
-def _near_moves(split: Split, lump: Ints, count: int) -> sparse.csc_array:
+def _near_moves(split: Split, lump: Ints, lumps: int) -> sparse.csc_array:
     """The chances of the near moves from one lump to another, with a column for the way out."""
     targets = split.targets
 
-    def crossing(rows: slice) -> Ints:
+    def crossing(rows: slice) -> Mask:
         elsewhere = lump.take(targets[rows], mode="clip") != lump[rows, None]
         return np.asarray(elsewhere & (targets[rows] < len(lump)))
 
     row, face = np.divmod(np.flatnonzero(over_rows(targets, crossing)), targets.shape[1])
-    return _matrix(split.chances[face], lump[row], lump[targets[row, face]], (count, count + 1))
+    return _matrix(split.chances[face], lump[row], lump[targets[row, face]], (lumps, lumps + 1))
 
 
 def _envelope(moves: sparse.csc_array) -> float:
-    lower, upper = moves.nonzero()
-    reach = np.zeros(moves.shape[0], dtype=lower.dtype)
-    np.maximum.at(reach, np.minimum(lower, upper), abs(lower - upper))
+    rows, columns = moves.nonzero()
+    reach = np.zeros(moves.shape[0], dtype=rows.dtype)
+    np.maximum.at(reach, np.minimum(rows, columns), abs(rows - columns))
     return float(reach.sum(dtype=float))
 
 

@@ -1,10 +1,10 @@
 """Solve ``(I - Q) x = b`` by iteration, where long jumps would fill an elimination in.
 
 The near moves are solved exactly, which leaves a smaller system on the gates of a `Split`.
-BiCGSTAB solves that, with a `Coarse` board, in a few dozen steps whatever the mix of lengths.
+BiCGSTAB solves that, with a `Coarse` board, usually in a few dozen steps.
 
 No answer is taken on trust. Its error is ``N r`` for the residual ``r``, and ``N = (I - Q)^-1`` is
-non-negative, so ``|r| <= e b`` gives ``|error| <= e x``, and ``|error| <= max|r| N 1`` always.
+non-negative, so in each state ``|error| <= max|r| N 1``, where ``N 1`` is the mean number of steps.
 """
 
 from collections.abc import Callable
@@ -21,10 +21,10 @@ from .elimination import EXIT, Solution
 from .split import Split
 
 TOLERANCE = 1e-7
-"""The largest error bound with which an answer is returned."""
+"""The largest error bound, relative to the largest value, with which an answer is returned."""
 
 _AIM = 1e-9
-_RESTARTS, _STEPS = 6, 60
+_RESTARTS, _STEPS = 6, 400
 _EPSILON = 2.0**-53
 
 Check = Callable[[Floats], tuple[Floats, float]]
@@ -39,10 +39,29 @@ class Iteration:
         self._split, self._coarse = split, Coarse(split, square)
 
     def solve(self, rewards: Floats) -> Solution:
-        """The expected total of a per-visit reward, from each state."""
+        """The expected total of a per-visit reward, from each state.
+
+        The bound is relative to each total. One too small to tell from the error in the large
+        ones is NaN.
+        """
+        steps = self._steps
         if (rewards == 1).all():
-            return self._steps
-        return self._solve(rewards, self._steps.values.max())
+            return steps
+        longest = steps.values.max()
+
+        def check(x: Floats) -> tuple[Floats, float]:
+            residual, doubt = self._residual(x, rewards)
+            return residual, doubt * longest / max(x.max(), -x.min())
+
+        x, method, bound = self._refine(rewards, False, longest, check)
+        if not bound:
+            return Solution(x, method, bound)
+        size = abs(x)
+        with np.errstate(all="ignore"):
+            bounds = bound * size.max() / longest * steps.values / size
+        clear = bounds <= max(_AIM, 10 * bound)
+        x[~clear] = np.nan
+        return Solution(x, method, float(bounds.max(where=clear, initial=0)))
 
     def solve_transposed(self, mass: Floats) -> Solution:
         """The expected visits to each state. The bound is on the sum of their errors."""
@@ -59,17 +78,12 @@ class Iteration:
 
     @cached_property
     def _steps(self) -> Solution:
-        return self._solve(np.ones(len(self._targets)), np.inf)
+        ones = np.ones(len(self._targets))
+        return self._refine(ones, False, np.inf, lambda x: self._residual(x, ones))
 
-    def _solve(self, rewards: Floats, longest: float) -> Solution:
-        def check(x: Floats) -> tuple[Floats, float]:
-            residual, doubt = np.empty((2, len(x)))
-            _residual(self._targets, self._chances, x, rewards, residual, doubt)
-            overall = doubt.max() * longest / max(x.max(), -x.min())
-            doubt /= rewards
-            return residual, min(overall, doubt.max() if rewards.min() > 0 else np.inf)
-
-        return self._refine(rewards, False, longest, check)
+    def _residual(self, x: Floats, b: Floats) -> tuple[Floats, float]:
+        residual = np.empty(len(x))
+        return residual, _residual(self._targets, self._chances, x, b, residual)
 
     def _refine(self, b: Floats, back: bool, longest: float, check: Check) -> Solution:
         """Restart BiCGSTAB on the true residual until the bound is met or stops falling."""
@@ -83,10 +97,10 @@ class Iteration:
                 gates += self._correction(residual, back, rtol, vector)
                 # Ending on this solve makes exact every state from which no gate can be reached.
                 gates = self._split.across(vector, b, gates, back)
-                residual, lower = check(vector[: len(b)])
-                if not lower < bound:
+                residual, new_bound = check(vector[: len(b)])
+                if not new_bound < bound:
                     break
-                x, bound, slowing = vector[: len(b)], lower, lower > bound / 2
+                x, bound, slowing = vector[: len(b)], new_bound, new_bound > bound / 2
                 # Rounding the answer to floats would by itself leave about this much.
                 floor = 30 * _EPSILON * (longest if longest < np.inf else x.max())
                 if bound <= _AIM or slowing or bound <= min(TOLERANCE, floor):
@@ -115,10 +129,9 @@ class Iteration:
 
 
 @compiled
-def _residual(
-    targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Floats, doubt: Floats
-) -> None:
-    """``b - (I - Q) x`` from differences of neighbours, and its size with what rounding hides."""
+def _residual(targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Floats) -> float:
+    """Find ``b - (I - Q) x`` from differences, and return the most that any entry truly is."""
+    doubt = 0.0
     for state in range(len(x)):
         change, size = 0.0, abs(b[state])
         for face in range(len(chances)):
@@ -126,4 +139,6 @@ def _residual(
             step = chances[face] * ((0.0 if target == EXIT else x[np.uint32(target)]) - x[state])
             change, size = change + step, size + abs(step)
         residual[state] = b[state] + change
-        doubt[state] = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size
+        most = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size
+        doubt = max(doubt, most) if most == most else np.inf
+    return doubt

@@ -1,12 +1,16 @@
 """Choosing how to solve a chain's linear system."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from .. import limits
 from ..arrays import Ints, Numbers
 from ..errors import AccuracyError, LimitError
-from .elimination import Budget, Factors, Solution, factorise
+from . import graph
+from .elimination import EXIT, Budget, Factors, Solution, factorise
 
 if TYPE_CHECKING:
     from .iteration import Iteration
@@ -44,13 +48,43 @@ class Solver:
         ways = (_at_any_cost,) if chances.dtype == object else _WAYS
         self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
 
-    def solve(self, rewards: Numbers) -> Solution:
-        """The expected total of a per-visit reward, from each state."""
-        return self._attempt(lambda method: method.solve(rewards))
+    def solve(self, rewards: Numbers, closer_looks: int = 8) -> Solution:
+        """The expected total of a per-visit reward, from each state.
+
+        Iteration loses small totals in the error of large ones. Those are solved again on their
+        own, each time for a few more digits, and are NaN if so many `closer_looks` are not enough.
+        """
+        found = self._attempt(lambda method: method.solve(rewards))
+        if found.method != "iteration" or not closer_looks:
+            return found
+        small = np.flatnonzero(np.isnan(found.values))
+        if not len(small):
+            return found
+        closer = self._solve_among(small, rewards, found.values, closer_looks - 1)
+        found.values[small] = closer.values
+        return found._replace(error_bound=found.error_bound + closer.error_bound)
 
     def solve_transposed(self, mass: Numbers) -> Solution:
         """The expected visits to each state, from a starting distribution."""
         return self._attempt(lambda method: method.solve_transposed(mass))
+
+    def _solve_among(self, states: Ints, rewards: Numbers, known: Numbers, looks: int) -> Solution:
+        """Solve for these states, on leaving which a piece earns the `known` total."""
+        targets, chances, square = self._system
+        onward, count = targets[states], len(states)
+        renumbered = np.full(len(targets) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
+        renumbered[states] = np.arange(count)
+        inner = renumbered[onward]
+        earned = (
+            rewards[states]
+            + np.where((inner == EXIT) & (onward != EXIT), known[onward], 0) @ chances
+        )
+        # A total of exactly 0 would be too small at any scale, so the graph finds those.
+        own = np.arange(count, dtype=np.int32)[:, None]
+        earning = graph.reaching(np.where(inner == EXIT, own, inner), earned != 0)
+        inner[~earning] = EXIT
+        found = Solver(inner, chances, square[states]).solve(earned, looks)
+        return found._replace(values=np.where(earning, found.values, 0))
 
     def _attempt(self, solve: Callable[["Method"], Solution]) -> Solution:
         (method, untried), failure = self._chosen, ""
@@ -70,23 +104,29 @@ def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
     return factorise(targets, chances, _CHEAP)
 
 
-def _by_sweeps(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
+def _by_sweeps(targets: Ints, chances: Numbers, square: Ints, suited: bool) -> "Iteration | None":
     from . import iteration, split
 
-    if not split.suits_sweeps(targets, square):
+    if split.suits_sweeps(targets, square) != suited:
         return None
     return iteration.Iteration(targets, chances, square, split.swept(targets, chances, square))
 
 
-def _by_bands(targets: Ints, chances: Numbers, square: Ints) -> "Iteration":
+def _by_bands(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
     from . import iteration, split
 
-    near = split.banded(targets, chances, square, _CHEAP) or split.swept(targets, chances, square)
-    return iteration.Iteration(targets, chances, square, near)
+    near = split.banded(targets, chances, square, _CHEAP)
+    return iteration.Iteration(targets, chances, square, near) if near else None
 
 
 def _at_any_cost(targets: Ints, chances: Numbers, _: Ints) -> Factors:
     return eliminate(targets, chances)
 
 
-_WAYS = _cheaply, _by_sweeps, _by_bands, _at_any_cost
+_WAYS: "tuple[Way, ...]" = (
+    _cheaply,
+    partial(_by_sweeps, suited=True),
+    _by_bands,
+    partial(_by_sweeps, suited=False),
+    _at_any_cost,
+)

@@ -2,7 +2,7 @@
 
 A far move is sent to a *gate*: an extra state that stands in for its true end, and leads nowhere.
 Given a value on each gate, one solve of the near moves gives a value on every state. The answer is
-right once each gate holds the value of its end, and there are far fewer gates than states.
+right once each gate holds the value of its end, and there are usually far fewer gates than states.
 """
 
 from dataclasses import dataclass
@@ -11,12 +11,14 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..jit import compiled
-from ..rows import over_rows
+from ..rows import over_rows, sample_of
 from .elimination import EXIT, Budget, Factors, factorise
 
 _NEAR = 64  # Squares, beyond the number of faces.
-_RARE = 0.01  # A share of the moves.
-_SAMPLE = 10_007  # Rows.
+_RARE = (
+    0.01  # Of the moves. With more short loops, eliminating them saves more steps than it costs.
+)
+_RECENT = 1024  # If only recent gates are shared, a sweep meets them in order, and in the cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,12 @@ class Split:
     targets: Ints
     chances: Floats
     ends: Ints
+    """The state that each gate stands in for."""
     factors: Factors | None = None
     """None if every near move leads to a higher state, so that one sweep solves them."""
 
     def vector(self) -> Floats:
-        """Room for a number on each state and gate."""
+        """Uninitialised room for a number on each state and gate."""
         return np.empty(len(self.targets) + len(self.ends) + 1)
 
     def across(self, x: Floats, b: Floats | float, gates: Floats | float, back: bool) -> Floats:
@@ -51,7 +54,7 @@ class Split:
 
 def suits_sweeps(targets: Ints, square: Ints) -> bool:
     """Whether so few short moves lead back that they may as well count as far."""
-    rows = slice(None, None, len(targets) // _SAMPLE | 1)
+    rows = sample_of(len(targets))
     return bool((_back(targets, rows) & ~_long(targets, square, rows)).mean() < _RARE)
 
 
@@ -83,27 +86,28 @@ def _back(targets: Ints, rows: slice) -> Mask:
 def _cut(targets: Ints, far: Mask) -> tuple[Ints, Ints]:
     """The table with gates for its far moves, and the end of each gate."""
     near, cells = targets.astype(np.int32, order="C"), np.flatnonzero(far)
-    ends = near.take(cells)
-    gates = np.empty_like(ends)
-    count = _number_gates(ends, gates)
+    gates = np.empty(len(cells), dtype=np.int32)
+    for memory in (_RECENT, 1 << len(near).bit_length()):  # The second forgets no gate.
+        ends = near.take(cells)
+        count = _number_gates(ends, gates, np.zeros(memory, dtype=np.int32))
+        if count <= len(near) // 2:
+            break
     near.put(cells, len(near) + gates)
     near[near == EXIT] = len(near) + count
     return near, ends[:count].astype(np.intp)
 
 
 @compiled
-def _number_gates(ends: Ints, gates: Ints) -> int:
-    """Give each move a gate, and leave the gates' ends at the front of `ends`.
-
-    Only a recent gate is shared, so a sweep meets the gates in order and seldom misses the cache.
-    """
-    recent, count = np.zeros(1024, dtype=np.int32), 0
+def _number_gates(ends: Ints, gates: Ints, recent: Ints) -> int:
+    """Give each move a gate, shared if `recent` recalls one. Leave their ends first in `ends`."""
+    count = 0
     for move in range(len(ends)):
         end = ends[move]
-        if not count or ends[recent[end & 1023]] != end:
-            ends[count], recent[end & 1023] = end, count
+        slot = end & len(recent) - 1
+        if not count or ends[recent[slot]] != end:
+            ends[count], recent[slot] = end, count
             count += 1
-        gates[move] = recent[end & 1023]
+        gates[move] = recent[slot]
     return count
 
 

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 import snakesladders as sl
-from snakesladders.markov import elimination, graph, solver
+from snakesladders.markov import elimination, graph, solver, split
 
 pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
 
@@ -128,16 +128,57 @@ def test_if_sweeps_fail_the_short_moves_are_eliminated(iterating, monkeypatch):
     assert_allclose(sl.Board.from_jumps(jumps, 2000).expected_turns(), exact, rtol=1e-7)
 
 
-def test_iteration_does_not_pass_off_its_noise_as_a_tiny_chance(iterating):
-    # Past square 2000, anything but twenty sixes in a row falls into a pit on square 1000.
+def behind_sixes(sixes):
+    """Past square 2000, anything but so many sixes in a row falls into a pit on square 1000."""
     jumps = dict(scattered(2000).tolist()) | dict.fromkeys(range(1001, 1007), 1000)
-    jumps |= {square: 1000 for square in range(2001, 2120) if square % 6 != 2}
+    size = 2000 + 6 * sixes
+    jumps |= {square: 1000 for square in range(2001, size) if square % 6 != 2}
+    return sl.Board.from_jumps(jumps, size)
+
+
+def test_iteration_keeps_the_digits_of_a_tiny_chance(iterating):
+    exact = behind_sixes(15).expected_turns()["finish_probability"]
     iterating()
-    board = sl.Board.from_jumps(jumps, 2120)
+    found = behind_sixes(15).expected_turns()
+    assert found.attrs["method"] == "iteration"
+    assert 0 < exact[0] < 1e-12
+    assert_allclose(found["finish_probability"], exact, rtol=found.attrs["error_bound"])
+    assert found.attrs["error_bound"] < 1e-6
+
+
+def test_iteration_does_not_pass_off_its_noise_as_a_far_tinier_chance(iterating):
+    iterating()
+    board = behind_sixes(150)
     with pytest.warns(sl.MissingValueWarning, match="finish_probability"):
         assert np.isnan(board.expected_turns()["finish_probability"][0])
     with pytest.raises(sl.AccuracyError, match="chance of finishing"):
         board.win_probabilities(1)
+
+
+@pytest.mark.parametrize("overshoot", ["exact", "bounce"])
+@pytest.mark.parametrize("by_ladder", [False, True])
+def test_a_short_game_on_a_board_of_long_ones_keeps_its_digits(iterating, overshoot, by_ladder):
+    jumps = {start: end for start, end in scattered(2000).tolist() if start < 1800}
+    jumps |= {square: 1000 for square in range(1001, 1042) if (square - 1000) % 6}
+    jumps = {start: end for start, end in jumps.items() if start not in range(1000, 1043, 6)}
+    jumps |= dict.fromkeys(range(1, 7), 1950) if by_ladder else {}
+    board = sl.Board.from_jumps(jumps, 2000, overshoot=overshoot, start=0 if by_ladder else 1950)
+    summary, squares = board.summary(), board.expected_turns()
+    iterating()
+    found = board.replace().summary()
+    assert found.attrs["method"] == "iteration"
+    assert squares["var_turns"].max() > 1e6 * summary["var_turns"].item()
+    assert_allclose(found, summary, rtol=1e-7)
+    assert_allclose(board.replace().expected_turns(), squares, rtol=1e-6)
+
+
+def test_a_wide_die_makes_no_more_gates_than_there_are_states():
+    chain = sl.Board.from_jumps(scattered(5000), 5000, die=500)._chain
+    targets = chain.within(chain.transient)
+    cut = split.swept(targets, chain.chances, chain.square)
+    assert len(cut.ends) < len(targets) / 2
+    true_ends = np.concatenate([np.arange(len(targets)), cut.ends, [elimination.EXIT]])
+    assert_array_equal(true_ends[cut.targets], targets)
 
 
 def test_a_coarse_board_that_would_fill_in_is_made_coarser(iterating, monkeypatch):
