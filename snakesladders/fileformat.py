@@ -27,12 +27,18 @@ VERSION = 1
 
 
 _FIELDS = ("size", "start", "overshoot", "die", "rules", "ladders", "snakes")
+_SPREADSHEETS = {".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods"}  # Never to be written over.
 _JUMPS_AT_ONCE = 100_000
 
 
 def save(fields: Mapping[str, Any], path: Path) -> None:
     """Write a board's fields to `path`, whole or not at all."""
     target = path.resolve()  # Write through a link, not over it.
+    if target.suffix.lower() in _SPREADSHEETS:
+        raise ValueError(
+            f"{path} is a spreadsheet's name, and to_json writes JSON; use "
+            f"{path.with_suffix('.json').name}, or to_frame().to_csv for a table of the jumps"
+        )
     if target.exists() and not target.is_file():
         raise OSError(f"{path} is not an ordinary file; give a file name, such as board.json")
     if not target.parent.is_dir():

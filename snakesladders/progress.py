@@ -4,14 +4,16 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 _PATIENCE = 2.0  # Seconds.
 
 
 @contextmanager
-def progress_bar(total: int, unit: str, show: bool | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(
+    total: int | None, unit: str, show: bool | None
+) -> Iterator[Callable[[int], None]]:
     """Give a function to call with each amount of work done.
 
     With ``show=None`` the bar appears after a couple of seconds, in a terminal or a notebook.
@@ -36,10 +38,12 @@ def progress_bar(total: int, unit: str, show: bool | None) -> Iterator[Callable[
 
 
 def _someone_is_watching() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    with suppress(AttributeError, ValueError):  # The stream may be None, a stand-in, or closed.
+        return "ipykernel" in sys.modules or sys.stderr.isatty()
+    return False
 
 
-def _open_bar(total: int, unit: str, done: int) -> Any:
+def _open_bar(total: int | None, unit: str, done: int) -> Any:
     with warnings.catch_warnings():
         # Without ipywidgets tqdm warns, then draws a text bar that does as well.
         warnings.filterwarnings("ignore", "IProgress not found")

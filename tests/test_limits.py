@@ -91,10 +91,23 @@ def test_a_power_too_slow_to_multiply_is_refused_before_any_product(monkeypatch)
         sl.Board(20_000).transition_matrix(1000)
 
 
-def test_a_simulated_game_too_long_to_list_is_refused(monkeypatch):
+def test_a_simulated_game_too_long_to_list_is_unfinished_or_if_asked_for_refused(monkeypatch):
     monkeypatch.setattr(limits, "TURNS", limits.Limit(50, "turns listed"))
-    with pytest.raises(sl.LimitError, match="use simulate"):
-        CLASSIC.simulate_distribution(1000, seed=0)
+    with pytest.warns(sl.UnfinishedGamesWarning, match="max_turns=50"):
+        counted = CLASSIC.simulate_distribution(1000, seed=0)
+    assert counted.attrs["unfinished"] == (CLASSIC.simulate(1000, seed=0)["turns"] > 50).sum()
+    with pytest.raises(sl.LimitError, match="leave max_turns out"):
+        CLASSIC.simulate_distribution(1000, seed=0, max_turns=1000)
+
+
+def test_games_too_long_to_check_get_a_cure_that_applies(large):
+    with pytest.raises(sl.LimitError, match="compare the games' mean"):
+        sl.goodness_of_fit(large, [10**7] * 20)
+
+
+def test_a_race_too_large_for_fractions_names_the_limit():
+    with pytest.raises(sl.LimitError, match=r"4 players in fractions .* limit of 200,000"):
+        sl.Board(12).summary(players=4, rational=True)
 
 
 def test_a_refusal_among_many_boards_names_the_board():

@@ -22,7 +22,7 @@ class JumpQuestions(Layout):
     """What each jump does to one player's game."""
 
     def jump_stats(self) -> pd.DataFrame:
-        """How often each jump is taken, and what it does to the length of the game.
+        """How often each jump is taken, and what it does to the length of one player's game.
 
         Returns
         -------
@@ -50,7 +50,7 @@ class JumpQuestions(Layout):
         return frame(columns, pd.Index(jumps["start"]), **provenance([rolls]))
 
     def jump_effects(self) -> pd.DataFrame:
-        """What each jump that could be added would do to the length of the game.
+        """What each jump that could be added would do to the length of one player's game.
 
         Every square without a jump is tried with every end, short of closing a cycle of chained
         jumps. The means agree with solving each board anew to 1e-9, relatively.

@@ -242,5 +242,5 @@ def _listing(game: Race, last: int | None, name: str, first: int, tol: float) ->
         rows = whole(last, name) + 1 - first
         limit = limits.RATIONAL_TURNS if game.solo.rational else limits.TURNS
         limit.check(rows, f"this {name}", "lower it, or use summary and quantiles")
-        listing = lengths.first_turns(game, rows)
+        listing = lengths.first_turns(game, rows, f"lower {name}, or use summary or a simulation")
     return {"pmf": listing.pmf, "cdf": listing.cdf, "survival": listing.survival}

@@ -23,6 +23,8 @@ class Saving(Layout):
         ------
         BoardError
             If the overshoot rule is a function of your own, which a file cannot hold.
+        ValueError
+            If `path` is named as a spreadsheet, which it would replace.
 
         Examples
         --------

@@ -15,7 +15,7 @@ from ..progress import progress_bar
 from ..rules.players import ONE
 from ..simulation import replay
 from ..simulation.dice import plain_seed, seeded
-from ..simulation.game import Game, new_game
+from ..simulation.game import Game, new_game, usual_max_turns
 from ..simulation.workers import hire
 from .frames import frame
 from .layout import Layout
@@ -103,7 +103,8 @@ class Simulated(Layout):
     ) -> pd.DataFrame:
         """Play the same games as `simulate`, with its options, and keep only a count of lengths.
 
-        Memory does not grow with the number of games.
+        Memory does not grow with the number of games. `max_turns` is by default no more than the
+        20,000,000 turns that can be listed.
 
         Returns
         -------
@@ -119,6 +120,8 @@ class Simulated(Layout):
         """
         games = whole(games, "games")
         limits.GAMES.check(games, "this run", "play fewer")
+        if max_turns is None:
+            max_turns = min(usual_max_turns(self.size), limits.TURNS.most)
         game, seed = self._game(players, starts, max_turns), plain_seed(seed)
         from ..simulation.running import every_length
 
@@ -236,8 +239,10 @@ def _run(
         return keep(Plan(game, seeded(game.table.die, seed), games), workers, advance)
 
 
-def _settings(game: Game, seed: int) -> dict[str, int]:
-    return {"seed": seed, "max_turns": game.max_turns, "players": len(game.starts)}
+def _settings(game: Game, seed: int) -> dict[str, Any]:
+    settings = {"seed": seed, "max_turns": game.max_turns, "players": len(game.starts)}
+    head_starts = set(game.starts) != {game.table.start}
+    return settings | ({"starts": list(game.starts)} if head_starts else {})
 
 
 def _warn_unfinished(unfinished: int, games: int, game: Game) -> None:

@@ -155,7 +155,8 @@ def _tabulate(race: Race, games: Games) -> _Table:
         horizon = len(seen.finished)
     else:  # Go on to where no game is expected, lest the long ones have been dropped.
         horizon = max(len(seen.finished), lengths.turns_to_settle(race, 0.5 / seen.games))
-    listing = lengths.first_turns(race, max(horizon, 1))
+    cure = "compare the games' mean with summary's, or give them all a lower max_turns"
+    listing = lengths.first_turns(race, max(horizon, 1), cure)
 
     observed = np.zeros(len(listing.pmf) + 1, dtype=np.int64)
     within = seen.finished[: len(listing.pmf)]

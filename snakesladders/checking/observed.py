@@ -116,10 +116,18 @@ def had_several_players(games: Any) -> bool:
 
 
 def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | None) -> Race:
-    """The game that `games` are to be held against, unless they plainly had more players."""
+    """The game that `games` are to be held against, unless they plainly had other players."""
     if players is ONE and starts is None and had_several_players(games):
         raise ValueError("these games had several players; give the same players= or starts=")
-    return as_board(board)._race(players, starts)
+    race = as_board(board)._race(players, starts)
+    stated = games.attrs if isinstance(games, pd.DataFrame | pd.Series) else {}
+    for name, value in (("players", len(race.starts)), ("starts", list(race.starts))):
+        if stated.get(name, value) != value:
+            raise ValueError(
+                f"these games had {name}={show(stated[name])}, not {show(value)}; give the same, "
+                "or clear their attrs to hold them against another game"
+            )
+    return race
 
 
 def _role(column: Any) -> Any:

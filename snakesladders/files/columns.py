@@ -17,13 +17,13 @@ _SQUARES: dict[str, tuple[str | None, int]] = {
     **dict.fromkeys(["start", "starts", "from", "begin", "source", "origin", "square"], (None, 0)),
     **dict.fromkeys(["end", "ends", "to", "finish", "destination", "dest", "target"], (None, 1)),
     **dict.fromkeys(["start at", "starts at", "land on"], (None, 0)),
-    **dict.fromkeys(["end at", "ends at", "go to"], (None, 1)),
+    **dict.fromkeys(["end at", "ends at", "go to", "goes to", "leads to"], (None, 1)),
     **dict.fromkeys(["bottom", "foot", "base"], ("ladder", 0)),
     "top": ("ladder", 1),
     **dict.fromkeys(["head", "mouth"], ("snake", 0)),
     "tail": ("snake", 1),
 }
-_KIND_COLUMNS = {"kind", "type", "jump kind", "jump type"}
+_KIND_COLUMNS = {"kind", "type", "jump kind", "jump type", "snake or ladder", "ladder or snake"}
 _INDEX_NAMES = {"", "x", "n"}
 
 
@@ -78,7 +78,10 @@ class Header:
 
     def _square(self, cells: Mapping[int, Any], column: int) -> int:
         if column not in cells:
-            raise BoardError(f"{show(self.names[column])} is empty; give the jump both its squares")
+            raise BoardError(
+                f"{show(self.names[column])} is empty; give the jump both its squares, or delete "
+                "every row that has no jump"
+            )
         return number(cells[column])
 
     def _stray(self, column: int, value: Any) -> BoardError:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..arguments import show
 from ..board.layout import as_size
-from ..errors import BoardError
+from ..errors import BoardError, warn
 from ..rules.die import as_die
 from ..rules.jumps import as_jumps
 from ..rules.overshoot import as_overshoot_rule
@@ -91,11 +91,13 @@ class Draft:
         """The file's fields, checked against the caller's `size`, if any, or else its own."""
         if not (self.jumps or self.fields or self.lists_jumps):
             raise BoardError("found no ladders or snakes; give each as two squares, such as 3,22")
-        if size is None and "size" not in self.fields:
+        if assumed := size is None and "size" not in self.fields:
             self._check_size_can_be_assumed()
         size = as_size(self.fields.get("size", _ASSUMED_SIZE) if size is None else size)
         self._check_lone_numbers(size)
         self._check_jumps(size)
+        if assumed:
+            self._warn_if_small()
         return self.fields | {
             "ladders": {start: end for _, start, end in self.jumps if end > start},
             "snakes": {start: end for _, start, end in self.jumps if end < start},
@@ -120,6 +122,16 @@ class Draft:
                     f"{place}: jump {show(start)} -> {show(end)} does not fit the assumed size of "
                     f"{_ASSUMED_SIZE}; pass size= (the jumps reach square {show(highest)})"
                 )
+
+    def _warn_if_small(self) -> None:
+        """So many jumps seldom all fall in the lower half of a board."""
+        highest = max((max(start, end) for _, start, end in self.jumps), default=0)
+        if len(self.jumps) >= 4 and highest <= _ASSUMED_SIZE // 2:
+            warn(
+                f"the file states no size, so the board has {_ASSUMED_SIZE} squares, though its "
+                f"jumps reach only square {highest}; pass size=",
+                UserWarning,
+            )
 
     def _check_lone_numbers(self, size: int) -> None:
         """Let pass those that are the size, or count the jumps down to the next one."""

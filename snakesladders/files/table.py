@@ -105,7 +105,8 @@ class _Table:
             self.draft.lone_numbers.append((lone, len(self.draft.jumps)))
             return
         self.has_begun = True
-        if not row.numbers:
+        is_prose = not self.header and row.numbers == 1 and " " in row.values[0]
+        if not row.numbers or is_prose:
             raise BoardError(
                 f"{show(row.text)} is not a jump; give two squares in digits, or begin the line "
                 "with # to ignore it"

@@ -8,10 +8,11 @@ import numpy as np
 from .. import limits
 from ..arrays import Numbers
 from ..errors import LimitError
+from ..progress import progress_bar
 from .races import Race, Rounds
 
 PATIENT = 40_000_000_000
-"""Multiplications to spend on what the user asked for by name: about a minute."""
+"""Multiplications to spend on what the user asked for by name: a few minutes at most."""
 BRISK = PATIENT // 10
 """On a column that comes with others."""
 DOGGED = PATIENT * 10
@@ -67,14 +68,13 @@ def too_long(race: Race, what: str, cure: str) -> LimitError:
     )
 
 
-def first_turns(race: Race, turns: int) -> Listing:
+def first_turns(race: Race, turns: int, cure: str) -> Listing:
     """The distribution up to a given turn."""
     if turns > (most := affordable_turns(race, DOGGED)):
         raise LimitError(
-            f"listing {turns:,} {race.count} is past the limit, for this game, of {most:,}; "
-            "ask for fewer, or use summary or simulate_distribution"
+            f"listing {turns:,} {race.count} is past the limit, for this game, of {most:,}; {cure}"
         )
-    return collect(race.rounds(), lambda listed, *_: listed >= turns).head(turns)
+    return collect(race.rounds(), lambda listed, *_: listed >= turns, turns).head(turns)
 
 
 def whole_distribution(race: Race, tol: float, cure: str) -> Listing:
@@ -97,12 +97,16 @@ def _until_settled(race: Race, tol: float, work: int) -> Listing | None:
     return listing.head(int(settled.argmax()) + 1) if settled[-1] else None
 
 
-def collect(blocks: Iterator[Rounds], done: Callable[[int, Rounds], bool]) -> Listing:
+def collect(
+    blocks: Iterator[Rounds], done: Callable[[int, Rounds], bool], total: int | None = None
+) -> Listing:
     """Join blocks until `done`, given the number of turns listed and the last block."""
     parts, listed = [], 0
-    for block in blocks:
-        parts.append((block.wins.sum(axis=1), block.survival, block.pending))
-        listed += len(block.wins)
-        if done(listed, block):
-            break
+    with progress_bar(total, "turns", None) as advance:
+        for block in blocks:
+            parts.append((block.wins.sum(axis=1), block.survival, block.pending))
+            listed += len(block.wins)
+            if done(listed, block):
+                break
+            advance(len(block.wins))
     return Listing._make(map(np.concatenate, zip(*parts, strict=True)))

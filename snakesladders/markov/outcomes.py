@@ -130,17 +130,15 @@ def _seated(race: Race) -> Chain:
     cure = (
         "leave rational=False" if race.solo.rational else f"use simulate(games, players={players})"
     )
+    what = f"solving for {players} players{' in fractions' * race.solo.rational}"
     try:
         joint = race.joint[0]
-        if joint.targets.size * players <= limits.SEATED_MOVES.most:
-            return with_seats(joint, players)
+        limits.SEATED_MOVES.check(joint.targets.size * players, what, cure)
     except LimitError:
-        pass
-    if race.solo.rational:
-        raise LimitError(
-            f"{players} players here are past the limit on states in fractions; {cure}"
-        )
-    raise too_long(race, f"the race of {players} players", cure)
+        if race.solo.rational:
+            raise
+        raise too_long(race, f"the race of {players} players", cure) from None
+    return with_seats(joint, players)
 
 
 def _finish_probability(chain: Chain, start: int) -> Any:

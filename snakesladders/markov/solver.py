@@ -30,7 +30,7 @@ def eliminate(targets: Ints, chances: Numbers) -> Factors:
         limits.RATIONAL_STATES.check(len(targets), "this game", cure)
         budget = _IN_FRACTIONS
     else:
-        budget, cure = _LAST_RESORT, "use fewer long jumps, or simulate"
+        budget, cure = _LAST_RESORT, "use a smaller board, or simulate"
     factors = factorise(targets, chances, budget)
     if factors is None:
         raise LimitError(

@@ -29,7 +29,7 @@ class Exact(NamedTuple):
 
     def pmf(self, turns: int) -> Floats:
         """The chance of each length from 1 to `turns`."""
-        return np.asarray(lengths.first_turns(self.race, turns).pmf, dtype=float)
+        return np.asarray(lengths.first_turns(self.race, turns, "lower max_turns").pmf, dtype=float)
 
     def median_and_mode(self) -> tuple[float, float]:
         """Of the whole distribution, however little is shown. Not finite if there is none."""

@@ -30,12 +30,17 @@ class Game:
         return np.asarray(moves.ends_turn & (self.stuck != 0)[moves.next_state])
 
 
+def usual_max_turns(size: int) -> int:
+    """So many turns that no ordinary game on a board of this size is cut short."""
+    return min(max(1_000_000, 100 * size), limits.SIMULATED_TURNS.most)
+
+
 def new_game(
     table: MoveTable, live: Mask, pits: Ints, starts: tuple[int, ...], max_turns: int | None
 ) -> Game:
     """Set a game up, given the states that can finish and the pits that the rest end in."""
     if max_turns is None:
-        max_turns = min(max(1_000_000, 100 * table.size), limits.SIMULATED_TURNS.most)
+        max_turns = usual_max_turns(table.size)
     max_turns = whole(max_turns, "max_turns", 1)
     limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
     rescues = len(starts) > 1 and table.captured_to is not None and live[table.captured_to]

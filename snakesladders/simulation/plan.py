@@ -90,7 +90,8 @@ class Plan:
                 break
             if self.game.max_turns > limits.TURNS.most:
                 longest = int(out.turns.max(initial=0, where=out.finished))
-                limits.TURNS.check(longest, "the longest game", "use simulate")
+                cure = "use simulate, or leave max_turns out to count such games as unfinished"
+                limits.TURNS.check(longest, "the longest game", cure)
             games = kernels.count_lengths(out.turns, out.finished, games)
         return games
 

@@ -153,10 +153,20 @@ def test_a_game_of_one_possible_length_fits_or_does_not():
 
 def test_a_race_is_checked_against_the_race():
     games = BOARD.simulate(5000, seed=0, players=3)
-    assert p_value(BOARD, games, players=3) > 0.001 > p_value(BOARD, games, players=2)
+    bare = games["turns"].to_numpy()
+    assert p_value(BOARD, games, players=3) > 0.001 > p_value(BOARD, bare, players=2)
     for form in (games, games["turns"], BOARD.simulate_distribution(5000, players=3)):
         with pytest.raises(ValueError, match="several players"):
             sl.goodness_of_fit(BOARD, form)
+        with pytest.raises(ValueError, match="had players=3, not 2"):
+            sl.goodness_of_fit(BOARD, form, players=2)
+
+
+def test_games_with_a_head_start_are_checked_against_that_start():
+    games = pd.read_parquet(io.BytesIO(BOARD.simulate(5000, seed=0, starts=[9]).to_parquet()))
+    assert p_value(BOARD, games, starts=[9]) > 0.001
+    with pytest.raises(ValueError, match=r"had starts=\[9\], not \["):
+        sl.goodness_of_fit(BOARD, games)
 
 
 def test_one_abandoned_game_cannot_make_the_rest_pass():

@@ -66,3 +66,33 @@ def test_one_sheet_can_be_picked_from_a_workbook(tmp_path):
         sl.read_board(path, sheet="Board")
     with pytest.raises(sl.BoardError, match="not a workbook"):
         read(tmp_path, "", sheet="Sheet")
+
+
+def test_a_title_with_a_year_beside_it_is_refused_with_the_cure(tmp_path):
+    with pytest.raises(sl.BoardError, match=r"line 1.*begin the line with #"):
+        read(tmp_path, "Year 4,2026")
+
+
+def test_a_row_for_every_square_is_refused_with_the_cure(tmp_path):
+    (path := tmp_path / "board.csv").write_text("Square,Goes to\n1,\n2,\n3,22\n")
+    with pytest.raises(sl.BoardError, match=r"line 2.*delete every row that has no jump"):
+        sl.read_board(path)
+
+
+def test_a_kind_column_may_be_a_question(tmp_path):
+    (path := tmp_path / "board.csv").write_text("Snake or ladder?,From,To\nL,3,22\nS,17,4\n")
+    assert sl.read_board(path) == BOARD
+
+
+def test_an_assumed_size_far_above_every_jump_warns(tmp_path):
+    (path := tmp_path / "board.csv").write_text("3,22\n5,8\n17,4\n27,1\n")
+    with pytest.warns(UserWarning, match="only square 27; pass size="):
+        assert sl.read_board(path) == sl.read_board(path, size=100)
+
+
+@pytest.mark.parametrize("name", ["class.xlsx", "class.CSV"])
+def test_saving_never_replaces_a_spreadsheet(tmp_path, name):
+    (path := tmp_path / name).write_text("3,22\n")
+    with pytest.raises(ValueError, match=r"use class\.json"):
+        BOARD.to_json(path)
+    assert path.read_text() == "3,22\n"

@@ -167,6 +167,19 @@ def test_a_bar_shows_if_asked_or_if_someone_waits(
     assert ("20.0k/20.0k" in capsys.readouterr().err) == shown
 
 
+def test_a_slow_listing_shows_a_bar_too(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "_PATIENCE", 0)
+    needs_sixes(8).exact_distribution(50_000)
+    assert "/50.0k" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("stream", [None, object()])
+def test_no_error_stream_is_needed(monkeypatch, stream):
+    monkeypatch.setattr(sys, "stderr", stream)
+    assert len(sl.Board.classic().exact_distribution(9)) == len(sl.Board.classic().simulate(9))
+
+
 def test_a_piece_can_free_another_from_a_pit_that_it_only_passes_over():
     rules = sl.HouseRules(roll_again_on=1, streak_limit=2, streak_penalty="cancel", capture=True)
     board = sl.Board(4, die=1, start=3, rules=rules)
