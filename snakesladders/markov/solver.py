@@ -1,7 +1,6 @@
 """Choosing how to solve a chain's linear system."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -104,18 +103,21 @@ def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
     return factorise(targets, chances, _CHEAP)
 
 
-def _by_sweeps(targets: Ints, chances: Numbers, square: Ints, suited: bool) -> "Iteration | None":
+def _by_sweeps(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
     from . import iteration, split
 
-    if split.suits_sweeps(targets, square) != suited:
+    if not split.suits_sweeps(targets, square):
         return None
     return iteration.Iteration(targets, chances, square, split.swept(targets, chances, square))
 
 
 def _by_bands(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
+    """If the bands fill in, sweeps will have to do, unless they have been tried."""
     from . import iteration, split
 
     near = split.banded(targets, chances, square, _CHEAP)
+    if not near and not split.suits_sweeps(targets, square):
+        near = split.swept(targets, chances, square)
     return iteration.Iteration(targets, chances, square, near) if near else None
 
 
@@ -123,10 +125,4 @@ def _at_any_cost(targets: Ints, chances: Numbers, _: Ints) -> Factors:
     return eliminate(targets, chances)
 
 
-_WAYS: "tuple[Way, ...]" = (
-    _cheaply,
-    partial(_by_sweeps, suited=True),
-    _by_bands,
-    partial(_by_sweeps, suited=False),
-    _at_any_cost,
-)
+_WAYS = _cheaply, _by_sweeps, _by_bands, _at_any_cost

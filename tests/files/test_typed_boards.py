@@ -136,7 +136,7 @@ FAULTS = {
     "3,3": "line 1: jump 3 -> 3 goes nowhere",
     "start,end,skip a turn\n3,22,\n5,8,yes": "line 3: 'skip a turn' is not something",
     "type,start,end\nskip,3,3": "line 2: 'skip' is not something",
-    "3,22\n15,skip a turn": "line 2: 'skip a turn 15' is not a jump",
+    "3,22\n15,skip a turn": "line 2: 'skip a turn' is not a whole number",
     "skip a turn,15\nstart,end\n3,22": "line 1: 'skip a turn 15' is not a jump",
     "capture,yes\n3,22": "line 1: a table cannot hold house rules",
     "start,end\n3,": "line 2: 'end' is empty",
