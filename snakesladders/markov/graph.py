@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _SMALL = 5_000  # Moves. Below this a few array passes beat setting up a search.
 _LARGE = 1_000_000  # Above this a search waits on the cache at every step.
+_STRETCH = 256  # States.
 
 
 def sparse_rows(targets: Ints, values: Any) -> "csr_array":
@@ -49,35 +50,30 @@ def reaching(targets: Ints, goal: Mask) -> Mask:
             goal = wider
     if targets.size >= _LARGE:
         found = goal.copy()
-        _sweep_down.compiled(targets, found)
-        if 2 * np.count_nonzero(found) > len(found):
-            return _search_the_rest(targets, found)
-    return _search_back(targets, goal)
+        if not all(_sweep.compiled(targets, found, upward) for upward in [False, True] * 4):
+            return found
+    return _search(sparse_rows(targets, True).T.tocsr(), np.flatnonzero(goal))
 
 
 @Kernel
-def _sweep_down(targets: Ints, found: Mask) -> None:
-    """Mark the states that step to a marked one. Most moves go up, so this finds most paths."""
-    for _ in range(2):
-        for state in range(len(targets) - 1, -1, -1):
-            for face in range(targets.shape[1]):
-                if found[state]:
-                    break
-                found[state] = found[targets[state, face]]
+def _sweep(targets: Ints, found: Mask, upward: bool) -> bool:
+    """Mark the states that step to a marked one, and say if there were any.
 
-
-def _search_the_rest(targets: Ints, found: Mask) -> Mask:
-    """Finish `found`, on a smaller graph where all that it holds is one last state."""
-    rest = np.flatnonzero(~found)
-    renumbered = np.full(len(targets), len(rest), dtype=np.int32)
-    renumbered[rest] = np.arange(len(rest))
-    inner = np.pad(renumbered[targets[rest]], [(0, 1), (0, 0)], constant_values=len(rest))
-    found[rest] = _search_back(inner, np.arange(len(inner)) == len(rest))[:-1]
-    return found
-
-
-def _search_back(targets: Ints, goal: Mask) -> Mask:
-    return _search(sparse_rows(targets, True).T.tocsr(), np.flatnonzero(goal))
+    Most moves go up, so each stretch of the board is swept downward, until it settles. Taking
+    the stretches `upward` follows the paths that go back, snake after snake.
+    """
+    stretches, any_marked = -(-len(targets) // _STRETCH), False
+    for stretch in range(stretches):
+        first = _STRETCH * (stretch if upward else stretches - 1 - stretch)
+        marked = True
+        while marked:
+            marked = False
+            for state in range(min(first + _STRETCH, len(targets)) - 1, first - 1, -1):
+                for face in range(0 if found[state] else targets.shape[1]):
+                    if found[targets[state, face]]:
+                        found[state] = marked = any_marked = True
+                        break
+    return any_marked
 
 
 def _search(graph: "csr_array", sources: Ints) -> Mask:

@@ -110,7 +110,7 @@ def test_the_shortcuts_for_small_and_large_graphs_find_the_same_states(
 ):
     rng = np.random.default_rng(0)
     for _ in range(50):
-        targets, goal = rng.integers(0, 60, (60, faces), dtype=np.int32), rng.random(60) < 0.05
+        targets, goal = rng.integers(0, 600, (600, faces), dtype=np.int32), rng.random(600) < 0.01
         monkeypatch.setattr(graph, "_SMALL", 0)
         monkeypatch.setattr(graph, "_LARGE", np.inf)
         searched = graph.reaching(targets, goal)
@@ -126,6 +126,15 @@ def test_if_sweeps_fail_the_short_moves_are_eliminated(iterating, monkeypatch):
     monkeypatch.setattr(solver, "_LAST_RESORT", solver._CHEAP)
     monkeypatch.setattr("snakesladders.markov.split._gather", lambda *_: None)
     assert_allclose(sl.Board.from_jumps(jumps, 2000).expected_turns(), exact, rtol=1e-7)
+
+
+def test_a_path_that_zigzags_too_often_for_sweeps_is_still_found(monkeypatch):
+    monkeypatch.setattr(graph, "_SMALL", 0)
+    monkeypatch.setattr(graph, "_LARGE", 0)
+    path = np.column_stack([np.arange(300), np.arange(300, 600)]).ravel()
+    targets = np.arange(601, dtype=np.int32)[:, None]
+    targets[path[1:], 0] = path[:-1]
+    assert graph.reaching(targets, np.arange(601) == 0).tolist() == [True] * 600 + [False]
 
 
 def behind_sixes(sixes):
