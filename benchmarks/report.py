@@ -15,30 +15,25 @@ ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "performance.md"
 
 
-def beside_plain(name):
-    return f"simulate[{name}-ours]", f"simulate[{name}-plain]"
-
-
-OURS, PLAIN = beside_plain("classic")
 SHORT, ANYWHERE = "expected_turns[short-1000000]", "expected_turns[anywhere-1000000]"
 PLAIN_LOOP = "the plain loop"
 
-FASTER = [  # The work, its peer, and their benchmarks.
-    ("`simulate(10**7)`, classic board", "a plain `prange` loop", OURS, PLAIN),
-    ("the same", "its own `threads=1`", OURS, "one_thread"),
+FASTER = [  # The work, its peer, and their benchmarks: just one if that timed both by turns.
+    ("`simulate(10**7)`, classic board", "a plain `prange` loop", "simulate[classic]"),
+    ("the same", "its own `threads=1`", "threads"),
     ("the same, on one thread", "a plain Python loop", "one_thread", "other[python-20000]"),
     ("the same, on one thread", "vectorised numpy", "one_thread", "other[numpy-1000000]"),
     ("the same, on one thread", "QuantEcon", "one_thread", "other[quantecon-50000]"),
-    ("`simulate_distribution(10**9)`", PLAIN_LOOP, "distribution", PLAIN),
-    ("`simulate`, exact finish", PLAIN_LOOP, *beside_plain("exact")),
-    ("`simulate`, bounce", PLAIN_LOOP, *beside_plain("bounce")),
-    ("`simulate`, two dice", PLAIN_LOOP, *beside_plain("two_dice")),
-    ("`simulate`, a loaded die", PLAIN_LOOP, *beside_plain("loaded")),
-    ("`simulate`, 10,000 squares", PLAIN_LOOP, *beside_plain("long")),
-    ("`simulate`, four players, three sixes", PLAIN_LOOP, *beside_plain("three_sixes")),
-    ("`simulate`, four players, capture", PLAIN_LOOP, *beside_plain("capture")),
-    ("`exact_distribution()`, new board", "500 dense products", "exact_distribution", "dense_products"),
-    ("import and that call, new process", "`import pandas, scipy.sparse`", "first_answer[ours]", "first_answer[imports]"),
+    ("`simulate_distribution(10**9)`", PLAIN_LOOP, "distribution"),
+    ("`simulate`, exact finish", PLAIN_LOOP, "simulate[exact]"),
+    ("`simulate`, bounce", PLAIN_LOOP, "simulate[bounce]"),
+    ("`simulate`, two dice", PLAIN_LOOP, "simulate[two_dice]"),
+    ("`simulate`, a loaded die", PLAIN_LOOP, "simulate[loaded]"),
+    ("`simulate`, 10,000 squares", PLAIN_LOOP, "simulate[long]"),
+    ("`simulate`, four players, three sixes", PLAIN_LOOP, "simulate[three_sixes]"),
+    ("`simulate`, four players, capture", PLAIN_LOOP, "simulate[capture]"),
+    ("`exact_distribution()`, new board", "500 dense products", "exact_distribution"),
+    ("import and that call, new process", "`import pandas, scipy.sparse`", "first_answer"),
     ("`expected_turns()`, 10⁶ squares, jumps of up to 50", "`spsolve`", SHORT, "spsolve"),
     ("the same, jumps anywhere", "that `spsolve`", ANYWHERE, "spsolve"),
     ("the same, up to 50 but 1% anywhere", "that `spsolve`", "expected_turns[mixed-1000000]", "spsolve"),
@@ -113,10 +108,11 @@ def tables(run):
     def each(name):
         return seconds(name) / extra(name).get("per", 1)
 
-    def faster(work, peer, ours, theirs):
+    def faster(work, peer, ours, theirs=None):
         unit = extra(ours).get("unit", "")
-        ratio = f"**{each(theirs) / each(ours):.3g}×**"
-        return work, peer, duration(each(ours)) + unit, duration(each(theirs)), ratio
+        their_time = each(theirs) if theirs else extra(ours)["peer"]
+        ratio = f"**{float(f'{their_time / each(ours):.3g}'):,g}×**"
+        return work, peer, duration(each(ours)) + unit, duration(their_time), ratio
 
     def tenfold(work, small, large):
         memory = ""
@@ -131,7 +127,7 @@ def tables(run):
 
     per_roll = (
         "one roll, on one thread",
-        duration(seconds("one_thread") / extra("one_thread")["rolls"]),
+        duration(extra("threads")["peer"] / extra("threads")["rolls"]),
     )
     cpu, python = run["machine_info"]["cpu"], run["machine_info"]["python_version"]
     packages = ", ".join(

@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+from timing import beside
 
 import snakesladders as sl
 
@@ -12,12 +13,6 @@ PMF_20 = 0.02791782087361229
 
 @pytest.mark.benchmark(group="exact_distribution")
 def test_exact_distribution(benchmark):
-    listed = benchmark(lambda: sl.Board.classic().exact_distribution())
-    assert listed.loc[20, "pmf"] == pytest.approx(PMF_20)
-
-
-@pytest.mark.benchmark(group="exact_distribution")
-def test_dense_products(benchmark):
     matrix = sl.Board.classic().transition_matrix().toarray()
 
     def powers():
@@ -27,7 +22,11 @@ def test_dense_products(benchmark):
             cdf.append(power[0, 100])
         return cdf
 
-    assert np.diff(benchmark(powers))[18] == pytest.approx(PMF_20)
+    def twenty_boards():  # Which take about as long as the peer does.
+        return [sl.Board.classic().exact_distribution() for _ in range(20)][-1]
+
+    listed, cdf = beside(benchmark, twenty_boards, powers, rounds=50, per=20, peer_per=1)
+    assert [listed.loc[20, "pmf"], np.diff(cdf)[18]] == pytest.approx([PMF_20] * 2)
 
 
 @pytest.mark.benchmark(group="fractions")

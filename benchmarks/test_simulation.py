@@ -6,6 +6,7 @@ import numpy as np
 import peers
 import pytest
 from boards import THREE_SIXES, scattered
+from timing import beside
 
 import snakesladders as sl
 
@@ -23,51 +24,59 @@ GAMES = {  # The board, the players, the games, and the plain loop's die.
 }
 
 
-def measure(benchmark, turns_of, games, board=CLASSIC, players=1, rounds=7):
-    turns_of(1000)
-    turns = benchmark.pedantic(turns_of, [games], rounds=rounds)
-    exact = board.summary(players=players) if players < 4 or not board.rules.capture else None
-    if exact is None:  # Too many players to solve, so the two simulators check each other.
+def check(turns, board=CLASSIC, players=1):
+    if players == 4 and board.rules.capture:  # Too many to solve: the simulators check each other.
         reference = board.simulate(10**6, seed=0, players=players)["turns"]
-        mean, error = reference.mean(), reference.std() * (1 / games + 1e-6) ** 0.5
+        mean, error = reference.mean(), reference.std() * (1 / len(turns) + 1e-6) ** 0.5
     else:
-        mean, error = exact["mean_turns"].item(), exact["std_turns"].item() / games**0.5
+        exact = board.summary(players=players).iloc[0]
+        mean, error = exact["mean_turns"], exact["std_turns"] / len(turns) ** 0.5
     assert abs(np.mean(turns) - mean) < 5 * error
+
+
+def measure(benchmark, turns_of, games, rounds):
+    turns_of(1000)
+    check(benchmark.pedantic(turns_of, [games], rounds=rounds))
     benchmark.extra_info.update(per=games, unit=" a game")
 
 
-@pytest.mark.parametrize("who", ["ours", "plain"])
+def warmed(run, games, **options):
+    run(1000, **options)
+    return partial(run, games, **options)
+
+
+@pytest.mark.benchmark(group="simulate")
 @pytest.mark.parametrize("name", GAMES)
-def test_simulate(benchmark, name, who):
+def test_simulate(benchmark, name):
     board, players, games, die = GAMES[name]
-    benchmark.group = f"simulate: {name}"
-
-    def ours(games):
-        return board.simulate(games, players=players)["turns"]
-
     plain = peers.prange_loop(board, die) if players == 1 else peers.prange_party(board, players)
-    measure(
-        benchmark,
-        ours if who == "ours" else plain,
-        games,
-        board,
-        players,
-        25 if who == "ours" else 5,
-    )
+    ours = warmed(board.simulate, games, players=players)
+    played, turns = beside(benchmark, ours, warmed(plain, games), rounds=11, per=games)
+    check(played["turns"], board, players)
+    check(turns, board, players)
+    benchmark.extra_info["unit"] = " a game"
 
 
-@pytest.mark.benchmark(group="simulate: classic")
-def test_one_thread(benchmark):
-    measure(benchmark, lambda games: CLASSIC.simulate(games, threads=1)["turns"], 10**7, rounds=25)
-    benchmark.extra_info["rolls"] = 10**7 * CLASSIC.summary()["mean_rolls"].item()
+@pytest.mark.benchmark(group="simulate")
+def test_threads(benchmark):
+    every_core, one = (warmed(CLASSIC.simulate, 10**7, seed=0, threads=n) for n in (None, 1))
+    played, alone = beside(benchmark, every_core, one, rounds=60, per=10**7)
+    assert played.equals(alone)
+    benchmark.extra_info.update(unit=" a game", rolls=float(played["rolls"].mean()))
 
 
 @pytest.mark.benchmark(group="simulate_distribution")
 def test_distribution(benchmark):
-    CLASSIC.simulate_distribution(1000)
-    counted = benchmark.pedantic(CLASSIC.simulate_distribution, [10**9], {"seed": 0}, rounds=3)
+    ours = warmed(CLASSIC.simulate_distribution, 10**9, seed=0)
+    plain = warmed(peers.prange_loop(CLASSIC), 10**8)
+    counted, _ = beside(benchmark, ours, plain, rounds=3, per=10**9, peer_per=10**8)
     assert sl.goodness_of_fit(CLASSIC, counted)["p_value"].item() > 1e-3
-    benchmark.extra_info.update(per=10**9, unit=" a game")
+    benchmark.extra_info["unit"] = " a game"
+
+
+@pytest.mark.benchmark(group="other simulators")
+def test_one_thread(benchmark):
+    measure(benchmark, lambda games: CLASSIC.simulate(games, threads=1)["turns"], 10**7, rounds=3)
 
 
 @pytest.mark.benchmark(group="other simulators")

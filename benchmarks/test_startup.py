@@ -2,25 +2,24 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from processes import ROOT, output_of
+from timing import beside
 
 
 @pytest.mark.benchmark(group="a new process")
-@pytest.mark.parametrize(
-    "code",
-    [
-        pytest.param(
-            "import snakesladders as s; s.Board.classic().exact_distribution()", id="ours"
-        ),
-        pytest.param("import pandas, scipy.sparse", id="imports"),
-    ],
-)
-def test_first_answer(benchmark, monkeypatch, tmp_path, code):
+def test_first_answer(benchmark, monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    command = [sys.executable, "-c", code]
-    benchmark.pedantic(subprocess.check_call, [command], {"cwd": ROOT}, rounds=9)
+    ours, imports = (
+        partial(subprocess.check_call, [sys.executable, "-c", code], cwd=ROOT)
+        for code in (
+            "import snakesladders as sl; sl.Board.classic().exact_distribution()",
+            "import pandas, scipy.sparse",
+        )
+    )
+    beside(benchmark, ours, imports, rounds=9)
     assert not list(tmp_path.rglob("*.nbi"))
 
 
