@@ -51,7 +51,9 @@ def test_simulate(benchmark, name):
     board, players, games, die = GAMES[name]
     plain = peers.prange_loop(board, die) if players == 1 else peers.prange_party(board, players)
     ours = warmed(board.simulate, games, players=players)
-    played, turns = beside(benchmark, ours, warmed(plain, games), rounds=11, per=games)
+    played, turns = beside(
+        benchmark, ours, warmed(plain, games), rounds=11, per=games, rehearse=True
+    )
     check(played["turns"], board, players)
     check(turns, board, players)
     benchmark.extra_info["unit"] = " a game"

@@ -1,6 +1,7 @@
 """A game to be played: the table, the players, and when to give up."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,11 @@ class Game:
     stuck: Ints
     """For each state: 0 if a piece there has hope, `HOPELESS`, or a label above 0 for a pit from
     which only another piece in the same pit can free it, by capture."""
+
+    @cached_property
+    def most_jumps(self) -> int:
+        """The most ladders, or snakes, that one roll takes; at least 1."""
+        return int(max(1, self.table.moves.ladders.max(), self.table.moves.snakes.max()))
 
     @property
     def gets_stuck(self) -> Mask:

@@ -30,6 +30,7 @@ _LANES = 4096
 _PAD = 16  # Rows a power of two apart would fight over the same cache lines.
 _LOW, _HALF = uint64(0xFFFFFFFF), uint64(32)
 _ZERO, _ONE = uint64(0), uint64(1)
+_COUNTS = uint64(16)  # The bits below the row, in each of `play_alone`'s entries.
 
 
 @helper
@@ -105,21 +106,22 @@ def play_alone(
 ) -> None:  # fmt: skip
     """Play one player's games, several rolls to a lookup.
 
-    An entry of `strides` has the offset of the next row in its high half, and four 8-bit counts in
-    its low half, and so has each lane's `state`. The row `finish` absorbs a win, and the next a
-    stuck piece. A game that passes `max_turns` is dropped some way past it, for the caller to redo.
+    An entry of `strides` is the next row above four 4-bit counts, and a lane's `state` is its last
+    entry. The counts widen to 8 bits for a pass and 16 for a few hundred. The row `finish` absorbs
+    a win, and the next a stuck piece. A game that passes `max_turns` is dropped some way past it,
+    for the caller to redo.
     """
     game, digit = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
     going, index = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
-    state, tally = np.empty(_LANES, dtype=np.uint64), np.empty(_LANES, dtype=np.uint64)
-    words = np.empty((2, _LANES + _PAD), dtype=np.uint64)
-    start, finish = start * base, finish * base
+    state, tally = np.empty(_LANES, dtype=strides.dtype), np.empty(_LANES, dtype=np.uint64)
+    words, recent = np.empty((2, _LANES + _PAD), dtype=np.uint64), np.empty(_LANES, dtype=np.uint32)
     interval = min(256, max_turns // 16 + 1)  # Passes between checks, before 16 bits can overflow.
     for begin in range(0, len(finished), _LANES):
         batch = lanes = min(_LANES, len(finished) - begin)
         turns, rolls, won = counts[0][begin:], counts[1][begin:], finished[begin:]
         for lane in range(batch):
-            game[lane], state[lane], won[lane] = lane, uint64(start) << _HALF, True
+            game[lane], state[lane], won[lane] = lane, uint64(start) << _COUNTS, True
+            recent[lane] = 0
         block, passes = 0, 0
         while lanes and not halt[0]:
             for _ in range(blocks_per_pass):
@@ -130,20 +132,22 @@ def play_alone(
                     for _ in range(lookups_per_word):
                         take_digit(words[half], lanes, base, digit)
                         for lane in range(lanes):
-                            now = state[lane]
-                            state[lane] = strides[(now >> _HALF) + digit[lane]] + (now & _LOW)
+                            digit[lane] += uint32(uint32(state[lane] >> _COUNTS) * uint32(base))
+                            recent[lane] += _in_bytes(state[lane])
+                        for lane in range(lanes):
+                            state[lane] = strides[digit[lane]]
             passes += 1
 
             if passes == 1:  # Each game is still in its own lane, so this vectorises.
                 for lane in range(lanes):
-                    tally[lane] = _widened(state[lane])
+                    tally[lane] = _widened(recent[lane] + _in_bytes(state[lane]))
             else:
                 for lane in range(lanes):
-                    tally[game[lane]] += _widened(state[lane])
+                    tally[game[lane]] += _widened(recent[lane] + _in_bytes(state[lane]))
             furthest = uint32(0)
             for lane in range(lanes):
-                row = uint32(state[lane] >> _HALF)
-                state[lane] &= ~_LOW
+                row = uint32(state[lane] >> _COUNTS)
+                state[lane], recent[lane] = uint64(row) << _COUNTS, 0
                 going[lane], furthest = row < uint32(finish), max(furthest, row)
             if furthest > finish or passes % interval == 0:
                 if passes % interval == 0:
@@ -151,7 +155,7 @@ def play_alone(
                 for lane in range(lanes):
                     at = game[lane]
                     cut = passes >= interval and (turns[at] > max_turns or rolls[at] >= max_rolls)
-                    if cut or state[lane] >> _HALF > uint64(finish):
+                    if cut or state[lane] >> _COUNTS > uint64(finish):
                         going[lane] = won[at] = False
             lanes = _lanes_where(going, lanes, 1, index)
             for lane in range(lanes):
@@ -163,9 +167,15 @@ def play_alone(
 
 
 @helper
-def _widened(state: Any) -> Any:
-    """The four 8-bit counts as 16 bits each, with the middle two swapped."""
-    return state & uint64(0x00FF00FF) | (state & uint64(0xFF00FF00)) << uint64(24)
+def _in_bytes(entry: Any) -> Any:
+    """The four 4-bit counts as 8 bits each, with the middle two swapped."""
+    return uint32(entry & uint64(0x0F0F) | (entry & uint64(0xF0F0)) << uint64(12))
+
+
+@helper
+def _widened(counts: Any) -> Any:
+    """The four 8-bit counts as 16 bits each, with the middle two swapped back."""
+    return counts & uint64(0x00FF00FF) | (counts & uint64(0xFF00FF00)) << uint64(24)
 
 
 @helper

@@ -95,21 +95,14 @@ class Plan:
             games = kernels.count_lengths(out.turns, out.finished, games)
         return games
 
-    @cached_property
-    def _most_jumps(self) -> int:
-        moves = self.game.table.moves
-        return int(max(1, moves.ladders.max(), moves.snakes.max()))
-
     @property
     def _max_rolls(self) -> int:
         """So that every count fits 32 bits, with room for the rolls between two checks."""
-        return (2**31 - 2**17) // self._most_jumps
+        return (2**31 - 2**17) // self.game.most_jumps
 
     @property
     def _can_stride(self) -> bool:
-        """Whether one player plays, and the counts of one pass fit 8 bits."""
-        most = self._most_jumps * strides.rolls_per_pass(self.dice)
-        return len(self.game.starts) == 1 and most < 256
+        return len(self.game.starts) == 1 and strides.counts_fit(self.game, self.dice)
 
     @cached_property
     def _with_counts(self) -> strides.Strides:

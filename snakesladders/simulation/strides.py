@@ -29,21 +29,26 @@ def rolls_per_pass(dice: Dice) -> int:
     return 2 * _blocks_per_pass(dice) * dice.rolls_per_word
 
 
+def counts_fit(game: Game, dice: Dice) -> bool:
+    """Whether the jumps of one roll fit 4 bits, and those of a pass 8."""
+    return game.most_jumps < 16 and game.most_jumps * rolls_per_pass(dice) < 256
+
+
 def with_counts(game: Game, dice: Dice, games: int) -> Strides:
-    """The table for `kernels.play_alone`."""
+    """The table for `kernels.play_alone`, in 32 bits if the rows can be numbered in 16."""
     moves, onward = game.table.moves, _onward(game, won_rows=1)
     states = len(game.stuck)
-    counted: Ints = np.zeros(onward.shape, dtype=np.uint32)
-    # Widening swaps the middle two counts, so rolls and ladders are packed the other way round.
-    for column in (moves.snakes, 1, moves.ladders, moves.ends_turn):
-        counted[:states] = counted[:states] << 8 | np.asarray(column, dtype=np.uint32)
+    counted: Ints = np.zeros(onward.shape, dtype=np.uint16)
+    for column in (moves.snakes, moves.ladders, 1, moves.ends_turn):
+        counted[:states] = counted[:states] << 4 | np.asarray(column, dtype=np.uint16)
 
-    rolls = _stride(game, dice, games, widest=256)
+    rolls = _stride(game, dice, games, widest=256, most=min(8, 15 // game.most_jumps))
     end, total = onward, counted
     for _ in range(rolls - 1):
         total = (total[:, :, None] + counted[end]).reshape(len(end), -1)
         end = onward[end].reshape(len(end), -1)
-    table = end * np.uint64(dice.faces**rolls << 32)
+    table: Ints = end.astype(np.uint32 if len(end) <= 2**16 else np.uint64)
+    table <<= 16
     table |= total
     return _strides(table, rolls, game, dice)
 
@@ -54,7 +59,7 @@ def lengths_suffice(game: Game, dice: Dice) -> bool:
 
 
 def lengths_only(game: Game, dice: Dice, games: int) -> Strides:
-    """The table for `kernels.count_alone`. A quarter of the size, it affords a longer stride."""
+    """The table for `kernels.count_alone`. Half the size, it affords a longer stride."""
     end = onward = _onward(game, won_rows=rolls_per_pass(dice)).astype(np.uint16)
     rolls = _stride(game, dice, games, widest=2048)
     for _ in range(rolls - 1):
@@ -75,11 +80,13 @@ def _onward(game: Game, won_rows: int) -> Ints:
     return onward
 
 
-def _stride(game: Game, dice: Dice, games: int, widest: int) -> int:
+def _stride(game: Game, dice: Dice, games: int, widest: int, most: int = 8) -> int:
     """The most rolls to a lookup whose table will repay the building."""
     cells = min(_MOST_CELLS, games * game.table.size // 50)
     columns = min(widest, cells // len(game.stuck))
-    fitting = (k for k in range(2, 9) if dice.rolls_per_word % k == 0 and dice.faces**k <= columns)
+    fitting = (
+        k for k in range(2, most + 1) if dice.rolls_per_word % k == 0 and dice.faces**k <= columns
+    )
     return max(fitting, default=1)
 
 

@@ -80,6 +80,24 @@ def test_a_long_chain_counts_every_jump():
     assert (board.jump_stats()["mean_uses"] == 1).all()
 
 
+@pytest.mark.parametrize("links", [1, 2, 3, 4, 5, 8, 15, 16])
+@pytest.mark.parametrize("die", [1, 2, {1: 1, 2: 2}], ids=str)
+def test_chains_on_every_roll_overflow_no_packed_count(links, die, monkeypatch):
+    period = links + 2
+    ladders = {s: s + 1 for s in range(1, 20 * period) if 0 < s % period <= links}
+    ladders |= {s: s + 2 for s in range(links, 20 * period, period)}
+    board = sl.Board(20 * period, die=die, ladders=ladders, rules=sl.HouseRules(chain_jumps=True))
+    strided = board.simulate(20_000, seed=0)
+    monkeypatch.setattr(Plan, "_can_stride", False)
+    assert strided["ladders"].max() > 10 * links
+    assert strided.equals(board.simulate(20_000, seed=0))
+
+
+@pytest.mark.parametrize("size", range(2**16 - 4, 2**16))
+def test_games_are_right_on_both_sides_of_sixteen_bits_of_rows(size):
+    assert sl.Board(size, die=1).simulate(1).iloc[0].tolist() == [size, size, 0, 0, True]
+
+
 def test_a_count_that_would_overflow_raises(monkeypatch):
     monkeypatch.setattr(Plan, "_max_rolls", 1000)
     for players in (1, 2):
