@@ -58,6 +58,7 @@ def _frontiers(chain: Chain, start: int) -> Iterator[Ints]:
     """The live states on which each turn can end, for as long as there are any."""
     frontier: Ints = np.array([start])
     work, ends_turn = 0, chain.counts["turns"]
+    what = f"following every game on {len(chain):,} states"
     while True:
         rolling = frontier[frontier != chain.finish]
         seen, ended = chain.mask(rolling), chain.mask([])
@@ -70,6 +71,5 @@ def _frontiers(chain: Chain, start: int) -> Iterator[Ints]:
         frontier = np.flatnonzero(ended & chain.live)
         if not len(frontier):
             return
-        what = f"following every game on {len(chain):,} states"
         limits.PATH_WORK.check(work, what, "ask about fewer turns")
         yield frontier

@@ -15,9 +15,7 @@ from ..rows import over_rows, sample_of
 from .elimination import EXIT, Budget, Factors, factorise
 
 _NEAR = 64  # Squares, beyond the number of faces.
-_RARE = (
-    0.01  # Of the moves. With more short loops, eliminating them saves more steps than it costs.
-)
+_RARE = 0.01  # Of the moves. More short loops than this are cheaper to eliminate.
 _RECENT = 1024  # If only recent gates are shared, a sweep meets them in order, and in the cache.
 
 
