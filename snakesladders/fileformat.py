@@ -10,7 +10,6 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +24,9 @@ from .rules.overshoot import STRATEGIES, OvershootRule, name_of
 FORMAT = "snakesladders-board"
 VERSION = 1
 
-
+# Version 1's keys are written out, so that a new field in a dataclass cannot change them.
 _FIELDS = ("size", "start", "overshoot", "die", "rules", "ladders", "snakes")
+_RULES = ("roll_again_on", "streak_limit", "streak_penalty", "enter_on", "chain_jumps", "capture")
 _SPREADSHEETS = {".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods"}  # Never to be written over.
 _JUMPS_AT_ONCE = 100_000
 
@@ -72,7 +72,7 @@ def decode(document: dict[str, Any]) -> dict[str, Any]:
         )
     _check_keys(document, ("format", "version", *_FIELDS), "the file")
     _check_keys(document["die"], ("faces", "weights"), "die")
-    _check_keys(document["rules"], HouseRules.__dataclass_fields__, "rules")
+    _check_keys(document["rules"], _RULES, "rules")
     faces, weights = (_list(document["die"], key) for key in ("faces", "weights"))
     return {name: document[name] for name in _FIELDS} | {
         "die": Die(tuple(_whole_faces(faces)), tuple(weights)),
@@ -99,7 +99,8 @@ def _encode(fields: Mapping[str, Any]) -> Iterator[str]:
         "overshoot": _overshoot_name(fields["overshoot"]),
     }
     yield "{\n" + _members(plain, "  ")
-    for name, members in ("die", _die(fields["die"])), ("rules", asdict(fields["rules"])):
+    rules = {name: getattr(fields["rules"], name) for name in _RULES}
+    for name, members in ("die", _die(fields["die"])), ("rules", rules):
         yield f',\n  "{name}": {{\n{_members(members, "    ")}\n  }}'
     for name in "ladders", "snakes":
         yield f',\n  "{name}": ['

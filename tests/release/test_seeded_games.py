@@ -1,0 +1,90 @@
+"""A seed gives the same games, and the same random board, in every release.
+
+The digests in ``tests/data/seeded.json`` may be added to, and never changed.
+"""
+
+import hashlib
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from processes import ROOT
+
+import snakesladders as sl
+
+PINNED = json.loads((ROOT / "tests" / "data" / "seeded.json").read_text())
+
+DICE = {  # Between them they take every way of cutting a word into rolls.
+    **{f"d{sides}": sl.Die.fair(sides) for sides in (1, 2, 3, 4, 6, 7, 16, 20, 300)},
+    "two dice": sl.Die.fair(6, count=2),
+    "loaded coin": sl.Die.weighted({1: 2, 2: 1}),
+    "loaded": sl.Die.weighted({1: 1, 2: 1, 3: 1, 4: 1, 5: 1, 6: 2}),
+    "rare face": sl.Die.weighted({0: 1, 1: Fraction(1, 10**7), 3: 5}),
+    "wide and loaded": sl.Die.weighted({face: face for face in range(1, 301)}),
+}
+SEEDS = {
+    "small": lambda: 0,
+    "huge": lambda: 2**100 + 7,
+    "list": lambda: [1, 2],
+    "SeedSequence": lambda: np.random.SeedSequence(4),
+    "Generator": lambda: np.random.default_rng(5),
+    "MT19937": lambda: np.random.MT19937(6),
+}
+RANDOM_BOARDS = {
+    "usual": {},
+    "short jumps": {"size": 60, "ladders": 12, "snakes": 15, "max_span": 8, "start": 1},
+    "crowded": {"size": 20, "ladders": 8, "snakes": 9, "max_span": 2},
+    "often drawn again": {"size": 30, "ladders": 1, "snakes": 9, "die": 2},
+    "large": {"size": 50_000, "ladders": 4_000, "snakes": 3_000},
+}
+
+
+def boards_with(die):
+    top = die.faces[-1]
+    streak = {"roll_again_on": top, "streak_limit": 3}
+    for overshoot, rules in [
+        ("clamp", {}),
+        ("exact", {"enter_on": top, "chain_jumps": True}),
+        ("bounce", {"capture": True}),
+        ("clamp", streak),
+        ("exact", streak | {"streak_penalty": "cancel", "capture": True}),
+        ("bounce", streak | {"streak_penalty": "forfeit"}),
+    ]:
+        jumps = sl.Board.classic().jumps | {14: 21}
+        yield sl.Board.from_jumps(jumps, die=die, overshoot=overshoot, rules=sl.HouseRules(**rules))
+
+
+def digest(frames):
+    contents = b"".join(frame.to_numpy(dtype="<i8").tobytes() for frame in frames)
+    return hashlib.sha256(contents).hexdigest()[:16]
+
+
+def games_of(die, players):
+    options = {"seed": 2026, "players": players, "max_turns": 150}
+    for board in boards_with(die):
+        for games in (40, 30_000):
+            yield board.simulate(games, **options)
+            yield board.simulate_distribution(games, **options)[["games"]]
+        yield board.replay(2**40, **options)
+
+
+def random_boards(options):
+    return (sl.Board.random(seed=seed, **options).to_frame()[["start", "end"]] for seed in range(5))
+
+
+@pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
+@pytest.mark.parametrize("players", [1, 2, 5])
+@pytest.mark.parametrize("die", DICE)
+def test_both_simulators_and_replay_give_the_released_games(die, players):
+    assert digest(games_of(DICE[die], players)) == PINNED["games"][f"{die}, {players}"]
+
+
+@pytest.mark.parametrize("kind", SEEDS)
+def test_each_kind_of_seed_gives_the_released_games(kind):
+    assert digest([sl.Board.classic().simulate(50, seed=SEEDS[kind]())]) == PINNED["seeds"][kind]
+
+
+@pytest.mark.parametrize("kind", RANDOM_BOARDS)
+def test_a_seed_gives_the_released_random_board(kind):
+    assert digest(random_boards(RANDOM_BOARDS[kind])) == PINNED["random boards"][kind]
