@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 
 import snakesladders as sl
-from snakesladders.jit import compiled
+from snakesladders._util.jit import compiled
 from snakesladders.simulation import dice, kernels
 
 draw = compiled(kernels.draw)

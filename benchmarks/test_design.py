@@ -1,6 +1,7 @@
 """Every what-if at once, and boards that play to a target."""
 
 import pytest
+from boards import mean_turns
 
 import snakesladders as sl
 
@@ -23,7 +24,7 @@ def test_80_of_them_by_solving_anew(benchmark):
 
     def solve_each():
         boards = (board.replace(jumps=board.jumps | dict([jump])) for jump in sample.index)
-        return [changed._mean_turns() for changed in boards]  # The mean alone, to be fair to it.
+        return [mean_turns(changed) for changed in boards]  # The mean alone, to be fair to it.
 
     means = benchmark.pedantic(solve_each, rounds=5, warmup_rounds=1)
     benchmark.extra_info["per"] = len(sample)

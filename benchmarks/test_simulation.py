@@ -99,10 +99,11 @@ def test_small_run(benchmark):
 @pytest.mark.benchmark(group="simulate(1000)")
 @pytest.mark.parametrize("part", ["tables", "games"])
 def test_small_run_part(benchmark, part):
+    from snakesladders.board.simulated_games import _game
     from snakesladders.simulation.dice import seeded
     from snakesladders.simulation.plan import Plan
 
-    fresh = partial(Plan, CLASSIC._game(1, None, None), seeded(CLASSIC.die, 0), 1000)
+    fresh = partial(Plan, _game(CLASSIC, 1, None, None), seeded(CLASSIC.die, 0), 1000)
     plan, halt = fresh(), np.zeros(1, dtype=np.int32)
     out = plan.empty(1000)
     plan.play(0, out, halt)

@@ -7,7 +7,7 @@
 
 from . import plot
 from .board import Board
-from .catalogue import presets
+from .board.presets import presets
 from .checking import compare_to_exact, goodness_of_fit, histogram
 from .design import DesignError, compare_boards, design_board
 from .errors import (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .arguments import show
+from ._util.arguments import show
 from .errors import BoardLimitError, LimitError
 
 

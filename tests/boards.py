@@ -5,6 +5,8 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 import snakesladders as sl
+from snakesladders.board import engines_of
+from snakesladders.markov.summary import mean_count
 
 TRAPPING = sl.Board(8, die=2, ladders={1: 6}, snakes={4: 2, 5: 3})
 """A first roll of 1 wins in the end, and one of 2 circles on squares 2 and 3 for ever."""
@@ -26,6 +28,11 @@ def scattered(size, span=None, far=0.0, seed=0):
         near = np.clip(starts + rng.integers(-span, span + 1, len(starts)), 0, size - 1)
         ends = np.where(rng.random(len(starts)) < far, anywhere, near)
     return np.column_stack([starts, ends])[starts != ends]
+
+
+def mean_turns(board):
+    """One player's mean, without the rest of the summary."""
+    return float(mean_count(engines_of(board).chain, "turns", board.start))
 
 
 def wrap_around(square, roll, size):

@@ -1,8 +1,5 @@
-"""`Board`, the value that users hold. Its methods check, delegate to an engine, and label.
+"""`Board`, the value that users hold. Its questions check, ask an engine, and label the answer."""
 
-`layout` holds the fields, and each other module adds one family of questions.
-"""
+from .board import Board, as_board, engines_of
 
-from .board import Board, as_board
-
-__all__ = ["Board", "as_board"]
+__all__ = ["Board", "as_board", "engines_of"]

@@ -1,16 +1,37 @@
-"""The board, with every question that it answers."""
+"""The board: its fields, and the questions that it answers."""
 
-from ..arguments import show
-from .display import Display
-from .jumps import JumpQuestions
-from .lengths import Lengths
-from .matrices import Matrices
-from .saving import Saving
-from .simulated import Simulated
-from .squares import Squares
+import dataclasses
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from .._util.arguments import show
+from ..errors import BoardError
+from ..model.move_table import build_table
+from ..rules.die import Die, DieLike, as_die
+from ..rules.house import HouseRules, check_playable
+from ..rules.jumps import Jumps, JumpsLike, as_jumps, merge
+from ..rules.overshoot import OvershootRule, as_overshoot_rule, name_of
+from ..rules.players import as_start
+from . import (
+    jump_questions,
+    length_questions,
+    matrix_questions,
+    simulated_games,
+    square_questions,
+)
+from .constructors import as_size, from_fields, random_board
+from .engines import Engines
+from .presets import preset_fields
+
+_NO_RULES = HouseRules()
 
 
-class Board(Lengths, Squares, JumpQuestions, Matrices, Simulated, Saving, Display):
+@dataclasses.dataclass(frozen=True, init=False, repr=False)
+class Board:
     """A game of Snakes and Ladders: a frozen, hashable, picklable dataclass.
 
     Parameters
@@ -40,9 +61,226 @@ class Board(Lengths, Squares, JumpQuestions, Matrices, Simulated, Saving, Displa
     14.01
     """
 
+    size: int
+    ladders: Jumps
+    snakes: Jumps
+    die: Die
+    overshoot: OvershootRule
+    start: int
+    rules: HouseRules
+
+    def __init__(
+        self,
+        size: int = 100,
+        *,
+        ladders: JumpsLike = (),
+        snakes: JumpsLike = (),
+        die: DieLike = 6,
+        overshoot: str | OvershootRule = "clamp",
+        start: int = 0,
+        rules: HouseRules = _NO_RULES,
+    ) -> None:
+        size = as_size(size)
+        if not isinstance(rules, HouseRules):
+            raise BoardError(f"rules is {show(rules)}; give sl.HouseRules(...)")
+        vars(self).update(
+            size=size,
+            ladders=as_jumps(ladders, size, "ladder"),
+            snakes=as_jumps(snakes, size, "snake"),
+            die=as_die(die),
+            overshoot=as_overshoot_rule(overshoot),
+            start=as_start(start, size),
+            rules=rules,
+        )
+        check_playable(rules, self.die)
+        self._engines  # noqa: B018 - Building the table checks the rest.
+
+    # How long a game lasts, and who wins
+    exact_distribution = length_questions.exact_distribution
+    count_distribution = length_questions.count_distribution
+    summary = length_questions.summary
+    quantiles = length_questions.quantiles
+    impossible_turns = length_questions.impossible_turns
+    win_probabilities = length_questions.win_probabilities
+
+    # Square by square
+    expected_turns = square_questions.expected_turns
+    expected_visits = square_questions.expected_visits
+    position_distribution = square_questions.position_distribution
+    reach_probability = square_questions.reach_probability
+    traps = square_questions.traps
+
+    # Jump by jump
+    jump_stats = jump_questions.jump_stats
+    jump_effects = jump_questions.jump_effects
+
+    # As matrices
+    roll_matrix = matrix_questions.roll_matrix
+    jump_matrix = matrix_questions.jump_matrix
+    transition_matrix = matrix_questions.transition_matrix
+
+    # Rolling the dice
+    simulate = simulated_games.simulate
+    simulate_distribution = simulated_games.simulate_distribution
+    replay = simulated_games.replay
+    play = simulated_games.play
+    shortest_game = simulated_games.shortest_game
+
+    @classmethod
+    def classic(cls, **changes: Any) -> Self:
+        """Milton Bradley's board of 1952, with any fields changed.
+
+        Examples
+        --------
+        >>> sl.Board.classic(overshoot="exact")
+        Board(size=100, 9 ladders, 10 snakes, overshoot='exact')
+        """
+        return cls.preset("classic", **changes)
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> Self:
+        """One of the boards that `presets` lists, with any fields changed.
+
+        Examples
+        --------
+        >>> sl.Board.preset("reddit")
+        Board(size=100, 8 ladders, 8 snakes, overshoot='exact', start=1)
+        """
+        return from_fields(cls, preset_fields(name), changes)
+
+    @classmethod
+    def from_jumps(cls, jumps: JumpsLike, size: int = 100, **fields: Any) -> Self:
+        """A board whose `jumps` are sorted into ladders and snakes by their direction.
+
+        Examples
+        --------
+        >>> sl.Board.from_jumps([(3, 22), (17, 4)], size=30).snakes
+        {17: 4}
+        """
+        return from_fields(cls, {}, {"jumps": jumps, "size": size, **fields})
+
+    @classmethod
+    def random(
+        cls,
+        size: int = 100,
+        *,
+        ladders: int = 9,
+        snakes: int = 10,
+        max_span: int | None = None,
+        seed: Any = None,
+        **fields: Any,
+    ) -> Self:
+        """A board with jumps placed at random, on which every game ends.
+
+        No jump starts on the start. None ends on another's start, unless there is no other square
+        within `max_span`, the most squares that a jump may cover.
+
+        Examples
+        --------
+        >>> sl.Board.random(30, ladders=3, snakes=4, max_span=10, seed=1)
+        Board(size=30, 3 ladders, 4 snakes)
+        """
+        return random_board(cls, size, ladders, snakes, max_span, seed, fields)
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed. ``jumps=`` sets both the ladders and the snakes.
+
+        Examples
+        --------
+        >>> board = sl.Board.classic()
+        >>> board.replace(die=4, jumps=board.jumps | {79: 81})
+        Board(size=100, 10 ladders, 10 snakes, die=Die.fair(4))
+        """
+        return from_fields(type(self), self.__getstate__(), changes)
+
+    @cached_property
+    def jumps(self) -> Jumps:
+        """Ladders and snakes together, as a read-only mapping from start to end."""
+        return merge(self.ladders, self.snakes)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The jumps, in order of start.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by ``jump``, with ``start``, ``end`` and ``kind`` ("ladder" or "snake").
+
+        Examples
+        --------
+        >>> sl.Board(30, ladders={3: 22}, snakes={17: 4}).to_frame()
+              start  end    kind
+        jump
+        0         3   22  ladder
+        1        17    4   snake
+        """
+        return self.jumps.to_frame()
+
+    def to_json(self, path: str | PathLike[str]) -> None:
+        """Save every field in a versioned JSON file, which `read_board` reads back equal.
+
+        The write is atomic: if it fails, a file already at `path` is left as it was.
+
+        Parameters
+        ----------
+        path : str or Path
+
+        Raises
+        ------
+        BoardError
+            If the overshoot rule is a function of your own, which a file cannot hold.
+        ValueError
+            If `path` is named as a spreadsheet, which it would replace.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> board = sl.Board.classic(overshoot="bounce")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     board.to_json(f"{folder}/board.json")
+        ...     sl.read_board(f"{folder}/board.json") == board
+        True
+        """
+        from ..files.saved_format import save
+
+        save(self.__getstate__(), Path(path).expanduser())
+
+    def __repr__(self) -> str:
+        parts = [f"size={self.size}"]
+        for kind, count in (("ladder", len(self.ladders)), ("snake", len(self.snakes))):
+            parts.append(f"{count} {kind}{'s' * (count != 1)}")
+        shown = {
+            "die": (repr(self.die), "Die.fair(6)"),
+            "overshoot": (repr(name_of(self.overshoot)), "'clamp'"),
+            "start": (self.start, 0),
+            "rules": (self.rules, _NO_RULES),
+        }
+        parts += [f"{name}={value}" for name, (value, usual) in shown.items() if value != usual]
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone: tables and answers are rebuilt when wanted."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def _repr_html_(self) -> str | None:
+        from ..plot.notebook import as_html
+
+        return as_html(self)
+
+    @cached_property
+    def _engines(self) -> Engines:
+        return Engines(
+            build_table(self.size, self.jumps, self.die, self.overshoot, self.start, self.rules)
+        )
+
 
 def as_board(board: object) -> Board:
     """`board`, if it is one."""
     if not isinstance(board, Board):
         raise ValueError(f"board is {show(board)}; give a Board, such as sl.Board.classic()")
     return board
+
+
+def engines_of(board: object) -> Engines:
+    """The way in to a board's table, chain and races, for the packages built on `Board`."""
+    return as_board(board)._engines

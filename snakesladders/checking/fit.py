@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..arguments import real
-from ..arrays import Floats, Ints, Numbers
+from .._util.arguments import real
+from .._util.array_types import Floats, Ints, Numbers
+from .._util.frames import frame
 from ..board import Board
-from ..board.frames import frame
 from ..errors import UnfinishedGamesWarning, warn
-from ..markov import lengths, outcomes
+from ..markov import distributions, summary
 from ..markov.races import Race
 from ..rules.players import ONE
 from .observed import Games, observe_some, race_behind
@@ -133,7 +133,7 @@ def goodness_of_fit(
         "p_value": chdtrc(dof, statistic) if dof else float(statistic < 1),
         "observed_mean": _mean(table.observed[:-1]),
         "exact_mean": (
-            _mean(table.expected[:-1]) if table.censored else outcomes.outcome(race).mean
+            _mean(table.expected[:-1]) if table.censored else summary.outcome(race).mean
         ),
     }
     index = pd.Index([int(table.observed.sum())], name="games")
@@ -154,9 +154,9 @@ def _tabulate(race: Race, games: Games) -> _Table:
         # A trapped game may be left on any turn, which says nothing about where others were cut.
         horizon = len(seen.finished)
     else:  # Go on to where no game is expected, lest the long ones have been dropped.
-        horizon = max(len(seen.finished), lengths.turns_to_settle(race, 0.5 / seen.games))
+        horizon = max(len(seen.finished), distributions.turns_to_settle(race, 0.5 / seen.games))
     cure = "compare the games' mean with summary's, or give them all a lower max_turns"
-    listing = lengths.first_turns(race, max(horizon, 1), cure)
+    listing = distributions.first_turns(race, max(horizon, 1), cure)
 
     observed = np.zeros(len(listing.pmf) + 1, dtype=np.int64)
     within = seen.finished[: len(listing.pmf)]

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..arguments import is_number, show, whole
-from ..arrays import Ints, Mask, Numbers
-from ..board import Board, as_board
-from ..board.frames import frame
+from .._util.arguments import is_number, show, whole
+from .._util.array_types import Ints, Mask, Numbers
+from .._util.frames import frame
+from ..board import Board, engines_of
 from ..errors import UnfinishedGamesWarning, warn
 from ..markov.races import Race
 from ..rules.players import ONE
@@ -119,7 +119,7 @@ def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | 
     """The game that `games` are to be held against, unless they plainly had other players."""
     if players is ONE and starts is None and had_several_players(games):
         raise ValueError("these games had several players; give the same players= or starts=")
-    race = as_board(board)._race(players, starts)
+    race = engines_of(board).race(players, starts)
     stated = games.attrs if isinstance(games, pd.DataFrame | pd.Series) else {}
     for name, value in (("players", len(race.starts)), ("starts", list(race.starts))):
         if stated.get(name, value) != value:

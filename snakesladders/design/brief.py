@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, Mask
-from ..board import Board
-from ..markov import graph
-from ..markov.outcomes import outcome
+from .._util import graph
+from .._util.array_types import Ints, Mask
+from ..board import Board, engines_of
+from ..markov.summary import outcome
 from ..rules.jumps import Jumps
 from ..rules.players import ONE
 
@@ -91,11 +91,11 @@ class Brief:
 
     def always_ends(self, board: Board) -> bool:
         """Whether no player can be trapped."""
-        return bool(board._chain.sure[self._origins].all())
+        return bool(engines_of(board).chain.sure[self._origins].all())
 
     def landed_on(self, board: Board) -> Mask:
         """The squares whose jump, if they had one, some player could take."""
-        moves = board._table.moves
+        moves = engines_of(board).table.moves
         reached = graph.reachable(moves.next_state, self._origins)
         landed = np.zeros(board.size + 1, dtype=bool)
         landed[moves.landed[reached]] = True
@@ -132,7 +132,7 @@ class Brief:
 
     def _measure(self, board: Board) -> tuple[float, float]:
         """The mean and standard deviation of `Board.summary`; the latter may be NaN if unwanted."""
-        race = board._race(ONE, self.starts)
+        race = engines_of(board).race(ONE, self.starts)
         if len(self.starts) > 1:
             found = outcome(race)
             return float(found.mean), math.sqrt(found.variance)

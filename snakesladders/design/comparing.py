@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..arguments import listed, show
+from .._util.arguments import listed, show
 from ..board import Board
 from ..rules.players import ONE
 

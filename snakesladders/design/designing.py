@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from ..arguments import real, show, whole
-from ..board import Board
-from ..board.layout import as_size
+from .._util.arguments import real, show, whole
+from .._util.progress import progress_bar
+from ..board import Board, engines_of
+from ..board.constructors import as_size
 from ..errors import BoardError
-from ..progress import progress_bar
 from ..rules.jumps import JumpsLike
 from ..rules.players import ONE
 from ..simulation.dice import plain_seed
@@ -93,7 +93,7 @@ def design_board(
     min_span = whole(min_span, "min_span", 1)
     brief = Brief(
         bare,
-        bare._line_up(players, starts),
+        engines_of(bare).line_up(players, starts),
         _still_to_place(ladders, len(bare.ladders), "ladders"),
         _still_to_place(snakes, len(bare.snakes), "snakes"),
         min_span,
@@ -120,7 +120,9 @@ def _bare_board(size: int, keep: JumpsLike, fields: dict[str, Any]) -> Board:
     if "jumps" in fields:
         raise BoardError("design_board places the jumps; give your own as keep=")
     bare = Board.from_jumps(keep, size, **fields)
-    limits.DESIGN_STATES.check(len(bare._chain), what, "use fewer squares or a lower streak_limit")
+    limits.DESIGN_STATES.check(
+        len(engines_of(bare).chain), what, "use fewer squares or a lower streak_limit"
+    )
     return bare
 
 

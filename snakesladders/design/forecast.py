@@ -14,10 +14,10 @@ from collections import Counter
 
 import numpy as np
 
-from ..arrays import Floats
-from ..board import Board
+from .._util.array_types import Floats
+from ..board import Board, engines_of
+from ..markov.rank_one import Update, chances_by_square
 from ..markov.step import Step
-from ..markov.update import Update, chances_by_square
 from .brief import Brief, Draft, Jump
 
 _LEAK = 1e-9  # Discounted by this, a trap is just a very long game.
@@ -30,7 +30,11 @@ class Sketch:
     """One player's game from turn to turn, in dense matrices indexed by square."""
 
     def __init__(self, board: Board) -> None:
-        chain, moves, step = board._chain, board._table.moves, Step(board._chain)
+        chain, moves, step = (
+            engines_of(board).chain,
+            engines_of(board).table.moves,
+            Step(engines_of(board).chain),
+        )
         self.turn, self._last_roll, self._mid_turn = (
             step.gathered(chances_by_square(chain, squares, among))[: board.size + 1]
             for squares, among in (

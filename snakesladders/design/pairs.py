@@ -15,9 +15,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..jit import Kernel
-from ..markov.update import Update
+from .._util.array_types import Floats, Ints, Mask
+from .._util.jit import Kernel
+from ..markov.rank_one import Update
 from .brief import Jump, Placement
 
 _STARTS = 48  # Tried for each jump of a pair.

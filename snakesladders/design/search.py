@@ -10,7 +10,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..arrays import Mask
+from .._util.array_types import Mask
 from . import forecast
 from .brief import Brief, Draft, Jump, Placement, is_ladder
 from .pairs import PairFinder

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import digits
 from typing import Any, NamedTuple, Self
 
-from ..arguments import show
+from .._util.arguments import show
 from ..errors import BoardError
 from .draft import Draft
 from .words import KINDS, NOTES, is_numeric, kind_of, not_modelled, number, word

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from ..arguments import show
+from .._util.arguments import show
 from ..errors import BoardError
 from ..rules.house import HouseRules
 from .columns import Header, read_unnamed

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..arguments import show
-from ..board.layout import as_size
+from .._util.arguments import show
+from ..board.constructors import as_size
 from ..errors import BoardError, warn
 from ..rules.die import as_die
 from ..rules.jumps import as_jumps

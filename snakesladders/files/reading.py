@@ -6,10 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .. import fileformat, limits
-from ..arguments import show
+from .. import limits
+from .._util.arguments import show
 from ..board import Board
+from ..board.constructors import from_fields
 from ..errors import BoardError
+from . import saved_format
 from .document import parse_json, read_document
 from .draft import Draft, located
 from .table import read_table
@@ -57,7 +59,9 @@ def read_board(path: str | PathLike[str], *, sheet: str | None = None, **fields:
     """
     file = Path(path).expanduser()
     with located(str(file)):
-        return Board._changed(_stated_fields(_contents(file), fields.get("size"), sheet), fields)
+        return from_fields(
+            Board, _stated_fields(_contents(file), fields.get("size"), sheet), fields
+        )
 
 
 def _contents(path: Path) -> bytes:
@@ -77,8 +81,8 @@ def _stated_fields(contents: bytes, size: Any, sheet: str | None) -> dict[str, A
         raise BoardError(f"sheet is {show(sheet)}, but this is not a workbook; leave it out")
     elif _JSON.match(text := _decoded(contents)):
         document = parse_json(text)
-        if fileformat.is_saved(document):
-            return fileformat.decode(document)
+        if saved_format.is_saved(document):
+            return saved_format.decode(document)
         read_document(document, draft)
     else:
         read_table(split_rows(text), draft)

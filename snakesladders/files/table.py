@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..arguments import show
+from .._util.arguments import show
 from ..errors import BoardError
 from ..rules.house import HouseRules
 from .columns import Header, read_unnamed

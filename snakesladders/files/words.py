@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from ..arguments import is_whole, show
+from .._util.arguments import is_whole, show
 from ..errors import BoardError
 
 KINDS = {

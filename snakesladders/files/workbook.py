@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from .. import limits
-from ..arguments import show
+from .._util.arguments import show
 from ..errors import BoardError
 from .draft import Draft
 from .rows import Row

@@ -9,33 +9,32 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import truediv
 from typing import Any, Self
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Ints, Mask, Numbers
+from .._util.array_types import Ints, Mask, Numbers
+from .._util.blockwise import looked_up, over_rows
 from ..errors import AccuracyError
-from ..rows import looked_up, over_rows
-from ..rules.die import Die
-from ..rules.table import MoveTable
-from . import graph
-from .elimination import EXIT, Solution
-from .solver import Solver
+from ..linalg.elimination import EXIT, Solution
+from ..linalg.solver import Solver
+from ..model.move_table import MoveTable
+from ..model.reachability import Reachability
 
 COUNTS = ("rolls", "ladders", "snakes")
 """What a game counts, beside its turns."""
 
 
 @dataclass(frozen=True, eq=False)
-class Chain:
-    """Where each face leads from each state, and what the move counts as."""
+class Chain(Reachability):
+    """Where each outcome leads from each state, and what the move counts as."""
 
-    targets: Ints
     counts: Mapping[str, Numbers]
     """For turns and each of `COUNTS`, a table of the same shape as `targets`."""
-    die: Die
-    finish: int
+    weights: tuple[int, ...]
+    """The exact weight of each outcome."""
     square: Ints
     """Each state's place along the board, by which the solver tells near moves from far."""
     rational: bool = False
@@ -52,24 +51,13 @@ class Chain:
             "ladders": moves.ladders,
             "snakes": moves.snakes,
         }
-        return cls(moves.next_state, counts, table.die, table.size, table.square, rational)
-
-    def __len__(self) -> int:
-        return len(self.targets)
+        return cls(moves.next_state, table.goal, counts, table.weights, table.square, rational)
 
     @cached_property
     def chances(self) -> Numbers:
-        """The chance of each face."""
-        if self.rational:
-            return np.array(self.die.probabilities)
-        total = sum(self.die.weights)
-        return np.array([weight / total for weight in self.die.weights])
-
-    def mask(self, states: Any) -> Mask:
-        """True on the given states."""
-        chosen = np.zeros(len(self), dtype=bool)
-        chosen[states] = True
-        return chosen
+        """The chance of each outcome."""
+        total, divide = sum(self.weights), Fraction if self.rational else truediv
+        return np.array([divide(weight, total) for weight in self.weights])
 
     def numbers(self, mask: Mask) -> Numbers:
         """A mask as ones and zeros of this chain's kind."""
@@ -79,35 +67,11 @@ class Chain:
     def _zero(self) -> Any:
         return Fraction() if self.rational else 0.0
 
-    def reaching(self, goal: Mask) -> Mask:
-        """The states from which `goal` can be reached."""
-        return graph.reaching(self.targets, goal) if goal.any() else goal
-
-    @cached_property
-    def live(self) -> Mask:
-        """The states from which the game can finish."""
-        return self.reaching(self.mask(self.finish))
-
-    @cached_property
-    def sure(self) -> Mask:
-        """The states from which it must."""
-        return ~self.reaching(~self.live)
-
-    @cached_property
-    def pits(self) -> Ints:
-        """A label above 0 for each set of states that a trapped piece circles for ever."""
-        return graph.closed_classes(self.targets, ~self.live)
-
-    @cached_property
-    def transient(self) -> Mask:
-        """The states that a piece visits only finitely often."""
-        return np.logical_not(self.pits) & ~self.mask(self.finish)
-
     def endless(self, count: str) -> Mask:
         """The states from which the expected `count` is infinite."""
-        pits = self.pits > 0
-        pits[pits] = self.counts[count][pits].any(axis=1)
-        return self.reaching(pits)
+        trapped = self.closed_classes > 0
+        trapped[trapped] = self.counts[count][trapped].any(axis=1)
+        return self.reaching(trapped)
 
     @cached_property
     def solver(self) -> Solver:
@@ -125,11 +89,11 @@ class Chain:
         return replace(self, targets=np.where(states[:, None], own, self.targets))
 
     def per_roll(self, values: Callable[[slice], Numbers]) -> Numbers:
-        """Each state's mean over the faces, of values given for a slice of states at a time."""
+        """Each state's mean over the outcomes, of values given for a slice of states at a time."""
         return over_rows(self.targets, lambda rows: values(rows) @ self.chances)
 
     def total(self, rewards: Numbers) -> Solution:
-        """The expected total of a reward per roll, until the game ends or the piece is in a pit."""
+        """The expected total of a reward per roll, until the finish or a closed class."""
         solution = self.solver.solve(rewards)
         return solution._replace(values=np.where(self.transient, solution.values, self._zero))
 

@@ -16,9 +16,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Numbers
+from .._util.array_types import Floats, Mask, Numbers
+from ..linalg.elimination import Solution
 from .chain import Chain
-from .elimination import Solution
 
 _LONG = 1e8  # A mean below which the central formulas lose at most four digits.
 

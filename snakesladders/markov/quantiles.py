@@ -6,15 +6,15 @@ Throughout, `top` is the chance of finishing at all, to which the cdf rises.
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from .._util.array_types import Floats, Mask
 from ..errors import LimitError
-from .lengths import BRISK, PATIENT, Listing, affordable_turns, collect, rounds_within
+from .distributions import BRISK, PATIENT, Listing, affordable_turns, collect, rounds_within
 from .races import Race, Rounds
 
 _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
 
 
-def quantiles(race: Race, levels: Floats, top: float) -> Floats:
+def quantile_turns(race: Race, levels: Floats, top: float) -> Floats:
     """The first turn at which the cdf reaches each level."""
     inner = levels[_crossed(levels, top)]
     listing = _up_to(race, inner.max(initial=0), top, PATIENT)

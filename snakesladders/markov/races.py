@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Mask, Numbers
-from ..rules.table import MoveTable
-from . import paths
+from .._util.array_types import Mask, Numbers
+from ..model.move_table import MoveTable
+from . import possible_lengths
 from .chain import COUNTS, Chain
-from .joint import joint_chain
+from .joint_chain import joint_chain
 from .moments import Moments
 from .step import Step
 from .walk import cost_per_step, walk
@@ -136,12 +136,15 @@ class IndependentRace(Race):
         return not self.sure and bool(self.solo.endless(count)[list(self.starts)].any())
 
     def shortest(self) -> float:
-        return paths.shortest_game(self.solo, self.starts)[0]
+        return possible_lengths.shortest_game(self.solo, self.starts)[0]
 
     def longest(self) -> float:
         # A player who must finish bounds the game. Without one, any player may be the last hope.
         able = (self.solo.sure if self.sure else self.solo.live).__getitem__
-        lengths = [paths.longest_game(self.solo, start) for start in filter(able, set(self.starts))]
+        lengths = [
+            possible_lengths.longest_game(self.solo, start)
+            for start in filter(able, set(self.starts))
+        ]
         return (min if self.sure else max)(lengths, default=np.inf)
 
     @property
@@ -177,10 +180,10 @@ class CaptureRace(Race):
 
     def shortest(self) -> float:
         chain, start = self.joint
-        return float(np.ceil(paths.shortest_game(chain, [start])[0] / len(self.starts)))
+        return float(np.ceil(possible_lengths.shortest_game(chain, [start])[0] / len(self.starts)))
 
     def longest(self) -> float:
-        return float(np.ceil(paths.longest_game(*self.joint) / len(self.starts)))
+        return float(np.ceil(possible_lengths.longest_game(*self.joint) / len(self.starts)))
 
     @property
     def contenders(self) -> Mask:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats, Ints, Mask, Numbers
-from ..rows import over_rows
+from .._util.array_types import Floats, Ints, Mask, Numbers
+from .._util.blockwise import over_rows
+from .._util.graph import dense_rows, sparse_rows
+from ..linalg.elimination import EXIT
+from ..linalg.solver import eliminate
 from .chain import Chain, representable
-from .elimination import EXIT
-from .graph import dense_rows, sparse_rows
-from .solver import eliminate
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -74,7 +74,7 @@ class Step:
 
     def advance_scaled(self, mass: Numbers) -> Numbers:
         """`advance` exactly, times the die's total weight, so that integers stay integers."""
-        flow = self._passing(mass)[:, None] * np.array(self.chain.die.weights, dtype=object)
+        flow = self._passing(mass)[:, None] * np.array(self.chain.weights, dtype=object)
         after = np.zeros(len(self), dtype=object)
         np.add.at(after, self._targets[self._counted], flow[self._counted])
         return after

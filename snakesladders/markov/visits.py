@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from .._util import graph
+from .._util.array_types import Floats, Ints, Mask
+from ..linalg.elimination import Solution
+from ..model.move_table import MoveTable
 from ..rules.jumps import Jumps
-from ..rules.table import MoveTable
-from . import graph
 from .chain import Chain, representable
-from .elimination import Solution
 from .step import Step
 
 
@@ -20,7 +20,7 @@ def rolls_from(chain: Chain, start: int) -> Solution:
     rolls = representable(
         np.where(reached, np.maximum(found.values, 0), 0), "the length of the game"
     )
-    rolls[reached & (chain.pits > 0)] = np.inf
+    rolls[reached & (chain.closed_classes > 0)] = np.inf
     return found._replace(values=rolls)
 
 

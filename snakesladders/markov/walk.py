@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats, Numbers
+from .._util.array_types import Floats, Numbers
 from .step import Step
 
 _DENSE_STATES = 1_000
@@ -63,7 +63,7 @@ def _leap(power: Floats, mass: Floats, gauges: Floats) -> Iterator[Floats]:
 
 
 def _walk_in_fractions(step: Step, mass: Numbers, gauges: Numbers) -> Iterator[Numbers]:
-    scale, total = Fraction(1), sum(step.chain.die.weights)
+    scale, total = Fraction(1), sum(step.chain.weights)
     while True:
         yield (mass @ gauges * scale)[None]
         mass, scale = np.array([step.advance_scaled(row) for row in mass]), scale / total

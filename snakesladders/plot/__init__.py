@@ -3,8 +3,8 @@
 Each function draws on ``ax``, or else on a new pyplot figure, and returns the Axes.
 """
 
-from .boards import board
-from .lengths import cdf, density, histogram
-from .replays import game
+from .board_plot import board
+from .game_plot import game
+from .length_plots import cdf, density, histogram
 
 __all__ = ["board", "cdf", "density", "game", "histogram"]

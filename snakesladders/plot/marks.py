@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._util.array_types import Floats, Ints
 from ..checking.observed import Observed
-from ..drawing.canvas import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, counted, literal
+from .canvas import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, counted, literal
 from .sources import Exact, running_total
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ distribution and wide in its thin tail. Its width is Silverman's rule of thumb.
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._util.array_types import Floats, Ints
 from ..checking.observed import Observed
 
 _CELLS = 8_192

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import limits
-from ..arguments import show, whole
-from ..arrays import Floats, Ints
+from .._util.arguments import show, whole
+from .._util.array_types import Floats, Ints
 from ..board import Board
 from ..checking.observed import Observed, as_width, had_several_players, observe_some, race_behind
-from ..markov import lengths, outcomes, quantiles
+from ..markov import distributions, quantiles, summary
 from ..markov.races import Race
 
 _USUAL_BINS = 60
@@ -29,7 +29,9 @@ class Exact(NamedTuple):
 
     def pmf(self, turns: int) -> Floats:
         """The chance of each length from 1 to `turns`."""
-        return np.asarray(lengths.first_turns(self.race, turns, "lower max_turns").pmf, dtype=float)
+        return np.asarray(
+            distributions.first_turns(self.race, turns, "lower max_turns").pmf, dtype=float
+        )
 
     def median_and_mode(self) -> tuple[float, float]:
         """Of the whole distribution, however little is shown. Not finite if there is none."""
@@ -109,17 +111,19 @@ def _told_apart(first: Any, second: Any) -> tuple[Board | None, Any]:
 
 def _exact(board: Board, games: Any, players: int, starts: Iterable[int] | None) -> Exact:
     race = race_behind(games, board, players, starts)
-    return Exact(race, outcomes.finish_probability(race))
+    return Exact(race, summary.finish_probability(race))
 
 
 def _worth_showing(exact: Exact | None, seen: Observed | None) -> tuple[int, int]:
     """The first and last turn of the bulk of the games."""
     bulks = [_bulk(seen.finished)] if seen and seen.finished.any() else []
     if exact and exact.finish_probability > 0:
-        if turns := lengths.turns_to_settle(exact.race, _TAIL * exact.finish_probability):
+        if turns := distributions.turns_to_settle(exact.race, _TAIL * exact.finish_probability):
             bulks.append((_bulk(exact.pmf(turns))[0], turns))
         elif not bulks:
-            raise lengths.too_long(exact.race, "this picture", "pass max_turns for its beginning")
+            raise distributions.too_long(
+                exact.race, "this picture", "pass max_turns for its beginning"
+            )
     if not bulks:
         return 1, _WHEN_NONE_FINISH
     first, last = min(first for first, _ in bulks), max(last for _, last in bulks)

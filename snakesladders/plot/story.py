@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arguments import show
+from .._util.arguments import show
 from ..board import Board
 from ..simulation.replay import COLUMNS
 

@@ -1,1 +1,1 @@
-"""The rules of the game, and the move table into which they are evaluated."""
+"""The values that users write: the die, jumps, special squares, overshoot and house rules."""

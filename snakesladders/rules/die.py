@@ -9,7 +9,7 @@ from numbers import Rational
 from typing import Any, Self, TypeAlias
 
 from .. import limits
-from ..arguments import is_number, show, whole
+from .._util.arguments import is_number, show, whole
 from ..errors import BoardError
 
 _HIGHEST_FACE = 10**9

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from ..arguments import listed, show, whole
+from .._util.arguments import listed, show, whole
 from ..errors import BoardError
 from .die import Die
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arguments import is_whole, show
-from ..arrays import Ints, Mask
+from .._util.arguments import is_whole, show
+from .._util.array_types import Ints, Mask
 from ..errors import BoardError
 
 JumpsLike: TypeAlias = Mapping[int, int] | Iterable[Sequence[int]] | NDArray[Any] | pd.DataFrame

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..arguments import is_whole, show
-from ..arrays import Ints
+from .._util.arguments import is_whole, show
+from .._util.array_types import Ints
 from ..errors import BoardError
 
 OvershootRule: TypeAlias = Callable[[int, int, int], int]

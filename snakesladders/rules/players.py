@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import limits
-from ..arguments import listed, show, whole
+from .._util.arguments import listed, show, whole
 from ..errors import BoardError
 
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arguments import is_number, show, whole
+from .._util.arguments import is_number, show, whole
 from ..rules.die import Die
 
 Words = NDArray[np.uint64]

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from .. import limits
-from ..arguments import whole
-from ..arrays import Ints, Mask
-from ..rules.table import MoveTable
+from .._util.arguments import whole
+from .._util.array_types import Ints, Mask
+from ..model.move_table import MoveTable
 
 HOPELESS = -1
 

@@ -15,8 +15,8 @@ import numpy as np
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from ..arrays import Ints, Mask
-from ..jit import compiled, helper
+from .._util.array_types import Ints, Mask
+from .._util.jit import compiled, helper
 from .dice import Words
 
 Lanes = NDArray[np.uint32]

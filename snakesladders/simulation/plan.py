@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits
-from ..arrays import Ints, Mask
+from .._util.array_types import Ints, Mask
 from ..errors import LimitError
 from . import kernels, strides
 from .dice import Dice, Words

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from .. import limits
-from ..arrays import Ints
+from .._util.array_types import Ints
 from .dice import Dice
 from .game import Game, all_stuck
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Ints
+from .._util.array_types import Ints
 from .plan import Plan, Results
 from .workers import Workers, share_out
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints
+from .._util.array_types import Ints
 from .dice import Dice
 from .game import Game
 

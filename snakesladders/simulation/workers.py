@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..arguments import show, whole
-from ..arrays import Ints
+from .._util.arguments import show, whole
+from .._util.array_types import Ints
 
 Result = TypeVar("Result")
 

@@ -9,7 +9,8 @@ from boards import TRAPPING, needs_sixes
 from scipy import stats
 
 import snakesladders as sl
-from snakesladders.markov import lengths, outcomes
+from snakesladders.board import engines_of
+from snakesladders.markov import distributions, summary
 
 BOARD = sl.Board.classic()
 unfinished = pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
@@ -81,11 +82,11 @@ def test_bad_games_are_named(games, message):
 @pytest.fixture
 def _solved_once(monkeypatch):
     """Spare hundreds of checks against one board from solving it afresh."""
-    race = BOARD._race(1, None)
+    race = engines_of(BOARD).race(1, None)
     monkeypatch.setattr("snakesladders.checking.fit.race_behind", lambda *_: race)
-    monkeypatch.setattr(lengths, "first_turns", cache(lengths.first_turns))
-    monkeypatch.setattr(lengths, "turns_to_settle", cache(lengths.turns_to_settle))
-    monkeypatch.setattr(outcomes, "outcome", cache(outcomes.outcome))
+    monkeypatch.setattr(distributions, "first_turns", cache(distributions.first_turns))
+    monkeypatch.setattr(distributions, "turns_to_settle", cache(distributions.turns_to_settle))
+    monkeypatch.setattr(summary, "outcome", cache(summary.outcome))
 
 
 @unfinished

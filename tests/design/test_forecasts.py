@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from boards import mean_turns
 
 import snakesladders as sl
 from snakesladders.design import forecast
@@ -48,7 +49,7 @@ def test_the_pair_finder_recovers_a_hidden_pair():
     rooms = np.array([rise > 0, rise < 0]) & free & free[:, None]
     for ladder, snake in itertools.product([(3, 14), (15, 21)], [(22, 9), (6, 1)]):
         hidden = base.replace(jumps=base.jumps | dict([(12, 5), ladder, snake]))
-        finder = PairFinder(forecast.Sketch(base).update(), 0, hidden._mean_turns(), rooms)
+        finder = PairFinder(forecast.Sketch(base).update(), 0, mean_turns(hidden), rooms)
         miss, pair = finder.after((12, 5)).best()
         assert pair == {ladder, snake}
         assert miss < 1e-12

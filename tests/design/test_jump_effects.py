@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from boards import THREE_SIXES, TRAPPING, boards, needs_sixes, wrap_around
+from boards import THREE_SIXES, TRAPPING, boards, mean_turns, needs_sixes, wrap_around
 from hypothesis import given
 
 import snakesladders as sl
-from snakesladders.markov.whatif import WhatIf
+from snakesladders.markov.what_if import WhatIf
 
 both_infinite = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
 
@@ -17,7 +17,7 @@ def resolved(board, jumps):
             changed = board.replace(jumps=board.jumps | {start: end})
         except sl.BoardError:
             continue
-        means[start, end] = changed._mean_turns()
+        means[start, end] = mean_turns(changed)
     return means
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import snakesladders as sl
-from snakesladders.jit import compiled
+from snakesladders._util.jit import compiled
 from snakesladders.simulation import dice, kernels, replay
 
 DICE = [

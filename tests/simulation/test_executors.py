@@ -69,7 +69,8 @@ def test_a_dask_cluster_loses_no_game_when_a_worker_is_killed(monkeypatch):
                 os.kill(victims.pop(), signal.SIGKILL)
 
         monkeypatch.setattr(
-            "snakesladders.board.simulated.progress_bar", lambda *_: nullcontext(kill_one_midway)
+            "snakesladders.board.simulated_games.progress_bar",
+            lambda *_: nullcontext(kill_one_midway),
         )
         remote = BOARD.simulate_distribution(games, seed=5, executor=client)
         assert not victims

@@ -7,7 +7,7 @@ import pytest
 from boards import THREE_SIXES, TRAPPING, needs_sixes
 
 import snakesladders as sl
-from snakesladders import progress
+from snakesladders._util import progress
 from snakesladders.simulation.plan import Plan
 
 BOARDS = {

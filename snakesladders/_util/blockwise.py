@@ -1,0 +1,30 @@
+"""Array work on a table too large for temporaries of its own size."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .array_types import Ints, Numbers
+
+_CELLS = 1 << 15  # Temporaries of this size stay in the cache.
+
+
+def over_rows(table: Numbers, compute: Callable[[slice], Numbers]) -> Numbers:
+    """Join the results of `compute` on one slice of the table's rows after another."""
+    step = max(1, _CELLS // table.shape[1])
+    part = compute(slice(0, step))
+    joined = np.empty((len(table), *part.shape[1:]), dtype=part.dtype)
+    joined[:step] = part
+    for first in range(step, len(table), step):
+        joined[first : first + step] = compute(slice(first, first + step))
+    return joined
+
+
+def looked_up(values: Numbers, table: Ints) -> Numbers:
+    """``values[table]``, without first copying the whole table as 64-bit indices."""
+    return over_rows(table, lambda rows: values.take(table[rows]))
+
+
+def sample_of(rows: int) -> slice:
+    """About ten thousand of so many rows, evenly spaced, with odd and even ones alike."""
+    return slice(None, None, rows // 10_000 | 1)

@@ -1,0 +1,120 @@
+"""What can happen at all, decided from the graph of moves and never from a float.
+
+A graph here is a table of `targets`: a row per state, listing the states that it can step to.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .array_types import Floats, Ints, Mask
+from .jit import Kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SMALL = 5_000  # Moves. Below this a few array passes beat setting up a search.
+_LARGE = 1_000_000  # Above this a search waits on the cache at every step.
+_STRETCH = 256  # States.
+
+
+def sparse_rows(targets: Ints, values: Any) -> "csr_array":
+    """A square matrix with `values` at `targets`. Repeats stay apart, and `targets` is shared."""
+    from scipy.sparse import csr_array
+
+    states, width = targets.shape
+    bounds = np.arange(0, targets.size + 1, width, dtype=targets.dtype)
+    data = np.broadcast_to(values, targets.shape).ravel()
+    return csr_array((data, targets.ravel(), bounds), shape=(states, states))
+
+
+def dense_rows(targets: Ints, values: Any, width: int) -> Floats:
+    """A matrix of this width with `values` at `targets`, and repeats added up."""
+    cells = np.arange(len(targets))[:, None] * width + targets
+    flat = np.bincount(cells.ravel(), values.ravel(), len(targets) * width)
+    return flat.reshape(-1, width).astype(float, copy=False)
+
+
+def reachable(targets: Ints, sources: Any) -> Mask:
+    """The states that some path from `sources` leads to, themselves included."""
+    return _search(sparse_rows(targets, True), np.atleast_1d(sources))
+
+
+def reaching(targets: Ints, goal: Mask) -> Mask:
+    """The states from which some path leads to `goal`, itself included."""
+    if targets.size <= _SMALL:
+        for _ in range(50):
+            wider = goal | goal[targets].any(axis=1)
+            if wider.all() or np.array_equal(wider, goal):
+                return wider
+            goal = wider
+    if targets.size >= _LARGE:
+        found = goal.copy()
+        if not all(_sweep.compiled(targets, found, upward) for upward in [False, True] * 4):
+            return found
+    return _search(sparse_rows(targets, True).T.tocsr(), np.flatnonzero(goal))
+
+
+@Kernel
+def _sweep(targets: Ints, found: Mask, upward: bool) -> bool:
+    """Mark the states that step to a marked one, and say if there were any.
+
+    Most moves go up, so each stretch of the board is swept downward, until it settles. Taking
+    the stretches `upward` follows the paths that go back, snake after snake.
+    """
+    stretches, any_marked = -(-len(targets) // _STRETCH), False
+    for stretch in range(stretches):
+        first = _STRETCH * (stretch if upward else stretches - 1 - stretch)
+        marked = True
+        while marked:
+            marked = False
+            for state in range(min(first + _STRETCH, len(targets)) - 1, first - 1, -1):
+                for face in range(0 if found[state] else targets.shape[1]):
+                    if found[targets[state, face]]:
+                        found[state] = marked = any_marked = True
+                        break
+    return any_marked
+
+
+def _search(graph: "csr_array", sources: Ints) -> Mask:
+    """Breadth-first search from one extra state that steps to every source."""
+    from scipy.sparse import csgraph, csr_array
+
+    states = graph.shape[0]
+    indices = np.concatenate([graph.indices, sources], dtype=np.int32)
+    bounds = np.append(graph.indptr, len(indices)).astype(np.int32)
+    ones = np.broadcast_to(1.0, len(indices))  # csgraph wants floats, but never reads them.
+    extended = csr_array((ones, indices, bounds), shape=(states + 1, states + 1))
+    found = np.zeros(states + 1, dtype=bool)
+    found[csgraph.breadth_first_order(extended, states, return_predecessors=False)] = True
+    return found[:-1]
+
+
+def components(targets: Ints) -> Ints:
+    """A label for each state, shared by the states that can all reach each other."""
+    from scipy.sparse import csgraph
+
+    graph = sparse_rows(targets.copy(), 1.0)
+    graph.sum_duplicates()
+    return csgraph.connected_components(graph, connection="strong")[1]
+
+
+def closed_classes(targets: Ints, among: Mask) -> Ints:
+    """Number from 1 the components that nothing leaves, within a set that nothing leaves."""
+    labels = np.zeros(len(targets), dtype=np.int32)
+    if among.any():
+        inner = (np.cumsum(among, dtype=np.int32) - 1)[targets[among]]
+        component = components(inner)
+        leaky = component[(component[inner] != component[:, None]).any(axis=1)]
+        labels[among] = np.where(np.isin(component, leaky), 0, component + 1)
+    return labels
+
+
+def shortest_paths(targets: Ints, lengths: Floats, sources: Any) -> tuple[Floats, Ints]:
+    """The distance to each state from the nearest source, and the state before it on the way."""
+    from scipy.sparse import csgraph
+
+    found = csgraph.dijkstra(
+        sparse_rows(targets, lengths), indices=sources, return_predecessors=True, min_only=True
+    )
+    return found[0], found[1]

@@ -1,0 +1,184 @@
+"""Exact answers square by square."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from .. import limits
+from .._util import graph
+from .._util.arguments import is_whole, listed, show, whole
+from .._util.array_types import Mask, Numbers
+from .._util.frames import frame
+from ..errors import MissingValueWarning, warn
+from ..markov import visits
+from ..markov.chain import representable
+from ..markov.moments import Moments, square_root
+from ..markov.summary import provenance
+
+if TYPE_CHECKING:
+    from .board import Board
+
+
+def expected_turns(self: "Board", *, rational: bool = False) -> pd.DataFrame:
+    """How long the game has left, for a turn begun on each square.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``square``, with ``mean_turns``, ``var_turns``, ``std_turns`` and
+        ``finish_probability``. The first three are ``inf`` where the game may never end.
+
+    Examples
+    --------
+    >>> sl.Board(3, die=2).expected_turns(rational=True)
+           mean_turns var_turns  std_turns finish_probability
+    square
+    0             9/4      3/16   0.433013                  1
+    1             3/2       1/4   0.500000                  1
+    2               1         0   0.000000                  1
+    3               0         0   0.000000                  1
+    """
+    chain = self._engines.chain_in(rational)
+    moments, squares = Moments(chain), slice(self.size + 1)
+    mean, variance, finish = moments.mean, moments.variance, chain.finish_probability
+    sure = chain.sure[squares]
+    representable(mean.values[squares][sure], "the mean number of turns")
+    variances = np.where(sure, _or_missing(variance.values[squares], "var_turns", sure), np.inf)
+    roots = np.array([*map(square_root, variances)]) if rational else np.sqrt(variances)
+    columns = {
+        "mean_turns": np.where(sure, mean.values[squares], np.inf),
+        "var_turns": variances,
+        "std_turns": roots,
+        "finish_probability": _or_missing(finish.values[squares], "finish_probability"),
+    }
+    return frame(columns, ("square", 0), **provenance([mean, variance, finish]))
+
+
+def expected_visits(self: "Board") -> pd.DataFrame:
+    """How often a game uses each square, on average.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``square``, with ``visits`` (turns begun there, which sum to the mean turns)
+        and ``landings`` (rolls that land there before any jump, which sum to the mean rolls).
+        A roll that is not played lands where the piece stands.
+
+    Examples
+    --------
+    >>> sl.Board.classic().expected_visits().loc[[24, 87]].round(3)
+            visits  landings
+    square
+    24       0.804     0.325
+    87       0.000     0.479
+    """
+    chain = self._engines.chain
+    rolls = visits.rolls_from(chain, self.start)
+    columns = {
+        "visits": visits.turns_begun(chain, rolls.values, self.start),
+        "landings": visits.arrivals(chain, rolls.values, self._engines.table.moves.landed),
+    }
+    return frame(columns, ("square", 0), **provenance([rolls]))
+
+
+def position_distribution(self: "Board", turns: int) -> pd.DataFrame:
+    """Where the piece is after each turn, up to `turns`. A winner stays on the last square.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``turn``, from 0, with a column for each ``square``.
+
+    Examples
+    --------
+    >>> sl.Board(3, die=2).position_distribution(2)
+    square    0    1     2     3
+    turn
+    0       1.0  0.0  0.00  0.00
+    1       0.0  0.5  0.50  0.00
+    2       0.0  0.0  0.25  0.75
+    """
+    turns = whole(turns, "turns")
+    limits.CELLS.check((turns + 1) * (self.size + 1), "this distribution", "ask for fewer turns")
+    return pd.DataFrame(
+        visits.positions(self._engines.chain, self.start, turns),
+        index=pd.RangeIndex(turns + 1, name="turn"),
+        columns=pd.RangeIndex(self.size + 1, name="square"),
+        copy=False,
+    )
+
+
+def reach_probability(
+    self: "Board", target: int | Iterable[int], *, avoid: int | Iterable[int] = ()
+) -> pd.DataFrame:
+    """The chance of resting on `target`, or on any of several, before any of `avoid`.
+
+    A piece rests after each roll and its jump, so never at the foot of a ladder.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by the ``square`` on which the piece begins, with ``probability``.
+
+    Examples
+    --------
+    >>> sl.Board.classic().reach_probability(100, avoid=[24, 19]).loc[[0, 90]].round(3)
+            probability
+    square
+    0             0.358
+    90            0.792
+    """
+    targets, avoided = _squares(self, target, "target"), _squares(self, avoid, "avoid")
+    if not targets:
+        raise ValueError("target is empty; give at least one square")
+    for both in set(targets) & set(avoided):
+        raise ValueError(f"square {both} is both a target and to be avoided; choose one")
+    found = visits.reach_probability(self._engines.chain, targets, avoided)
+    chances = _or_missing(found.values[: self.size + 1], "probability")
+    return frame({"probability": chances}, ("square", 0), **provenance([found]))
+
+
+def traps(self: "Board") -> pd.DataFrame:
+    """The squares from which the game can never be finished, decided from the graph of moves.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``square``, with ``reachable``: whether a game can ever be there.
+
+    Examples
+    --------
+    >>> sl.Board(8, die=2, ladders={1: 6}, snakes={4: 2, 5: 3}).traps()
+            reachable
+    square
+    1           False
+    2            True
+    3            True
+    """
+    chain = self._engines.chain
+    squares = np.flatnonzero(~chain.live[: self.size + 1]).astype(np.int64)
+    reached = graph.reachable(chain.targets, self.start)
+    return frame({"reachable": reached[squares]}, pd.Index(squares, name="square"))
+
+
+def _squares(self: "Board", given: int | Iterable[int], name: str) -> list[int]:
+    squares = listed(given)
+    for square in squares:
+        if not is_whole(square) or not 0 <= square <= self.size:
+            raise ValueError(f"{name} has {show(square)}; give squares from 0 to {self.size}")
+    return [int(square) for square in squares]
+
+
+def _or_missing(values: Numbers, column: str, wanted: Mask | bool = True) -> Numbers:
+    """A copy with NaN, and a warning, wherever floats could not find a `wanted` value."""
+    values = values.copy()
+    if values.dtype != object and (lost := wanted & ~np.isfinite(values)).any():
+        values[lost] = np.nan
+        warn(
+            f"{column} is left missing on {lost.sum():,} squares, where it turns on chances too "
+            "small to resolve in floats",
+            MissingValueWarning,
+        )
+    return values

@@ -1,0 +1,144 @@
+"""Solve ``(I - Q) x = b`` by iteration, where long jumps would fill an elimination in.
+
+The near moves are solved exactly, which leaves a smaller system on the gates of a `Split`.
+BiCGSTAB solves that, with a `Coarse` board, usually in a few dozen steps.
+
+No answer is taken on trust. Its error is ``N r`` for the residual ``r``, and ``N = (I - Q)^-1`` is
+non-negative, so in each state ``|error| <= max|r| N 1``, where ``N 1`` is the mean number of steps.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, bicgstab
+
+from .._util.array_types import Floats, Ints
+from .._util.jit import compiled
+from ..errors import AccuracyError
+from .aggregation import Coarse
+from .elimination import EXIT, Solution
+from .splitting import Split
+
+TOLERANCE = 1e-7
+"""The largest error bound, relative to the largest value, with which an answer is returned."""
+
+_AIM = 1e-9
+_RESTARTS, _STEPS = 6, 400
+_EPSILON = 2.0**-53
+
+Check = Callable[[Floats], tuple[Floats, float]]
+"""From an answer to its residual and its error bound."""
+
+
+class Iteration:
+    """The same two solves as `Factors`, each checked by its residual."""
+
+    def __init__(self, targets: Ints, chances: Floats, square: Ints, split: Split) -> None:
+        self._targets, self._chances = targets, chances
+        self._split, self._coarse = split, Coarse(split, square)
+
+    def solve(self, rewards: Floats) -> Solution:
+        """The expected total of a per-visit reward, from each state.
+
+        The bound is relative to each total. One too small to tell from the error in the large
+        ones is NaN.
+        """
+        steps = self._steps
+        if (rewards == 1).all():
+            return steps
+        longest = steps.values.max()
+
+        def check(x: Floats) -> tuple[Floats, float]:
+            residual, doubt = self._residual(x, rewards)
+            return residual, doubt * longest / max(x.max(), -x.min())
+
+        x, method, bound = self._refine(rewards, False, longest, check)
+        if not bound:
+            return Solution(x, method, bound)
+        size = abs(x)
+        with np.errstate(all="ignore"):
+            bounds = bound * size.max() / longest * steps.values / size
+        clear = bounds <= max(_AIM, 10 * bound)
+        x[~clear] = np.nan
+        return Solution(x, method, float(bounds.max(where=clear, initial=0)))
+
+    def solve_transposed(self, mass: Floats) -> Solution:
+        """The expected visits to each state. The bound is on the sum of their errors."""
+        longest = self._steps.values.max()
+
+        def check(x: Floats) -> tuple[Floats, float]:
+            inflow = np.zeros(len(x) + 1)  # EXIT is -1.
+            for targets, chance in zip(self._targets.T, self._chances, strict=True):
+                np.add.at(inflow, targets, chance * x)
+            residual = mass - x + inflow[:-1]
+            return residual, (abs(residual).sum() / abs(x).sum() + 4 * _EPSILON) * longest
+
+        return self._refine(mass, True, longest, check)
+
+    @cached_property
+    def _steps(self) -> Solution:
+        ones = np.ones(len(self._targets))
+        return self._refine(ones, False, np.inf, lambda x: self._residual(x, ones))
+
+    def _residual(self, x: Floats, b: Floats) -> tuple[Floats, float]:
+        residual = np.empty(len(x))
+        return residual, _residual(self._targets, self._chances, x, b, residual)
+
+    def _refine(self, b: Floats, back: bool, longest: float, check: Check) -> Solution:
+        """Restart BiCGSTAB on the true residual until the bound is met or stops falling."""
+        if not b.any():
+            return Solution(np.zeros(len(b)), "iteration", 0.0)
+        gates = np.zeros(len(self._split.ends))
+        x, residual, bound, rtol = b, b, np.inf, _AIM / 10
+        with np.errstate(all="ignore"):
+            for _ in range(_RESTARTS):
+                vector = self._split.vector()
+                gates += self._correction(residual, back, rtol, vector)
+                # Ending on this solve makes exact every state from which no gate can be reached.
+                gates = self._split.across(vector, b, gates, back)
+                residual, new_bound = check(vector[: len(b)])
+                if not new_bound < bound:
+                    break
+                x, bound, slowing = vector[: len(b)], new_bound, new_bound > bound / 2
+                # Rounding the answer to floats would by itself leave about this much.
+                floor = 30 * _EPSILON * (longest if longest < np.inf else x.max())
+                if bound <= _AIM or slowing or bound <= min(TOLERANCE, floor):
+                    break
+                rtol = min(max(_AIM / bound / 10, rtol), 1e-2)
+        if not bound <= TOLERANCE:
+            raise AccuracyError(f"iteration could bound the relative error only by {bound:.2g}")
+        return Solution(x, "iteration", float(bound))
+
+    def _correction(self, residual: Floats, back: bool, rtol: float, scratch: Floats) -> Floats:
+        """What to add to the gates, to take this residual away."""
+        split, coarse = self._split, self._coarse
+
+        def mismatch(z: Floats) -> Floats:
+            gates = coarse.corrected(z, back)
+            gates -= split.across(scratch, 0.0, gates, back)
+            return gates
+
+        wanted = split.across(scratch, residual, 0.0, back)
+        if not wanted.any():
+            return wanted
+        scale = abs(wanted).max()  # BiCGSTAB's test for breakdown is absolute.
+        operator = LinearOperator((len(wanted), len(wanted)), mismatch, dtype=np.float64)
+        z, _ = bicgstab(operator, wanted / scale, rtol=rtol, maxiter=_STEPS)
+        return np.asarray(scale * coarse.corrected(z, back))
+
+
+@compiled
+def _residual(targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Floats) -> float:
+    """Find ``b - (I - Q) x`` from differences, and return the most that any entry truly is."""
+    doubt = 0.0
+    for state in range(len(x)):
+        change, size = 0.0, abs(b[state])
+        for face in range(len(chances)):
+            target = targets[state, face]
+            step = chances[face] * ((0.0 if target == EXIT else x[np.uint32(target)]) - x[state])
+            change, size = change + step, size + abs(step)
+        residual[state] = b[state] + change
+        most = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size
+        doubt = max(doubt, most) if most == most else np.inf
+    return doubt

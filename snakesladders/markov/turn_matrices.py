@@ -1,0 +1,87 @@
+"""The sparse matrices that users see, indexed by square."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import limits
+from .._util.array_types import Floats, Ints
+from .._util.graph import sparse_rows
+from .chain import Chain
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_CURE = "follow one start with position_distribution, or use exact_distribution"
+
+
+def matrix_of(targets: Ints, chances: Floats) -> "csr_array":
+    """A matrix in canonical form that shares no memory with its table."""
+    matrix = sparse_rows(targets, chances).copy()
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def turn_matrix(chain: Chain, turns: int) -> "csr_array":
+    """The chances of going from square to square in so many whole turns."""
+    squares, what = chain.finish + 1, f"transition_matrix({turns}) on this board"
+    if turns == 0:
+        return matrix_of(np.arange(squares, dtype=np.int32)[:, None], np.ones(1))
+    if turns > 1:
+        _check_spread(chain, turns, what)
+    result = one = _one_turn(chain, what)[:squares, :squares]
+    for bit in f"{turns:b}"[1:]:
+        result = _product(result, result, what)
+        if bit == "1":
+            result = _product(result, one, what)
+        # Left alone, the rounding in each row's total would double with every squaring.
+        result.data /= np.repeat(result.sum(axis=1), np.diff(result.indptr))
+    result.sort_indices()
+    return result
+
+
+def _one_turn(chain: Chain, what: str) -> "csr_array":
+    """``(I + A + A^2 + ...) E``, doubling the terms until ``A^k`` is zero or underflows."""
+    ends = chain.counts["turns"]
+    turn = matrix_of(chain.targets, ends * chain.chances)
+    again = matrix_of(chain.targets, ~ends * chain.chances)
+    stops = np.asarray(turn.sum(axis=1))
+    while again.nnz:
+        turn, stops = turn + _product(again, turn, what), stops + again @ stops
+        again = _product(again, again, what)
+        totals = np.repeat(stops + again.sum(axis=1), np.diff(again.indptr))
+        again.data /= totals  # As above; and a chance that rounds to 1 must still decay.
+    return turn
+
+
+def _sample(rows: int) -> Ints:
+    return np.linspace(0, rows - 1, 16, endpoint=False).astype(np.intp)
+
+
+def _check_spread(chain: Chain, turns: int, what: str) -> None:
+    """Refuse before any work, if games from a few sample squares spread too wide."""
+    squares, origins = chain.finish + 1, _sample(chain.finish)
+    if squares**2 <= limits.CELLS.most:
+        return
+    origin, state = np.arange(len(origins)), origins
+    for turn in range(1, min(turns, 500) + 1):
+        pairs = np.unique(origin[:, None] * len(chain) + chain.targets[state])
+        origin, state = np.divmod(pairs, len(chain))
+        cells = int((state < squares).sum()) * squares // len(origins)
+        limits.CELLS.check(cells, what, _CURE)
+        if 2 * turn <= turns:  # A matrix this full would have to be squared.
+            limits.PRODUCT.check(cells**2 // squares, what, _CURE)
+
+
+def _product(left: "csr_array", right: "csr_array", what: str) -> "csr_array":
+    from scipy.sparse import csr_array
+
+    rows = left.shape[0]
+    terms = int(np.diff(right.indptr)[left.indices].sum())
+    if rows**2 <= limits.CELLS.most and terms > rows**3 / 30:
+        return csr_array(left.toarray() @ right.toarray())
+    sample = left[_sample(rows)] @ right
+    limits.CELLS.check(sample.nnz * rows // sample.shape[0], what, _CURE)
+    limits.PRODUCT.check(terms, what, _CURE)
+    return csr_array(left @ right)

@@ -1,0 +1,1 @@
+"""The rules evaluated into tables, which are all that the two engines read."""

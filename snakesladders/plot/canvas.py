@@ -1,0 +1,70 @@
+"""What every picture shares: its colours, its axes, and its way with text."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from .._util.arguments import show
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, SKY, GREEN = "#0072B2", "#56B4E9", "#009E73"
+VERMILION, ORANGE, PURPLE = "#D55E00", "#E69F00", "#CC79A7"
+INK, GREY = "#222222", "#777777"
+LADDER, SNAKE = BLUE, VERMILION
+
+
+def require_matplotlib() -> None:
+    """Refuse to draw without matplotlib, and say how to get it."""
+    if find_spec("matplotlib") is None:
+        raise ImportError(
+            "pictures need matplotlib; run `pip install matplotlib`, "
+            'or `pip install ".[plot]"` in a clone of snakesladders',
+            name="matplotlib",
+        )
+
+
+def axes(ax: "Axes | None", inches: tuple[float, float]) -> "Axes":
+    """The user's axes, or else those of a new pyplot figure."""
+    from matplotlib.axes import Axes
+
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=inches, layout="constrained").add_subplot()
+    if not isinstance(ax, Axes):
+        raise ValueError(f"ax is {show(ax)}; give one matplotlib Axes")
+    return ax
+
+
+def chart(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
+    """Labelled axes with whole turns along the bottom, and little else to distract."""
+    ax = axes(ax, (7.5, 4.5))
+    ax.set_xlabel(xlabel, fontsize="large")
+    ax.set_ylabel(ylabel, fontsize="large")
+    whole_ticks(ax.xaxis)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis="y", color=GREY, alpha=0.2)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def whole_ticks(axis: "Axis") -> None:
+    """Tick an axis of counts at round whole numbers, written out in full."""
+    from matplotlib.ticker import MaxNLocator
+
+    if axis.get_scale() == "linear":
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+        axis.set_major_formatter("{x:,.12g}")
+
+
+def literal(text: object) -> str:
+    """A user's words, which matplotlib must not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 turn" or "2,000 turns"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,203 @@
+"""What a released program may rely on, and how the package is put together."""
+
+import ast
+import inspect
+import io
+import pickle
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from processes import ROOT
+
+import snakesladders as sl
+
+BOARD = sl.Board(30, ladders={3: 22, 11: 26}, snakes={17: 4, 27: 1})
+GAMES = list(range(5, 25)) * 9
+
+FRAMES = {
+    "presets": lambda b: sl.presets(),
+    "to_frame": lambda b: b.to_frame(),
+    "exact_distribution": lambda b: b.exact_distribution(),
+    "exact_distribution of 2": lambda b: b.exact_distribution(players=2),
+    "count_distribution": lambda b: b.count_distribution("snakes"),
+    "summary": lambda b: b.summary(),
+    "summary of 2": lambda b: b.summary(players=2),
+    "quantiles": lambda b: b.quantiles([0.5, 1]),
+    "impossible_turns": lambda b: b.impossible_turns(9),
+    "win_probabilities": lambda b: b.win_probabilities(),
+    "expected_turns": lambda b: b.expected_turns(),
+    "expected_visits": lambda b: b.expected_visits(),
+    "position_distribution": lambda b: b.position_distribution(3),
+    "reach_probability": lambda b: b.reach_probability(22),
+    "traps": lambda b: b.replace(die={2: 1}, overshoot="exact").traps(),
+    "jump_stats": lambda b: b.jump_stats(),
+    "jump_effects": lambda b: b.jump_effects(),
+    "simulate": lambda b: b.simulate(9, seed=np.int64(1)),
+    "simulate of 2": lambda b: b.simulate(9, seed=2**100, players=2),
+    "simulate_distribution": lambda b: b.simulate_distribution(9, seed=1),
+    "replay": lambda b: b.replay(0, seed=1),
+    "play": lambda b: b.play([3, 4]),
+    "shortest_game": lambda b: b.shortest_game(),
+    "histogram": lambda b: sl.histogram(GAMES, 5),
+    "compare_to_exact": lambda b: sl.compare_to_exact(b, GAMES),
+    "goodness_of_fit": lambda b: sl.goodness_of_fit(b, GAMES),
+    "compare_boards": lambda b: sl.compare_boards({"a": b, "b": b}),
+}
+each_frame = pytest.mark.parametrize("ask", FRAMES.values(), ids=FRAMES)
+
+
+def public_names():
+    yield from ((name, getattr(sl, name)) for name in sl.__all__)
+    yield from ((f"plot.{name}", getattr(sl.plot, name)) for name in sl.plot.__all__)
+    for owner in (sl.Board, sl.Die):
+        for name, member in inspect.getmembers(owner):
+            if not name.startswith("_"):
+                yield f"{owner.__name__}.{name}", member
+
+
+def surface():
+    """A line for each public name with its arguments, and for each frame with its columns."""
+    for name, member in public_names():
+        if isinstance(member, type) and issubclass(member, Exception):
+            yield f"{name} is a {member.__base__.__name__}"
+        elif (inspect.isroutine(member) and callable(member)) or inspect.isclass(member):
+            arguments = inspect.signature(member).parameters.values()
+            bare = [argument.replace(annotation=argument.empty) for argument in arguments]
+            yield f"{name}{inspect.Signature(bare)}"
+        else:
+            yield name
+    for name, ask in FRAMES.items():
+        frame = ask(BOARD)
+        # Text is `object` in pandas 2 and `str` in pandas 3.
+        columns = " ".join(
+            f"{c}:{str(t).replace('object', 'str')}" for c, t in frame.dtypes.items()
+        )
+        yield f"{name} [{' '.join(frame.index.names)}] {columns} {sorted(frame.attrs)}"
+
+
+def test_names_signatures_columns_and_dtypes_are_as_released():
+    assert list(surface()) == (ROOT / "tests" / "data" / "api.txt").read_text().splitlines()
+
+
+def test_every_public_name_is_in_the_reference_and_has_a_docstring():
+    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+    for name, member in public_names():
+        assert name.rpartition(".")[2] in reference
+        assert inspect.getdoc(member) or name == "OvershootRule"
+
+
+@each_frame
+def test_a_frame_survives_files_pickle_and_concat(ask):
+    frame = ask(BOARD)
+    assert not {str(column) for column in frame} & set(dir(pd.DataFrame))
+    assert pickle.loads(pickle.dumps(frame)).attrs == frame.attrs
+    assert pd.concat([frame, ask(BOARD)]).dtypes.equals(frame.dtypes)
+    assert_frame_equal(
+        pd.read_parquet(io.BytesIO(frame.to_parquet())), frame, check_column_type=False
+    )
+    text = pd.read_csv(io.StringIO(frame.to_csv()), index_col=frame.index.names)
+    assert_frame_equal(
+        text.set_axis(frame.columns, axis=1), frame, check_dtype=False, check_categorical=False
+    )
+
+
+@each_frame
+def test_changing_a_frame_changes_no_later_answer(ask):
+    board = BOARD.replace()
+    frame = ask(board)
+    for column in range(frame.shape[1]):
+        frame.iloc[:, column] = frame.iloc[::-1, column].to_numpy()
+    frame.attrs.clear()
+    for again in (ask, FRAMES["summary"], FRAMES["expected_turns"]):
+        assert_frame_equal(again(board), again(BOARD.replace()))
+
+
+@pytest.mark.parametrize("name", ["roll_matrix", "jump_matrix", "transition_matrix"])
+def test_changing_a_matrix_changes_no_later_answer(name):
+    board = BOARD.replace()
+    matrix = getattr(board, name)()
+    assert (type(matrix).__name__, matrix.has_canonical_format) == ("csr_array", True)
+    matrix.data[:] = matrix.indices[:] = 0
+    assert (getattr(board, name)() != getattr(BOARD, name)()).nnz == 0
+    assert board.summary().equals(BOARD.summary())
+
+
+def test_changing_what_a_board_was_built_from_changes_nothing():
+    ladders, snakes, die = {3: 22}, np.array([[17, 4]]), {1: 1, 2: 1}
+    board = sl.Board(30, ladders=ladders, snakes=snakes, die=die)
+    ladders[5], snakes[0, 1], die[2] = 9, 1, 5
+    assert board == sl.Board.from_jumps({3: 22, 17: 4}, 30, die=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "empty"),
+    [
+        ("simulate", lambda: BOARD.simulate(0)),
+        ("simulate of 2", lambda: BOARD.simulate(0, players=2)),
+        ("simulate_distribution", lambda: BOARD.simulate_distribution(0)),
+        ("exact_distribution", lambda: BOARD.exact_distribution(0)),
+        ("impossible_turns", lambda: BOARD.impossible_turns(0)),
+        ("quantiles", lambda: BOARD.quantiles([])),
+        ("traps", BOARD.traps),
+        ("to_frame", sl.Board().to_frame),
+        ("jump_stats", sl.Board().jump_stats),
+        ("histogram", lambda: sl.histogram([])),
+    ],
+)
+def test_an_empty_frame_keeps_its_columns(name, empty):
+    assert empty().empty
+    assert empty().dtypes.equals(FRAMES[name](BOARD).dtypes)
+
+
+def test_ordinary_spellings_work():
+    assert BOARD.simulate(1e3, seed=1.0, threads=np.int8(2), players=np.int64(2)).equals(
+        BOARD.simulate(1000, seed=1, players=2)
+    )
+    assert sl.Board.preset("Classic", size=np.uint8(100), overshoot="Bounce") == sl.Board.classic(
+        overshoot=sl.bounce
+    )
+    assert BOARD.win_probabilities(starts=np.array([0, 5, 5])).shape == (3, 1)
+
+
+LAYERS = [
+    "_util errors limits",
+    "rules linalg",
+    "model",
+    "markov simulation",
+    "board",
+    "checking design files plot",
+    "__init__",
+]
+
+
+def imports_in(node):
+    """The imports at any depth, but for annotations and for the two methods that may look up."""
+    for child in ast.iter_child_nodes(node):
+        for_annotations = isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"
+        if isinstance(child, ast.ImportFrom):
+            yield child
+        elif not for_annotations and getattr(child, "name", "") not in ("to_json", "_repr_html_"):
+            yield from imports_in(child)
+
+
+def test_imports_run_one_way_with_no_cycle():
+    package, imports = Path(sl.__file__).parent, {}
+    layer = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
+    for path in package.rglob("*.py"):
+        here = path.relative_to(package).with_suffix("").parts
+        imports[here] = set()
+        for node in imports_in(ast.parse(path.read_text("utf-8"))):
+            if node.level:
+                module = (*here[: -node.level], *filter(None, (node.module or "").split(".")))
+                for alias in node.names:
+                    options = [(*module, alias.name), (*module, alias.name, "__init__"), module]
+                    files = (
+                        o for o in options if package.joinpath(*o).with_suffix(".py").is_file()
+                    )
+                    imports[here].add(next(files, (*module, "__init__")))
+        assert all(layer[there[0]] <= layer[here[0]] for there in imports[here]), here
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports)
