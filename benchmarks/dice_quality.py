@@ -20,7 +20,7 @@ draw = compiled(kernels.draw)
 
 def write_words(games, blocks):
     """The first so many blocks of game 0, then of game 1, and so on, as raw bytes."""
-    key, lanes = dice.seeded(sl.Die.fair(6), 0).key, np.arange(games, dtype=np.uint32)
+    key, lanes = dice.seeded(sl.Die.fair(6).weights, 0).key, np.arange(games, dtype=np.uint32)
     words = np.empty((blocks, 2, games), dtype=np.uint64)
     with suppress(BrokenPipeError):
         for first in count(0, games):

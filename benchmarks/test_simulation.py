@@ -103,7 +103,7 @@ def test_small_run_part(benchmark, part):
     from snakesladders.simulation.dice import seeded
     from snakesladders.simulation.plan import Plan
 
-    fresh = partial(Plan, _game(CLASSIC, 1, None, None), seeded(CLASSIC.die, 0), 1000)
+    fresh = partial(Plan, _game(CLASSIC, 1, None, None), seeded(CLASSIC.die.weights, 0), 1000)
     plan, halt = fresh(), np.zeros(1, dtype=np.int32)
     out = plan.empty(1000)
     plan.play(0, out, halt)

@@ -18,9 +18,11 @@ from .errors import (
     UnfinishedGamesWarning,
 )
 from .files import read_board
+from .rules.choice import Choice
 from .rules.die import Die
 from .rules.house import HouseRules
-from .rules.overshoot import OvershootRule, bounce, clamp, exact
+from .rules.overshoot import OvershootRule, bounce, clamp, exact, reroll
+from .rules.special_squares import Chance, Hold, MissTurn, RollAgain, Shield
 
 __version__ = "1.0.0"
 
@@ -28,12 +30,18 @@ __all__ = [
     "AccuracyError",
     "Board",
     "BoardError",
+    "Chance",
+    "Choice",
     "DesignError",
     "Die",
+    "Hold",
     "HouseRules",
     "LimitError",
+    "MissTurn",
     "MissingValueWarning",
     "OvershootRule",
+    "RollAgain",
+    "Shield",
     "UnfinishedGamesWarning",
     "bounce",
     "clamp",
@@ -46,4 +54,5 @@ __all__ = [
     "plot",
     "presets",
     "read_board",
+    "reroll",
 ]

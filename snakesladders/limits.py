@@ -1,6 +1,7 @@
-"""The sizes past which a call refuses, rather than exhaust memory or patience."""
+"""Every size past which a call refuses, and every budget of work. See ``docs/limits.md``."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ._util.arguments import show
 from .errors import BoardLimitError, LimitError
@@ -23,10 +24,26 @@ class Limit:
             )
 
 
+class Budget(NamedTuple):
+    """Stored entries and arithmetic to spend: a lump sum, and more for each move eliminated."""
+
+    entries: float
+    work: float
+    entries_per_move: float = 0
+    work_per_move: float = 0
+
+
 SQUARES = Limit(20_000_000, "squares", BoardLimitError)
 FACES = Limit(100_000, "die faces", BoardLimitError)
+FACE = Limit(1_000_000_000, "squares in one roll", BoardLimitError)
+EXACT_DIGITS = Limit(200_000_000, "digits for its exact weights", BoardLimitError)
 DICE = Limit(100, "summed dice", BoardLimitError)
 STREAK = Limit(1_000, "rolls in a streak", BoardLimitError)
+MISSED_TURNS = Limit(1_000, "missed turns", BoardLimitError)
+SHIELDS = Limit(1_000, "shields", BoardLimitError)
+OPTIONS = Limit(1_000, "options", BoardLimitError)
+OUTCOMES = Limit(100_000, "outcomes of one roll", BoardLimitError)
+FUNCTION_CALLS = Limit(20_000_000, "squares and faces to ask about", BoardLimitError)
 MOVES = Limit(200_000_000, "move-table entries", BoardLimitError)
 PLAYERS = Limit(1_000, "players", BoardLimitError)
 
@@ -60,3 +77,16 @@ SOLVED_MOVES = Limit(100_000_000, "moves solved in all")
 SEATED_MOVES = Limit(200_000, "moves in a joint chain with seats")
 PATH_WORK = Limit(2_000_000_000, "operations")
 PRODUCT = Limit(10_000_000_000, "multiplications in one sparse product")
+
+LISTING_WORK = 40_000_000_000
+"""Multiplications for a distribution that the user asked for: a few minutes at most."""
+SIDE_LISTING_WORK = LISTING_WORK // 10
+"""For one column among others, such as the median in a summary."""
+CHOSEN_LISTING_WORK = LISTING_WORK * 10
+"""For a listing whose length the user chose."""
+
+CHEAP_ELIMINATION = Budget(entries=3e6, work=5e7, entries_per_move=8, work_per_move=60)
+"""Past this, iteration is tried."""
+LAST_RESORT_ELIMINATION = Budget(entries=2e8, work=2e10)
+"""For when iteration has failed."""
+RATIONAL_ELIMINATION = Budget(entries=1e6, work=1e6)

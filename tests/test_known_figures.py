@@ -12,14 +12,31 @@ def cases(name):
     return [pytest.param(case, id=case["name"]) for case in loaded]
 
 
+def numbered(value):
+    return {int(key): each for key, each in value.items()} if isinstance(value, dict) else value
+
+
+def special(held):
+    if isinstance(held, str):
+        return {"roll_again": sl.RollAgain, "shield": sl.Shield}[held]()
+    [(kind, value)] = held.items()
+    kinds = {"miss_turn": sl.MissTurn, "hold": sl.Hold, "chance": sl.Chance, "choice": sl.Choice}
+    return kinds[kind](numbered(value))
+
+
 def board_of(game):
     fields = dict(game)
     rules = {
         name: fields.pop(name) for name in sl.HouseRules.__dataclass_fields__ if name in fields
     }
-    for name in ("jumps", "die"):
-        if isinstance(fields.get(name), dict):
-            fields[name] = {int(key): value for key, value in fields[name].items()}
+    for name in ("jumps", "die", "squares"):
+        if name in fields:
+            fields[name] = numbered(fields[name])
+    if isinstance(fields.get("die"), list):
+        fields["die"] = sl.Die.fair(*fields["die"])
+    if "dice" in fields:
+        fields["die"] = sl.Choice({name: numbered(die) for name, die in fields.pop("dice").items()})
+    fields["squares"] = {at: special(held) for at, held in fields.get("squares", {}).items()}
     return sl.Board.from_jumps(**fields, rules=sl.HouseRules(**rules))
 
 
@@ -55,6 +72,24 @@ def test_a_separate_solver_agrees(case):
             value = [*value["win"], value["mean_turns"]]
         else:
             found = board.summary()[name].item()
+        assert found == pytest.approx(value, rel=1e-9, abs=0), name
+
+
+@pytest.mark.parametrize("case", cases("variants"))
+def test_a_separate_solver_agrees_on_special_squares_and_choices(case):
+    board = board_of(case["game"])
+    for name, value in case["expect"].items():
+        match name:
+            case "cdf_at_12":
+                found = board.exact_distribution(12).loc[12, "cdf"]
+            case "first_of_two_wins":
+                found = board.win_probabilities().loc[1, "probability"]
+            case "first_of_two_wins_playing_to_win":
+                found = board.replace(strategy="to_win").win_probabilities().loc[1, "probability"]
+            case "mean_turns_last_of_three":
+                continue
+            case column:
+                found = board.summary()[column].item()
         assert found == pytest.approx(value, rel=1e-9, abs=0), name
 
 

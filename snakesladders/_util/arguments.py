@@ -20,6 +20,11 @@ def show(value: object) -> str:
     return reprlib.repr(value)
 
 
+def counted(number: int, noun: str, thousands: str = ",") -> str:
+    """Such as "1 turn" or "2,000 turns"."""
+    return f"{number:{thousands}} {noun}{'' if number == 1 else 's'}"
+
+
 def is_number(value: Any) -> bool:
     """Whether `value` is a finite real number. True and False are not."""
     if type(value) is int:

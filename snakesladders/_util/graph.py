@@ -90,6 +90,13 @@ def _search(graph: "csr_array", sources: Ints) -> Mask:
     return found[:-1]
 
 
+def next_steps(targets: Ints, goal: int) -> Ints:
+    """For each state, the next on a shortest path to `goal`; negative if there is none."""
+    from scipy.sparse import csgraph
+
+    return csgraph.breadth_first_order(sparse_rows(targets, 1.0).T.tocsr(), goal)[1]
+
+
 def components(targets: Ints) -> Ints:
     """A label for each state, shared by the states that can all reach each other."""
     from scipy.sparse import csgraph

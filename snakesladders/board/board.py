@@ -1,6 +1,7 @@
 """The board: its fields, and the questions that it answers."""
 
 import dataclasses
+from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -8,26 +9,39 @@ from typing import Any, Self
 
 import pandas as pd
 
-from .._util.arguments import show
+from .._util.arguments import counted, show
 from ..errors import BoardError
-from ..model.move_table import build_table
-from ..rules.die import Die, DieLike, as_die
-from ..rules.house import HouseRules, check_playable
+from ..rules.choice import Choice, Strategy, as_die_or_choice, as_strategy
+from ..rules.die import Die, DieLike
+from ..rules.game_rules import GameRules, as_goal, as_size
+from ..rules.house import HouseRules
 from ..rules.jumps import Jumps, JumpsLike, as_jumps, merge
-from ..rules.overshoot import OvershootRule, as_overshoot_rule, name_of
+from ..rules.overshoot import MoveRule, OvershootRule, as_move_rule, as_overshoot_rule, clamp
 from ..rules.players import as_start
+from ..rules.special_squares import Special, Specials, as_specials
+from ..rules.user_functions import name_of
 from . import (
+    choice_questions,
     jump_questions,
     length_questions,
     matrix_questions,
     simulated_games,
     square_questions,
 )
-from .constructors import as_size, from_fields, random_board
+from .constructors import from_fields, random_board
 from .engines import Engines
 from .presets import preset_fields
 
-_NO_RULES = HouseRules()
+_NO_RULES, _NO_SPECIALS = HouseRules(), Specials({})
+_USUAL = {  # The repr shows the fields that differ from these.
+    "die": Die.fair(6),
+    "overshoot": clamp,
+    "start": 0,
+    "rules": _NO_RULES,
+    "goal": None,
+    "move": None,
+    "strategy": "fastest",
+}
 
 
 @dataclasses.dataclass(frozen=True, init=False, repr=False)
@@ -37,17 +51,28 @@ class Board:
     Parameters
     ----------
     size : int
-        The square that wins. Squares run from 0, which is off the board.
+        The last square. Squares run from 0, which is off the board.
     ladders, snakes : mapping, pairs, (n, 2) array, or DataFrame with ``start`` and ``end``
-        A jump starts on ``1..size-1``, ends on ``0..size``, and costs no turn.
-    die : int, mapping or Die
-        A number of sides, ``{face: weight}``, or a `Die`.
-    overshoot : {"clamp", "exact", "bounce"} or callable
-        What a roll that passes `size` does: win, stay put, go back by the excess, or go to
-        ``overshoot(square, roll, size)``. The jump on the resulting square is then taken.
+        A jump starts on any square but 0 and the goal, ends on any, and costs no turn.
+    die : int, mapping, list, Die or Choice
+        A number of sides, ``{face: weight}``, weights for faces 1, 2, ..., a `Die`, or a `Choice`
+        of dice.
+    overshoot : {"clamp", "exact", "bounce", "reroll"} or callable
+        What a roll that passes `size` does: land there, stay put, go back by the excess, be made
+        again, or go to ``overshoot(square, roll, size)``, which may give ``{square: weight}``.
     start : int
-        Where a piece begins. A jump there is not taken at the outset.
+        Where a piece begins. The square there does not act at the outset.
     rules : HouseRules
+    goal : int, optional
+        The square that wins, if that is not `size`.
+    squares : mapping from square to special, optional
+        Each a `Chance`, `Choice`, `MissTurn`, `RollAgain`, `Shield` or `Hold`.
+    move : callable, optional
+        ``move(square, roll, size)`` gives the square landed on, or ``{square: weight}``, or None
+        for the usual. It is asked about every roll when the board is made.
+    strategy : {"fastest", "to_win"} or callable
+        How the player chooses: for the fewest expected turns, for the best chance against one
+        opponent, or by ``strategy(square, options)``. Every question is answered under it.
 
     Raises
     ------
@@ -64,10 +89,15 @@ class Board:
     size: int
     ladders: Jumps
     snakes: Jumps
-    die: Die
+    die: Die | Choice
     overshoot: OvershootRule
     start: int
     rules: HouseRules
+    # A pickle from before these fields existed takes their defaults from the class.
+    goal: int | None = None
+    squares: Specials = _NO_SPECIALS
+    move: MoveRule | None = None
+    strategy: Strategy = "fastest"
 
     def __init__(
         self,
@@ -75,25 +105,33 @@ class Board:
         *,
         ladders: JumpsLike = (),
         snakes: JumpsLike = (),
-        die: DieLike = 6,
+        die: DieLike | Choice = 6,
         overshoot: str | OvershootRule = "clamp",
         start: int = 0,
         rules: HouseRules = _NO_RULES,
+        goal: int | None = None,
+        squares: Mapping[int, Special] | None = None,
+        move: MoveRule | None = None,
+        strategy: Strategy = "fastest",
     ) -> None:
         size = as_size(size)
+        goal = as_goal(goal, size)
         if not isinstance(rules, HouseRules):
             raise BoardError(f"rules is {show(rules)}; give sl.HouseRules(...)")
         vars(self).update(
             size=size,
-            ladders=as_jumps(ladders, size, "ladder"),
-            snakes=as_jumps(snakes, size, "snake"),
-            die=as_die(die),
+            ladders=as_jumps(ladders, size, "ladder", goal),
+            snakes=as_jumps(snakes, size, "snake", goal),
+            die=as_die_or_choice(die),
             overshoot=as_overshoot_rule(overshoot),
-            start=as_start(start, size),
+            start=as_start(start, size, goal),
             rules=rules,
+            goal=None if goal == size else goal,
+            squares=as_specials(squares),
+            move=as_move_rule(move),
+            strategy=as_strategy(strategy),
         )
-        check_playable(rules, self.die)
-        self._engines  # noqa: B018 - Building the table checks the rest.
+        self._engines.check()
 
     # How long a game lasts, and who wins
     exact_distribution = length_questions.exact_distribution
@@ -113,6 +151,9 @@ class Board:
     # Jump by jump
     jump_stats = jump_questions.jump_stats
     jump_effects = jump_questions.jump_effects
+
+    # Choices
+    best_play = choice_questions.best_play
 
     # As matrices
     roll_matrix = matrix_questions.roll_matrix
@@ -246,16 +287,16 @@ class Board:
         save(self.__getstate__(), Path(path).expanduser())
 
     def __repr__(self) -> str:
-        parts = [f"size={self.size}"]
-        for kind, count in (("ladder", len(self.ladders)), ("snake", len(self.snakes))):
-            parts.append(f"{count} {kind}{'s' * (count != 1)}")
-        shown = {
-            "die": (repr(self.die), "Die.fair(6)"),
-            "overshoot": (repr(name_of(self.overshoot)), "'clamp'"),
-            "start": (self.start, 0),
-            "rules": (self.rules, _NO_RULES),
-        }
-        parts += [f"{name}={value}" for name, (value, usual) in shown.items() if value != usual]
+        parts = [
+            f"size={self.size}",
+            counted(len(self.ladders), "ladder", ""),
+            counted(len(self.snakes), "snake", ""),
+        ]
+        if self.squares:
+            parts.append(counted(len(self.squares), "special square", ""))
+        for name, usual in _USUAL.items():
+            if (value := getattr(self, name)) != usual:
+                parts.append(f"{name}={name_of(value) if callable(value) else value!r}")
         return f"{type(self).__name__}({', '.join(parts)})"
 
     def __getstate__(self) -> dict[str, Any]:
@@ -269,9 +310,11 @@ class Board:
 
     @cached_property
     def _engines(self) -> Engines:
-        return Engines(
-            build_table(self.size, self.jumps, self.die, self.overshoot, self.start, self.rules)
-        )
+        rules = GameRules(
+            self.size, self.goal or self.size, self.start, self.jumps, self.squares, self.die,
+            self.overshoot, self.move, self.rules,
+        )  # fmt: skip
+        return Engines(rules, self.strategy)
 
 
 def as_board(board: object) -> Board:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from .. import limits
 from .._util.arguments import whole
 from ..errors import BoardError
+from ..rules.game_rules import as_goal, as_size
 from ..rules.house import HouseRules
 from ..rules.jumps import as_jumps
 from ..rules.players import as_start
@@ -33,7 +33,7 @@ def random_board(
 ) -> AnyBoard:
     """Scatter jumps, and draw again until no player can be trapped."""
     size = as_size(size)
-    start = as_start(fields.get("start", 0), size)
+    start = as_start(fields.get("start", 0), size, as_goal(fields.get("goal"), size))
     ladders = whole(ladders, "the number of ladders", 0, BoardError)
     snakes = whole(snakes, "the number of snakes", 0, BoardError)
     span = size if max_span is None else min(whole(max_span, "max_span", 1, BoardError), size)
@@ -65,14 +65,8 @@ def from_fields(cls: type[AnyBoard], fields: dict[str, Any], changes: dict[str, 
     if "jumps" in fields:
         if changes.keys() & {"ladders", "snakes"}:
             raise BoardError("jumps already holds the ladders and snakes; give one or the other")
-        jumps = as_jumps(fields.pop("jumps"), as_size(fields.get("size", 100)))
+        size = as_size(fields.get("size", 100))
+        jumps = as_jumps(fields.pop("jumps"), size, goal=as_goal(fields.get("goal"), size))
         rises = jumps.ends > jumps.starts
         fields.update(ladders=jumps.where(rises), snakes=jumps.where(~rises))
     return cls(**fields)
-
-
-def as_size(value: Any) -> int:
-    """A number of squares that a board can have."""
-    size = whole(value, "size", 1, BoardError)
-    limits.SQUARES.check(size, "this board", "use a smaller size")
-    return size

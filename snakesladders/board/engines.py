@@ -1,34 +1,114 @@
 """The one way from a board to its move table, and to the chains and races built on that."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from .._util.array_types import Ints
+from ..errors import BoardError
 from ..markov.chain import Chain
+from ..markov.fastest_play import FastestPlay
+from ..markov.policy_iteration import Evaluation
 from ..markov.races import Race, race
-from ..model.move_table import MoveTable
+from ..markov.winning_play import WinningPlay
+from ..model.decisions import DecisionTable
+from ..model.move_table import Moves, MoveTable
+from ..model.one_roll import build_table
+from ..model.own_strategy import policy_of
+from ..rules.choice import Strategy
+from ..rules.game_rules import GameRules
 from ..rules.players import line_up
 
 
 @dataclass(frozen=True, eq=False)
 class Engines:
-    """What a board keeps between questions, so that each solve is done once."""
+    """What a board keeps between questions, so that each table and solve is made once."""
 
-    table: MoveTable
+    rules: GameRules
+    strategy: Strategy
+
+    def check(self) -> None:
+        """Find every fault of the board. Best play is not solved until it is wanted."""
+        self.rules.check()
+        self.decisions.check_turns_end()
+        if callable(self.strategy):
+            self.policy  # noqa: B018 - Asking the function checks its answers.
+
+    @cached_property
+    def decisions(self) -> DecisionTable:
+        """The table with every choice still open."""
+        return build_table(self.rules)
+
+    @cached_property
+    def table(self) -> MoveTable:
+        """One player's game under the strategy."""
+        return self.decisions.follow(self.policy) if self.rules.has_choices else self.decisions.wide
 
     @cached_property
     def chain(self) -> Chain:
-        """One player's game, in floats."""
+        """The chain of `table`, in floats."""
         return Chain.of(self.table)
 
     def chain_in(self, rational: bool) -> Chain:
         """One player's game, in fractions if `rational`."""
-        return Chain.of(self.table, rational=True) if rational else self.chain
+        return Chain.of(self._exact_table, rational=True) if rational else self.chain
+
+    def table_for(self, players: int, rational: bool = False) -> MoveTable:
+        """The table by which each of so many players moves."""
+        table = self._exact_table if rational else self.table
+        if players == 1 or self.strategy != "to_win" or not self.rules.has_choices:
+            return table
+        if players > 2:
+            raise BoardError(
+                f"strategy='to_win' is for two players, not {players}; use strategy='fastest'"
+            )
+        if rational:
+            best, _ = WinningPlay.of(self.decisions, rational=True).best()
+            return replace(table, replies=self._replies(best.policy))
+        return self._table_to_win
 
     def line_up(self, players: int, starts: Iterable[int] | None) -> tuple[int, ...]:
         """The square on which each player begins, from a user's arguments."""
-        return line_up(players, starts, self.table.start, self.table.size)
+        return line_up(players, starts, self.rules)
 
     def race(self, players: int, starts: Iterable[int] | None, rational: bool = False) -> Race:
         """The game of these players."""
-        return race(self.table, self.chain_in(rational), self.line_up(players, starts))
+        squares = self.line_up(players, starts)
+        return race(self.table_for(len(squares), rational), self.chain_in(rational), squares)
+
+    @cached_property
+    def policy(self) -> Ints:
+        """What one player chooses at each node of `decisions`."""
+        if callable(self.strategy):
+            return policy_of(self.strategy, self.rules, self.decisions)
+        return self.fastest.policy
+
+    @cached_property
+    def fastest(self) -> Evaluation:
+        """One player's best play, whatever the strategy."""
+        return FastestPlay.of(self.decisions).best()
+
+    @cached_property
+    def to_win(self) -> tuple[Evaluation, float]:
+        """Two players' best play, whatever the strategy, and the bound on its error."""
+        return WinningPlay.of(self.decisions).best()
+
+    @cached_property
+    def _exact_table(self) -> MoveTable:
+        """`table`, but with no choice left to rounding."""
+        if callable(self.strategy) or not self.rules.has_choices:
+            return self.table
+        return self.decisions.follow(FastestPlay.of(self.decisions).exactly(self.policy).policy)
+
+    @cached_property
+    def _table_to_win(self) -> MoveTable:
+        return replace(self.table, replies=self._replies(self.to_win[0].policy))
+
+    def _replies(self, policy: Ints) -> Moves:
+        """The moves against each turn state. Once the other has finished, play is fastest."""
+        against = list(policy[:-1].reshape(self.table.turn_states, -1))
+        against[self.rules.goal] = self.policy
+        tables = map(self.decisions.moves_under, against)
+        return Moves._make(map(np.stack, zip(*tables, strict=True)))

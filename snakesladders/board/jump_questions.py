@@ -1,6 +1,6 @@
 """Exact answers jump by jump."""
 
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +13,9 @@ from ..errors import MissingValueWarning, warn
 from ..markov import visits
 from ..markov.summary import mean_count, provenance
 from ..markov.what_if import WhatIf
-from ..model.move_table import build_table
+from ..model.move_table import MoveTable
+from ..model.one_roll import build_table
+from ..rules.jumps import Jumps
 
 if TYPE_CHECKING:
     from .board import Board
@@ -81,8 +83,10 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     79    81        41.95    2.72
     29    27        38.05   -1.18
     """
-    fields = {name: getattr(self, name) for name in ("die", "overshoot", "start", "rules")}
-    build = partial(build_table, self.size, **fields)
+
+    def build(jumps: Jumps) -> MoveTable:
+        return build_table(replace(self._engines.rules, jumps=jumps)).wide
+
     what_if = WhatIf(
         self._engines.table, self._engines.chain, self.jumps, self.rules.chain_jumps, build
     )

@@ -1,12 +1,15 @@
 """A board as sparse matrices."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .._util.arguments import whole
 from ..markov.turn_matrices import matrix_of, turn_matrix
-from ..model.move_table import landings, rides
+from ..model.arrivals import rides
+from ..model.one_roll import build_table
+from ..rules.house import HouseRules
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -27,7 +30,8 @@ def roll_matrix(self: "Board") -> "csr_array":
            [0. , 0. , 0. , 1. ],
            [0. , 0. , 0. , 1. ]])
     """
-    return matrix_of(landings(self.size, self.die, self.overshoot), self._engines.chain.chances)
+    bare = build_table(replace(self._engines.rules, house=HouseRules())).wide
+    return matrix_of(bare.moves.landed, self._engines.chain.chances)
 
 
 def jump_matrix(self: "Board") -> "csr_array":

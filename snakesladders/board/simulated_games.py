@@ -161,7 +161,7 @@ def replay(
     if seed is None:
         raise ValueError("seed is None; give the run's seed, which is in its attrs['seed']")
     setup, seed = _game(self, players, starts, max_turns), plain_seed(seed)
-    faces = seeded_faces(seeded(self.die, seed), number)
+    faces = seeded_faces(seeded(setup.table.weights, seed), number)
     rolls = _rolls_frame(follow(setup, faces, stop_when_stuck=True), seed=seed)
     _warn_unfinished(int(rolls["to_square"].iloc[-1] != self.size), 1, setup)
     return rolls
@@ -189,12 +189,12 @@ def play(
     3        3       1     3           44      47         26
     """
     game = _game(self, players, starts, limits.SIMULATED_TURNS.most)
-    index = {face: at for at, face in enumerate(self.die.faces)}
+    index = {face: at for at, face in enumerate(self._engines.rules.faces)}
 
     def face_of(roll: Any) -> int:
         if not is_whole(roll) or roll not in index:
             raise BoardError(
-                f"{self.die} cannot roll {show(roll)}; give faces among {show(self.die.faces)}"
+                f"{self.die} cannot roll {show(roll)}; give faces among {show(tuple(index))}"
             )
         return index[roll]
 
@@ -244,7 +244,7 @@ def _run(
     from ..simulation.plan import Plan
 
     with hire(threads, executor) as workers, progress_bar(games, "games", progress) as advance:
-        return keep(Plan(game, seeded(game.table.die, seed), games), workers, advance)
+        return keep(Plan(game, seeded(game.table.weights, seed), games), workers, advance)
 
 
 def _settings(game: Game, seed: int) -> dict[str, Any]:

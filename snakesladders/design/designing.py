@@ -11,8 +11,8 @@ from .. import limits
 from .._util.arguments import real, show, whole
 from .._util.progress import progress_bar
 from ..board import Board, engines_of
-from ..board.constructors import as_size
 from ..errors import BoardError
+from ..rules.game_rules import as_size
 from ..rules.jumps import JumpsLike
 from ..rules.players import ONE
 from ..simulation.dice import plain_seed
@@ -178,7 +178,7 @@ def _check_pace(brief: Brief) -> None:
     if not bare.rules.roll_again_on:
         climb = brief.ladders * brief.max_span + (bare.ladders.ends - bare.ladders.starts).sum()
         walk = bare.size - max(bare.start, *brief.starts) - climb
-        fewest = max(1, math.ceil(walk / max(bare.die.faces[-1], 1)))
+        fewest = max(1, math.ceil(walk / max(engines_of(bare).rules.faces[-1], 1)))
     if brief.target.mean + brief.target.tol < fewest:
         raise DesignError(
             f"mean_turns is {brief.target.mean:g}, but no game here can take fewer than {fewest}; "

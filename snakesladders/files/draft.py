@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._util.arguments import show
-from ..board.constructors import as_size
 from ..errors import BoardError, warn
 from ..rules.die import as_die
+from ..rules.game_rules import as_size
 from ..rules.jumps import as_jumps
 from ..rules.overshoot import as_overshoot_rule
 from .words import is_numeric, number

@@ -19,7 +19,8 @@ from ..errors import BoardError
 from ..rules.die import Die
 from ..rules.house import HouseRules
 from ..rules.jumps import Jumps
-from ..rules.overshoot import STRATEGIES, OvershootRule, name_of
+from ..rules.overshoot import BUILT_IN_RULES, OvershootRule
+from ..rules.user_functions import name_of
 
 FORMAT = "snakesladders-board"
 VERSION = 1
@@ -121,7 +122,7 @@ def _pairs(jumps: Jumps) -> Iterator[str]:
 
 
 def _overshoot_name(rule: OvershootRule) -> str:
-    for name, strategy in STRATEGIES.items():
+    for name, strategy in BUILT_IN_RULES.items():
         if rule is strategy:
             return name
     raise BoardError(

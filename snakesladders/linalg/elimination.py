@@ -16,6 +16,7 @@ import numpy as np
 
 from .._util.array_types import Ints, Numbers
 from .._util.jit import Kernel
+from ..limits import Budget
 
 EXIT = -1
 """In a table of targets, a move that leaves the system."""
@@ -30,15 +31,6 @@ class Solution(NamedTuple):
     values: Numbers
     method: str
     error_bound: float
-
-
-class Budget(NamedTuple):
-    """Stored entries and arithmetic to spend: a lump sum, and more for each move eliminated."""
-
-    entries: float
-    work: float
-    entries_per_move: float = 0
-    work_per_move: float = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,9 @@ import numpy as np
 from .. import limits
 from .._util import graph
 from .._util.array_types import Ints, Numbers
+from .._util.blockwise import looked_up
 from ..errors import AccuracyError, LimitError
-from .elimination import EXIT, Budget, Factors, Solution, factorise
+from .elimination import EXIT, Factors, Solution, factorise
 
 if TYPE_CHECKING:
     from .iteration import Iteration
@@ -17,19 +18,15 @@ if TYPE_CHECKING:
     Method = Factors | Iteration
     Way = Callable[[Ints, Numbers, Ints], Method | None]
 
-_CHEAP = Budget(entries=3e6, work=5e7, entries_per_move=8, work_per_move=60)
-_LAST_RESORT = Budget(entries=2e8, work=2e10)
-_IN_FRACTIONS = Budget(entries=1e6, work=1e6)
-
 
 def eliminate(targets: Ints, chances: Numbers) -> Factors:
     """Factorise at any cost that is within reason."""
     if chances.dtype == object:
         cure = "leave rational=False"
         limits.RATIONAL_STATES.check(len(targets), "this game", cure)
-        budget = _IN_FRACTIONS
+        budget = limits.RATIONAL_ELIMINATION
     else:
-        budget, cure = _LAST_RESORT, "use a smaller board, or simulate"
+        budget, cure = limits.LAST_RESORT_ELIMINATION, "use a smaller board, or simulate"
     factors = factorise(targets, chances, budget)
     if factors is None:
         raise LimitError(
@@ -43,6 +40,18 @@ class Solver:
     """Elimination where it is cheap; else iteration; and if that fails, elimination after all."""
 
     def __init__(self, targets: Ints, chances: Numbers, square: Ints) -> None:
+        # Both methods want the states in order along the board, or they fill in.
+        self._order: Ints | slice = slice(None)
+        self._place: Ints | slice = slice(None)
+        if (square[1:] < square[:-1]).any():
+            self._order = np.argsort(square, kind="stable")
+            place = np.full(len(square) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
+            place[self._order] = np.arange(len(square))
+            targets, square = (
+                looked_up(place, targets.take(self._order, axis=0)),
+                square[self._order],
+            )
+            self._place = place[:-1]
         self._system = targets, chances, square
         ways = (_at_any_cost,) if chances.dtype == object else _WAYS
         self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
@@ -53,19 +62,21 @@ class Solver:
         Iteration loses small totals in the error of large ones. Those are solved again on their
         own, each time for a few more digits, and are NaN if so many `closer_looks` are not enough.
         """
-        found = self._attempt(lambda method: method.solve(rewards))
-        if found.method != "iteration" or not closer_looks:
-            return found
-        small = np.flatnonzero(np.isnan(found.values))
-        if not len(small):
-            return found
-        closer = self._solve_among(small, rewards, found.values, closer_looks - 1)
-        found.values[small] = closer.values
-        return found._replace(error_bound=found.error_bound + closer.error_bound)
+        rewards = rewards[self._order]
+        values, method, bound = self._attempt(lambda method: method.solve(rewards))
+        if (
+            method == "iteration"
+            and closer_looks
+            and len(small := np.flatnonzero(np.isnan(values)))
+        ):
+            closer = self._solve_among(small, rewards, values, closer_looks - 1)
+            values[small], bound = closer.values, bound + closer.error_bound
+        return Solution(values[self._place], method, bound)
 
     def solve_transposed(self, mass: Numbers) -> Solution:
         """The expected visits to each state, from a starting distribution."""
-        return self._attempt(lambda method: method.solve_transposed(mass))
+        found = self._attempt(lambda method: method.solve_transposed(mass[self._order]))
+        return found._replace(values=found.values[self._place])
 
     def _solve_among(self, states: Ints, rewards: Numbers, known: Numbers, looks: int) -> Solution:
         """Solve for these states, on leaving which a piece earns the `known` total."""
@@ -100,7 +111,7 @@ class Solver:
 
 
 def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
-    return factorise(targets, chances, _CHEAP)
+    return factorise(targets, chances, limits.CHEAP_ELIMINATION)
 
 
 def _by_sweeps(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
@@ -115,7 +126,7 @@ def _by_bands(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | Non
     """If the bands fill in, sweeps will have to do, unless they have been tried."""
     from . import iteration, splitting
 
-    near = splitting.banded(targets, chances, square, _CHEAP)
+    near = splitting.banded(targets, chances, square, limits.CHEAP_ELIMINATION)
     if not near and not splitting.suits_sweeps(targets, square):
         near = splitting.swept(targets, chances, square)
     return iteration.Iteration(targets, chances, square, near) if near else None

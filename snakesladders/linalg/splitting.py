@@ -12,7 +12,8 @@ import numpy as np
 from .._util.array_types import Floats, Ints, Mask
 from .._util.blockwise import over_rows, sample_of
 from .._util.jit import compiled
-from .elimination import EXIT, Budget, Factors, factorise
+from ..limits import Budget
+from .elimination import EXIT, Factors, factorise
 
 _NEAR = 64  # Squares, beyond the number of faces.
 _RARE = 0.01  # Of the moves. More short loops than this are cheaper to eliminate.

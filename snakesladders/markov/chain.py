@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from operator import truediv
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +19,7 @@ from .._util.blockwise import looked_up, over_rows
 from ..errors import AccuracyError
 from ..linalg.elimination import EXIT, Solution
 from ..linalg.solver import Solver
-from ..model.move_table import MoveTable
+from ..model.move_table import Moves, MoveTable
 from ..model.reachability import Reachability
 
 COUNTS = ("rolls", "ladders", "snakes")
@@ -37,35 +36,32 @@ class Chain(Reachability):
     """The exact weight of each outcome."""
     square: Ints
     """Each state's place along the board, by which the solver tells near moves from far."""
-    rational: bool = False
+    number: type = float
+    """The kind of number in its answers: float, or on a small board Fraction or Decimal."""
 
     @classmethod
     def of(cls, table: MoveTable, rational: bool = False) -> Self:
         """The chain of one player's game."""
         if rational:
             limits.RATIONAL_STATES.check(len(table.square), "this game", "leave rational=False")
-        moves = table.moves
-        counts = {
-            "turns": moves.ends_turn,
-            "rolls": np.broadcast_to(True, moves.ends_turn.shape),
-            "ladders": moves.ladders,
-            "snakes": moves.snakes,
-        }
-        return cls(moves.next_state, table.goal, counts, table.weights, table.square, rational)
+        moves, number = table.moves, Fraction if rational else float
+        return cls(
+            moves.next_state, table.goal, counts_of(moves), table.weights, table.square, number
+        )
+
+    @property
+    def rational(self) -> bool:
+        """Whether its answers are fractions."""
+        return self.number is Fraction
 
     @cached_property
     def chances(self) -> Numbers:
         """The chance of each outcome."""
-        total, divide = sum(self.weights), Fraction if self.rational else truediv
-        return np.array([divide(weight, total) for weight in self.weights])
+        return chances_of(self.weights, self.number)
 
     def numbers(self, mask: Mask) -> Numbers:
         """A mask as ones and zeros of this chain's kind."""
-        return np.asarray(np.where(mask, self._zero + 1, self._zero))
-
-    @property
-    def _zero(self) -> Any:
-        return Fraction() if self.rational else 0.0
+        return np.asarray(np.where(mask, self.number(1), self.number(0)))
 
     def endless(self, count: str) -> Mask:
         """The states from which the expected `count` is infinite."""
@@ -95,17 +91,21 @@ class Chain(Reachability):
     def total(self, rewards: Numbers) -> Solution:
         """The expected total of a reward per roll, until the finish or a closed class."""
         solution = self.solver.solve(rewards)
-        return solution._replace(values=np.where(self.transient, solution.values, self._zero))
+        return solution._replace(values=np.where(self.transient, solution.values, self.number(0)))
+
+    @cached_property
+    def steps(self) -> Solution:
+        """The mean number of moves, of any kind."""
+        return self.total(self.numbers(np.ones(len(self), dtype=bool)))
 
     def mean(self, count: str) -> Solution:
         """`total` of one of the `counts`."""
-        counts = self.counts[count]
-        if counts.dtype == bool and counts.all():
-            count = "rolls"  # Where every roll is a turn, one solve serves both.
         if count not in self._means:
-            every_roll = self.numbers(np.ones(len(self), dtype=bool))
-            rewards = every_roll if count == "rolls" else self.per_roll(counts.__getitem__)
-            self._means[count] = self.total(rewards)
+            counts = self.counts[count]
+            every_move = counts.dtype == bool and counts.all()
+            self._means[count] = (
+                self.steps if every_move else self.total(self.per_roll(counts.__getitem__))
+            )
         return self._means[count]
 
     @cached_property
@@ -122,8 +122,26 @@ class Chain(Reachability):
         if not doubtful.any():
             return Solution(self.numbers(self.sure), "graph", 0.0)
         found = self.total(self.per_roll(lambda rows: self.targets[rows] == self.finish))
-        chance = found.values if self.rational else strictly_between_0_and_1(found.values)
+        chance = strictly_between_0_and_1(found.values) if self.number is float else found.values
         return found._replace(values=np.where(doubtful, chance, self.numbers(self.sure)))
+
+
+def counts_of(moves: Moves) -> dict[str, Numbers]:
+    """What each move counts as, for turns and each of `COUNTS`."""
+    return {
+        "turns": moves.ends_turn,
+        "rolls": moves.rolled,
+        "ladders": moves.ladders,
+        "snakes": moves.snakes,
+    }
+
+
+def chances_of(weights: tuple[int, ...], number: type = float) -> Numbers:
+    """Exact weights as chances of this kind of number."""
+    total = sum(weights)
+    if number is float:  # A weight may be too large for a float, though its chance is not.
+        return np.array([weight / total for weight in weights])
+    return np.array([number(weight) / total for weight in weights])
 
 
 def strictly_between_0_and_1(chance: Any) -> Any:

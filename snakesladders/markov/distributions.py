@@ -11,13 +11,6 @@ from .._util.progress import progress_bar
 from ..errors import LimitError
 from .races import Race, Rounds
 
-PATIENT = 40_000_000_000
-"""Multiplications to spend on what the user asked for by name: a few minutes at most."""
-BRISK = PATIENT // 10
-"""On a column that comes with others."""
-DOGGED = PATIENT * 10
-"""On a listing whose length the user chose."""
-
 _GLANCE = 20_000_000  # Spent before asking whether the rest is worth it, as asking costs a solve.
 
 
@@ -64,13 +57,13 @@ def too_long(race: Race, what: str, cure: str) -> LimitError:
     """The refusal of a distribution that is too long to follow."""
     return LimitError(
         f"{what} is too long to list: it runs past the limit, for this game, of "
-        f"{affordable_turns(race, PATIENT):,} {race.count}; {cure}"
+        f"{affordable_turns(race, limits.LISTING_WORK):,} {race.count}; {cure}"
     )
 
 
 def first_turns(race: Race, turns: int, cure: str) -> Listing:
     """The distribution up to a given turn."""
-    if turns > (most := affordable_turns(race, DOGGED)):
+    if turns > (most := affordable_turns(race, limits.CHOSEN_LISTING_WORK)):
         raise LimitError(
             f"listing {turns:,} {race.count} is past the limit, for this game, of {most:,}; {cure}"
         )
@@ -79,7 +72,7 @@ def first_turns(race: Race, turns: int, cure: str) -> Listing:
 
 def whole_distribution(race: Race, tol: float, cure: str) -> Listing:
     """The distribution up to the first turn after which less than `tol` can still finish."""
-    listing = _until_settled(race, tol, PATIENT)
+    listing = _until_settled(race, tol, limits.LISTING_WORK)
     if listing is None:
         raise too_long(race, "the whole distribution", cure)
     return listing
@@ -87,7 +80,7 @@ def whole_distribution(race: Race, tol: float, cure: str) -> Listing:
 
 def turns_to_settle(race: Race, tol: float) -> int:
     """The length of `whole_distribution`, or 0 if that is not quickly found."""
-    listing = _until_settled(race, tol, BRISK)
+    listing = _until_settled(race, tol, limits.SIDE_LISTING_WORK)
     return 0 if listing is None else len(listing.pmf)
 
 

@@ -1,63 +1,22 @@
-"""The chain of all the players at once.
-
-A state lists the piece about to roll, then the others' squares in the order that they follow. The
-list rotates when a turn ends, so the chain need not record whose turn it is, and what it counts as
-a turn is one player's go.
-"""
+"""The chain of all the players at once."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
 from .._util.array_types import Numbers
+from ..model.joint_table import JointTable
 from ..model.move_table import MoveTable
-from .chain import Chain
+from .chain import Chain, counts_of
 
 
 def joint_chain(table: MoveTable, solo: Chain, starts: Sequence[int]) -> tuple[Chain, int]:
-    """The joint chain, with the finish as its last state, and the state in which it begins."""
-    capture = table.captured_to is not None
-    seeds = [*starts, table.start] if capture else list(starts)
-    movers = np.flatnonzero(graph.reachable(solo.targets, seeds) & ~solo.mask(solo.finish))
-    rests, others, faces = int((movers < table.size).sum()), len(starts) - 1, len(solo.chances)
-    line_ups = rests**others
-    limits.JOINT_MOVES.check(
-        len(movers) * line_ups * faces,
-        f"an exact answer for {len(starts)} players{' with capture' * capture} on this board",
-        f"use simulate(games, players={len(starts)}){', or leave capture out' * capture}",
-    )
-    finish = len(movers) * line_ups
-    index = np.zeros(len(solo), dtype=np.int32)
-    index[movers] = np.arange(len(movers))
-
-    # Axes: the mover's state, the others' squares as one number in base `rests`, the face.
-    after = solo.targets[movers, None, :]
-    waiting = np.arange(line_ups, dtype=np.int32)[:, None]
-    if table.captured_to is not None:
-        home, lined_up = index[table.captured_to], waiting
-        for place in (rests**power for power in range(others)):
-            other = lined_up // place % rests
-            caught = movers[other] == table.square[after]
-            waiting = waiting + caught * (home - other) * place
-    ends = solo.counts["turns"][movers, None, :]
-    targets = np.where(ends, waiting * rests + index[after], index[after] * line_ups + waiting)
-    targets = np.where(after == solo.finish, finish, targets).astype(np.int32)
-
-    counts = {
-        name: _and_finish(np.repeat(count[movers], line_ups, axis=0), count[solo.finish])
-        for name, count in solo.counts.items()
-    }
-    chain = replace(
-        solo,
-        targets=_and_finish(targets.reshape(-1, faces), finish),
-        counts=counts,
-        finish=finish,
-        square=np.arange(finish + 1, dtype=np.int32),
-    )
-    return chain, sum(int(index[start]) * rests**power for power, start in enumerate(starts[::-1]))
+    """The joint chain, in which a turn is one player's go, and the state in which it begins."""
+    joint = JointTable(table, starts)
+    counts = {name: joint.by_joint_state(each) for name, each in counts_of(joint.moves).items()}
+    order = np.arange(joint.finish + 1, dtype=np.int32)
+    return Chain(joint.targets, joint.finish, counts, solo.weights, order, solo.number), joint.start
 
 
 def with_seats(joint: Chain, players: int) -> Chain:

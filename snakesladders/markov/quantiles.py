@@ -6,9 +6,10 @@ Throughout, `top` is the chance of finishing at all, to which the cdf rises.
 
 import numpy as np
 
+from .. import limits
 from .._util.array_types import Floats, Mask
 from ..errors import LimitError
-from .distributions import BRISK, PATIENT, Listing, affordable_turns, collect, rounds_within
+from .distributions import Listing, affordable_turns, collect, rounds_within
 from .races import Race, Rounds
 
 _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
@@ -17,12 +18,12 @@ _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
 def quantile_turns(race: Race, levels: Floats, top: float) -> Floats:
     """The first turn at which the cdf reaches each level."""
     inner = levels[_crossed(levels, top)]
-    listing = _up_to(race, inner.max(initial=0), top, PATIENT)
-    most = affordable_turns(race, PATIENT)
+    listing = _up_to(race, inner.max(initial=0), top, limits.LISTING_WORK)
+    most = affordable_turns(race, limits.LISTING_WORK)
     if len(listing.pmf) < most:  # If the highest level was hopeless, a lower one may not be.
         for level in sorted(inner[np.isnan(_first_turn(listing, inner))], reverse=True):
             if race.settles_by(1 - level / top, most):
-                listing = _up_to(race, level, top, PATIENT)
+                listing = _up_to(race, level, top, limits.LISTING_WORK)
                 break
     return _read(race, listing, levels, top)
 
@@ -32,7 +33,13 @@ def median_and_mode(race: Race, top: float) -> tuple[float, float]:
     if top == 0:
         return np.inf, np.nan
     half = np.array([0.5])
-    listing = _up_to(race, half[_crossed(half, top)].max(initial=0), top, BRISK, past_mode=True)
+    listing = _up_to(
+        race,
+        half[_crossed(half, top)].max(initial=0),
+        top,
+        limits.SIDE_LISTING_WORK,
+        past_mode=True,
+    )
     peak = listing.pmf.max()
     found = peak > 0 and listing.pending[-1] <= peak
     mode = np.argmax(listing.pmf >= peak * (1 - _TIE)) + 1.0 if found else np.nan

@@ -107,7 +107,7 @@ class Race(ABC):
 
 def race(table: MoveTable, solo: Chain, starts: tuple[int, ...]) -> Race:
     """The kind of race that these rules make."""
-    interacting = table.captured_to is not None and len(starts) > 1
+    interacting = len(starts) > 1 and (table.captured_to is not None or table.replies)
     return (CaptureRace if interacting else IndependentRace)(table, solo, starts)
 
 

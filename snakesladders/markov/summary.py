@@ -12,7 +12,7 @@ from .._util.array_types import Floats, Numbers
 from ..errors import LimitError
 from ..linalg.elimination import Solution
 from .chain import COUNTS, Chain, representable, strictly_between_0_and_1
-from .distributions import PATIENT, rounds_within, too_long
+from .distributions import rounds_within, too_long
 from .joint_chain import with_seats
 from .moments import Moments
 from .races import Race
@@ -64,7 +64,7 @@ def win_chances(race: Race) -> Floats:
     if players == 1:
         return np.array([finish_probability(race)])
     wins, contenders = np.zeros(players), race.contenders
-    for block in rounds_within(race, PATIENT, _NEGLIGIBLE):
+    for block in rounds_within(race, limits.LISTING_WORK, _NEGLIGIBLE):
         wins += block.wins.sum(axis=0)
         if block.pending[-1] <= max(_NEGLIGIBLE * wins[contenders].min(initial=1), _UNDERFLOW):
             return wins
@@ -99,7 +99,7 @@ def _summed(race: Race) -> Outcome | None:
     means = race.moments.mean.values
     slowest = min(float(np.nan_to_num(means, nan=np.inf).max()), 1e100)
     pmfs, counts, listed, ended = [], np.zeros(len(COUNTS)), 0, 0.0
-    for block in rounds_within(race, PATIENT, _NEGLIGIBLE, counting=True):
+    for block in rounds_within(race, limits.LISTING_WORK, _NEGLIGIBLE, counting=True):
         pmfs.append(block.wins.sum(axis=1))
         counts += block.counts.sum(axis=0)
         listed, ended = listed + len(block.wins), ended + pmfs[-1].sum()

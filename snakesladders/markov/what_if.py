@@ -20,7 +20,8 @@ import numpy as np
 from .. import limits
 from .._util.array_types import Floats, Ints, Mask, Numbers
 from ..linalg.solver import eliminate
-from ..model.move_table import MoveTable, rides
+from ..model.arrivals import rides
+from ..model.move_table import MoveTable
 from ..rules.jumps import Jumps
 from .chain import Chain, representable
 from .rank_one import Update, chances_by_square

@@ -63,8 +63,3 @@ def whole_ticks(axis: "Axis") -> None:
 def literal(text: object) -> str:
     """A user's words, which matplotlib must not read as mathematics."""
     return str(text).replace("$", r"\$")
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as "1 turn" or "2,000 turns"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"

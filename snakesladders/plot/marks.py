@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .._util.arguments import counted
 from .._util.array_types import Floats, Ints
 from ..checking.observed import Observed
-from .canvas import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, counted, literal
+from .canvas import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, literal
 from .sources import Exact, running_total
 
 if TYPE_CHECKING:

@@ -5,10 +5,12 @@ import html
 import io
 from collections.abc import Iterator
 
+from .._util.arguments import counted
 from ..board import Board
 from ..rules.house import HouseRules
-from ..rules.overshoot import OvershootRule, bounce, clamp, exact, name_of
-from .canvas import counted, require_matplotlib
+from ..rules.overshoot import OvershootRule, bounce, clamp, exact
+from ..rules.user_functions import name_of
+from .canvas import require_matplotlib
 from .grid import Grid
 
 _MOST_SQUARES = 1_024  # A larger picture is too slow to draw unasked, and too fine for a page.
@@ -56,7 +58,8 @@ def _image_tag(board: Board) -> str:
 def _rules_in_words(board: Board) -> Iterator[str]:
     yield f"Start on square {board.start:,}, and win on square {board.size:,}."
     yield f"{counted(len(board.ladders), 'ladder')} and {counted(len(board.snakes), 'snake')}."
-    yield f"Roll a fair {board.die.sides}-sided die." if board.die.sides else f"Roll {board.die}."
+    sides = getattr(board.die, "sides", None)
+    yield f"Roll a fair {sides}-sided die." if sides else f"Roll {board.die}."
     yield f"A roll that passes the last square {_overshoot_in_words(board.overshoot)}."
     yield from _house_rules_in_words(board.rules)
 
@@ -72,7 +75,10 @@ def _house_rules_in_words(rules: HouseRules) -> Iterator[str]:
     if rules.roll_again_on:
         yield f"Roll again on {_any_of(rules.roll_again_on)}."
     if rules.streak_limit:
-        rolls, penalty = counted(rules.streak_limit, "such roll"), _PENALTIES[rules.streak_penalty]
+        rolls, penalty = (
+            counted(rules.streak_limit, "such roll"),
+            _PENALTIES.get(str(rules.streak_penalty), f"goes to square {rules.streak_penalty}"),
+        )
         yield f"With {rolls} in a turn, the last is not played and the piece {penalty}."
     if rules.chain_jumps:
         yield "A jump that ends on another's start goes on."
@@ -80,5 +86,5 @@ def _house_rules_in_words(rules: HouseRules) -> Iterator[str]:
         yield "A piece that comes to rest on another sends it to the start."
 
 
-def _any_of(faces: tuple[int, ...]) -> str:
-    return " or ".join(map(str, faces))
+def _any_of(faces: tuple[int, ...] | str) -> str:
+    return faces if isinstance(faces, str) else " or ".join(map(str, faces))

@@ -1,19 +1,18 @@
 """The die: its faces, and the exact chance of each."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
-from numbers import Rational
 from typing import Any, Self, TypeAlias
 
-from .. import limits
-from .._util.arguments import is_number, show, whole
-from ..errors import BoardError
+import numpy as np
+from numpy.typing import NDArray
 
-_HIGHEST_FACE = 10**9
-_LONGEST_ODDS = 10**300  # Any longer and the face's chance is zero as a float.
+from .. import limits
+from .._util.arguments import is_number, is_whole, listed, show, whole
+from ..errors import BoardError
+from .weights import exact_weights
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,17 +42,8 @@ class Die:
                 f"faces {show(self.faces)} and weights {show(self.weights)} do not pair up; "
                 "give each face once, with one weight"
             )
-        pairs = zip(self.faces, self.weights, strict=True)
-        exact = sorted((int(face), _weight(face, weight)) for face, weight in pairs)
-        faces = tuple(face for face, weight in exact if weight)
-        if not faces:
-            raise BoardError("every weight of the die is zero; give some face a positive weight")
-        weights = _lowest_terms([weight for _, weight in exact if weight])
-        if sum(weights) > min(weights) * _LONGEST_ODDS:
-            raise BoardError(
-                f"face {faces[weights.index(min(weights))]} has a chance below 1e-300; "
-                "raise its weight, or leave it out"
-            )
+        pairs = zip(map(int, self.faces), self.weights, strict=True)
+        faces, weights = exact_weights(pairs, "face", "the die")
         object.__setattr__(self, "faces", faces)
         object.__setattr__(self, "weights", weights)
 
@@ -78,19 +68,24 @@ class Die:
         return cls(tuple(range(count, count * sides + 1)), tuple(ways))
 
     @classmethod
-    def weighted(cls, weights: Mapping[int, float | Fraction]) -> Self:
-        """A loaded die, from ``{face: weight}``.
+    def weighted(cls, weights: "WeightsLike") -> Self:
+        """A loaded die, from ``{face: weight}``, or from a list of weights for faces 1, 2, ...
 
-        Faces are whole numbers from 0 up. Weights are normalised, and a float means the decimal
-        that it prints as: 0.1 is one tenth.
+        Faces are whole numbers, and a negative one moves the piece back. Weights are normalised,
+        and a float means the decimal that it prints as: 0.1 is one tenth.
 
         Examples
         --------
         >>> sl.Die.weighted({1: 0.1, 6: 0.3}).probabilities
         (Fraction(1, 4), Fraction(3, 4))
         """
+        if _is_sequence(weights):
+            limits.FACES.check(len(weights), "this die", "use fewer faces")
+            return cls(tuple(range(1, len(weights) + 1)), tuple(listed(weights)))
         if not hasattr(weights, "items"):
-            raise BoardError(f"the weights are {show(weights)}; give a mapping {{face: weight}}")
+            raise BoardError(
+                f"the weights are {show(weights)}; give a mapping {{face: weight}}, or a list"
+            )
         pairs: list[tuple[int, Any]] = list(weights.items())
         return cls(tuple(face for face, _ in pairs), tuple(weight for _, weight in pairs))
 
@@ -107,52 +102,62 @@ class Die:
         return len(self.faces) if ordinary else None
 
     def __repr__(self) -> str:
-        count = self.faces[0]
         if self.sides:
             return f"Die.fair({self.sides})"
-        if 1 < count <= limits.DICE.most and (len(self.faces) - 1) % count == 0:
-            sides = (len(self.faces) - 1) // count + 1
-            if self == Die.fair(sides, count):
-                return f"Die.fair({sides}, count={count})"
+        if sides := _sides_summed(self):
+            return f"Die.fair({sides}, count={self.faces[0]})"
         pairs = [f"{face}: {weight}" for face, weight in zip(self.faces, self.weights, strict=True)]
         return f"Die.weighted({{{', '.join(pairs if len(pairs) <= 12 else [*pairs[:6], '...'])}}})"
 
 
-DieLike: TypeAlias = int | Mapping[int, float | Fraction] | Die
+WeightsLike: TypeAlias = Mapping[int, float | Fraction] | Sequence[float | Fraction] | NDArray[Any]
+DieLike: TypeAlias = int | WeightsLike | Die
 
 
 def as_die(die: Any) -> Die:
     """The `Die` that a board's ``die`` argument means."""
     if isinstance(die, Die):
         return die
-    if hasattr(die, "items"):
+    if hasattr(die, "items") or _is_sequence(die):
         return Die.weighted(die)
     if is_number(die):
         return Die.fair(die)
     raise BoardError(
-        f"die is {show(die)}; give a number of sides, a mapping {{face: weight}}, or a Die"
+        f"die is {show(die)}; give a number of sides, a mapping {{face: weight}}, "
+        "a list of weights, or a Die"
     )
 
 
-def _face(value: Any) -> int:
-    face = whole(value, "a face of the die", 0, BoardError)
-    if face > _HIGHEST_FACE:
-        raise BoardError(f"face {show(face)} is past the limit of {_HIGHEST_FACE:,}; lower it")
-    return face
+def as_faces(faces: Any, owner: str) -> tuple[int, ...]:
+    """One face, several, or None for none, in increasing order."""
+    given = [] if faces is None else listed(faces, limits.FACES.most + 1)
+    limits.FACES.check(len(given), f"the beginning of {owner}", "name fewer")
+    return tuple(sorted({_face(face, owner) for face in given}))
 
 
-def _weight(face: Any, value: Any) -> int | Fraction:
-    if not is_number(value) or value < 0:
-        raise BoardError(
-            f"face {show(face)} has weight {show(value)}; give a finite number from 0 up"
-        )
-    if isinstance(value, int | Fraction):
-        return value
-    return int(value.numerator) if isinstance(value, Rational) else Fraction(str(value))
+def is_pair(die: Die) -> bool:
+    """Whether `die` is the sum of two fair dice, which can show doubles."""
+    return die.faces[0] == 2 and _sides_summed(die) is not None
 
 
-def _lowest_terms(weights: list[int | Fraction]) -> tuple[int, ...]:
-    scale = math.lcm(*(weight.denominator for weight in weights))
-    scaled = [int(weight * scale) for weight in weights]
-    divisor = math.gcd(*scaled)
-    return tuple(weight // divisor for weight in scaled)
+def _sides_summed(die: Die) -> int | None:
+    """The sides of each, if `die` is the sum of several fair dice."""
+    count = die.faces[0]
+    if not 1 < count <= limits.DICE.most or (len(die.faces) - 1) % count:
+        return None
+    sides = (len(die.faces) - 1) // count + 1
+    return sides if die == Die.fair(sides, count) else None
+
+
+def _face(value: Any, owner: str | None = None) -> int:
+    if not is_whole(value):
+        where = f"in {owner}" if owner else "of the die"
+        raise BoardError(f"a face {where} is {show(value)}; give a whole number")
+    limits.FACE.check(abs(int(value)), f"face {show(value)}", "lower it")
+    return int(value)
+
+
+def _is_sequence(weights: Any) -> bool:
+    if isinstance(weights, np.ndarray):
+        return weights.ndim == 1
+    return isinstance(weights, Sequence) and not isinstance(weights, str | bytes)

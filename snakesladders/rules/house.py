@@ -1,17 +1,17 @@
 """The rules that families add."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from .. import limits
-from .._util.arguments import listed, show, whole
+from .._util.arguments import is_whole, show, whole
 from ..errors import BoardError
-from .die import Die
+from .die import as_faces
 
 PENALTIES = ("restart", "forfeit", "cancel")
+DOUBLES = "doubles"
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,20 +20,25 @@ class HouseRules:
 
     Parameters
     ----------
-    roll_again_on : faces
-        After such a face, moved or blocked, the same turn goes on unless the game is won.
+    roll_again_on : faces, or "doubles"
+        After such a roll, moved or blocked, the same turn goes on unless the game is won.
+        Doubles need ``Die.fair(sides, count=2)``.
     streak_limit : int, optional
         With that many roll-again faces in one turn, the last counts as a roll, is not played,
         and ends the turn.
-    streak_penalty : {"restart", "forfeit", "cancel"}
-        The piece then goes back to the board's start, stays, or goes back to where the turn
-        began. It takes no jump.
+    streak_penalty : {"restart", "forfeit", "cancel"} or int
+        The piece then goes back to the board's start, stays, goes back to where the turn began,
+        or goes to this square. The square there does not act.
     enter_on : faces
         A piece on the board's start moves only on these faces. Any other roll is spent.
     chain_jumps : bool
         A jump that ends on another's start goes on, and each one counts.
     capture : bool
         A piece that comes to rest on another's square, after any roll, sends it to the start.
+    shields : int
+        Each piece begins with so many. One that meets a plain snake gives one up, and stays.
+    optional_ladders : bool
+        On landing at a ladder's foot the player may stay, as the board's ``strategy`` decides.
 
     Examples
     --------
@@ -44,21 +49,25 @@ class HouseRules:
     1             34.78
     """
 
-    roll_again_on: tuple[int, ...] = ()
+    roll_again_on: tuple[int, ...] | str = ()
     streak_limit: int | None = None
-    streak_penalty: str = "restart"
+    streak_penalty: str | int = "restart"
     enter_on: tuple[int, ...] = ()
     chain_jumps: bool = False
     capture: bool = False
+    shields: int = 0
+    optional_ladders: bool = False
 
     def __post_init__(self) -> None:
         tidy = {
-            "roll_again_on": _faces(self.roll_again_on, "roll_again_on"),
+            "roll_again_on": _roll_again_on(self.roll_again_on),
             "streak_limit": _streak_limit(self.streak_limit),
             "streak_penalty": _penalty(self.streak_penalty),
-            "enter_on": _faces(self.enter_on, "enter_on"),
+            "enter_on": as_faces(self.enter_on, "enter_on"),
             "chain_jumps": _switch(self.chain_jumps, "chain_jumps"),
             "capture": _switch(self.capture, "capture"),
+            "shields": _shields(self.shields),
+            "optional_ladders": _switch(self.optional_ladders, "optional_ladders"),
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
@@ -73,24 +82,18 @@ class HouseRules:
         return f"HouseRules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
 
 
-def check_playable(rules: HouseRules, die: Die) -> None:
-    """Refuse rules that make no sense with this die."""
-    for name in ("roll_again_on", "enter_on"):
-        if lacking := set(getattr(rules, name)).difference(die.faces):
-            raise BoardError(
-                f"{name} names face {min(lacking)}, which {die} never shows; "
-                f"choose among {show(die.faces)}"
-            )
-    if rules.roll_again_on == die.faces and rules.streak_limit is None:
-        raise BoardError(
-            f"roll_again_on={show(rules.roll_again_on)} names every face, so a turn can never "
-            "end; leave a face out, or set a streak_limit"
-        )
+def _roll_again_on(faces: Any) -> tuple[int, ...] | str:
+    if not isinstance(faces, str):
+        return as_faces(faces, "roll_again_on")
+    if faces.strip().lower() != DOUBLES:
+        raise BoardError(f"roll_again_on is {show(faces)}; give faces, such as (6,), or 'doubles'")
+    return DOUBLES
 
 
-def _faces(faces: Iterable[int] | None, name: str) -> tuple[int, ...]:
-    given = [] if faces is None else listed(faces)
-    return tuple(sorted({whole(face, f"a face in {name}", 0, BoardError) for face in given}))
+def _shields(value: Any) -> int:
+    shields = whole(value, "shields", 0, BoardError)
+    limits.SHIELDS.check(shields, "each piece", "give it fewer")
+    return shields
 
 
 def _streak_limit(value: Any) -> int | None:
@@ -101,10 +104,15 @@ def _streak_limit(value: Any) -> int | None:
     return limit
 
 
-def _penalty(name: Any) -> str:
-    if isinstance(name, str) and name.strip().lower() in PENALTIES:
-        return name.strip().lower()
-    raise BoardError(f"unknown streak_penalty {show(name)}; use {', '.join(map(repr, PENALTIES))}")
+def _penalty(penalty: Any) -> str | int:
+    if isinstance(penalty, str) and penalty.strip().lower() in PENALTIES:
+        return penalty.strip().lower()
+    if is_whole(penalty) and penalty >= 0:
+        return int(penalty)
+    raise BoardError(
+        f"unknown streak_penalty {show(penalty)}; use {', '.join(map(repr, PENALTIES))}, "
+        "or a square"
+    )
 
 
 def _switch(value: Any, name: str) -> bool:

@@ -79,7 +79,9 @@ class Jumps(Mapping[int, int]):
         return f"{{{pairs}}}" if len(self) <= 30 else f"{{{pairs}, ... {len(self):,} in all}}"
 
 
-def as_jumps(given: JumpsLike | None, size: int, kind: str = "jump") -> Jumps:
+def as_jumps(
+    given: JumpsLike | None, size: int, kind: str = "jump", goal: int | None = None
+) -> Jumps:
     """Read and check a user's jumps. A `kind` of "ladder" or "snake" fixes their direction."""
     starts, ends = _columns(given, kind)
 
@@ -90,8 +92,12 @@ def as_jumps(given: JumpsLike | None, size: int, kind: str = "jump") -> Jumps:
 
     refuse(~(_whole(starts) & _whole(ends)), "is not between whole squares; give whole numbers")
     off = "off the board; use a square from {} to {}, or a larger size"
-    refuse((starts < 1) | (starts > size), "starts " + off.format(1, size - 1))
-    refuse(starts == size, f"starts on the last square; start it from 1 to {size - 1}")
+    goal = size if goal is None else goal
+    last = size - 1 if goal == size else size
+    refuse((starts < 1) | (starts > size), "starts " + off.format(1, last))
+    if goal == size:
+        refuse(starts == size, f"starts on the last square; start it from 1 to {last}")
+    refuse(starts == goal, "starts on the goal, which holds nothing; start it on another square")
     refuse((ends < 0) | (ends > size), "ends " + off.format(0, size))
     refuse(starts == ends, "goes nowhere; leave it out, or change its end")
     if kind == "ladder":
@@ -132,7 +138,7 @@ def _columns(given: Any, kind: str) -> tuple[NDArray[Any], NDArray[Any]]:
 def _pairs(given: Any) -> NDArray[Any]:
     if isinstance(given, np.ndarray) or not isinstance(given, Iterable):
         return np.asarray([] if given is None else given)
-    # As objects, lest numpy turn True into 1, or every number into text for one string's sake.
+    # As objects, so that numpy does not turn True into 1, or numbers into text beside a string.
     pairs = np.array(list(given.items() if hasattr(given, "items") else given), dtype=object)
     return pairs.astype(np.int64) if _small_ints(pairs) else pairs
 
@@ -151,7 +157,9 @@ def _whole(values: NDArray[Any]) -> Mask:
 
 def _distinct(jumps: Jumps) -> Jumps:
     starts, ends = jumps.starts, jumps.ends
-    for at in np.flatnonzero(starts[1:] == starts[:-1])[:1]:
+    repeats = starts[1:] == starts[:-1]
+    if repeats.any():
+        at = repeats.argmax()
         raise BoardError(
             f"two jumps start on square {starts[at]}, to {ends[at]} and to {ends[at + 1]}; keep one"
         )

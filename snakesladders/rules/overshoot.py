@@ -1,20 +1,20 @@
 """What happens to a roll that would pass the last square."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from .._util.arguments import is_whole, show
-from .._util.array_types import Ints
+from .._util.arguments import show
 from ..errors import BoardError
 
-OvershootRule: TypeAlias = Callable[[int, int, int], int]
-"""A function ``(square, roll, size) -> square``, asked only about rolls that pass ``size``."""
+OvershootRule: TypeAlias = Callable[[int, int, int], int | Mapping[int, Any]]
+"""A function of ``(square, roll, size)``, asked only about rolls that pass ``size``."""
+
+MoveRule: TypeAlias = Callable[[int, int, int], int | Mapping[int, Any] | None]
+"""The same, asked about every roll. None leaves the move as it would be."""
 
 
 def clamp(square: int, roll: int, size: int) -> int:
-    """A roll that passes the last square wins.
+    """A roll that passes the last square lands on it.
 
     Examples
     --------
@@ -47,46 +47,40 @@ def bounce(square: int, roll: int, size: int) -> int:
     return back * (back > 0)  # Unlike max, this serves for whole arrays too.
 
 
-STRATEGIES: dict[str, OvershootRule] = {"clamp": clamp, "exact": exact, "bounce": bounce}
+def reroll(square: int, roll: int, size: int) -> int:
+    """A roll that passes the last square is void, and is made again in the same turn.
+
+    If no face of the die fits, the piece stays put, as under `exact`.
+
+    Examples
+    --------
+    >>> sl.Board(2, die=6, start=1, overshoot=sl.reroll).summary()[["mean_turns", "mean_rolls"]]
+             mean_turns  mean_rolls
+    players
+    1               1.0         6.0
+    """
+    return square
+
+
+BUILT_IN_RULES: dict[str, OvershootRule] = {
+    rule.__name__: rule for rule in (clamp, exact, bounce, reroll)
+}
 
 
 def as_overshoot_rule(rule: str | OvershootRule) -> OvershootRule:
     """The function that a board's ``overshoot`` argument means."""
     if callable(rule):
         return rule
-    if isinstance(rule, str) and rule.strip().lower() in STRATEGIES:
-        return STRATEGIES[rule.strip().lower()]
+    if isinstance(rule, str) and rule.strip().lower() in BUILT_IN_RULES:
+        return BUILT_IN_RULES[rule.strip().lower()]
     raise BoardError(
-        f"unknown overshoot rule {show(rule)}; use {', '.join(map(repr, STRATEGIES))}, "
+        f"unknown overshoot rule {show(rule)}; use {', '.join(map(repr, BUILT_IN_RULES))}, "
         "or a function (square, roll, size) -> square"
     )
 
 
-def name_of(rule: OvershootRule) -> str:
-    """What to call `rule` in a message."""
-    return getattr(rule, "__name__", type(rule).__name__)
-
-
-def landing_squares(rule: OvershootRule, squares: Ints, rolls: Ints, size: int) -> Ints:
-    """Where `rule` puts each overshooting roll."""
-    if rule in STRATEGIES.values():
-        on_arrays: Callable[..., Any] = rule
-        return np.asarray(on_arrays(squares, rolls, size))
-    asked = zip(squares.tolist(), rolls.tolist(), strict=True)
-    return np.array([_ask(rule, square, roll, size) for square, roll in asked], dtype=np.int64)
-
-
-def _ask(rule: OvershootRule, square: int, roll: int, size: int) -> int:
-    try:
-        answer = rule(square, roll, size)
-    except Exception as error:
-        raise BoardError(
-            f"overshoot rule {name_of(rule)} raised {error!r} on a roll of {roll} from square "
-            f"{square}; it must take (square, roll, size) and return a square"
-        ) from error
-    if not is_whole(answer) or not 0 <= answer <= size:
-        raise BoardError(
-            f"overshoot rule {name_of(rule)} returned {show(answer)} for a roll of {roll} from "
-            f"square {square}; it must return a whole square from 0 to {size}"
-        )
-    return int(answer)
+def as_move_rule(rule: MoveRule | None) -> MoveRule | None:
+    """What a board's ``move`` argument means."""
+    if rule is not None and not callable(rule):
+        raise BoardError(f"move is {show(rule)}; give a function (square, roll, size) -> square")
+    return rule

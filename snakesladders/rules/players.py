@@ -6,32 +6,37 @@ from typing import Any
 from .. import limits
 from .._util.arguments import listed, show, whole
 from ..errors import BoardError
+from .game_rules import GameRules
 
 
 class _Unstated(int):
-    """A default number of players, which `starts` may overrule as it may not a stated one."""
+    """A default number of players, which the length of `starts` may overrule."""
 
 
 ONE: int = _Unstated(1)
 TWO: int = _Unstated(2)
 
 
-def as_start(value: Any, size: int, name: str = "start") -> int:
+def as_start(value: Any, size: int, goal: int, name: str = "start") -> int:
     """A square on which a game can begin."""
     start = whole(value, name, 0, BoardError)
-    if start >= size:
+    if goal == size <= start:
         raise BoardError(
             f"{name} is {show(start)}, on or past the last square; give one from 0 to {size - 1}"
+        )
+    if start == goal or start > size:
+        raise BoardError(
+            f"{name} is {show(start)}; give a square from 0 to {size} other than the goal, {goal}"
         )
     return start
 
 
-def line_up(players: int, starts: Iterable[int] | None, start: int, size: int) -> tuple[int, ...]:
+def line_up(players: int, starts: Iterable[int] | None, rules: GameRules) -> tuple[int, ...]:
     """The square on which each player begins, in order of play."""
     count = whole(players, "players", 1, BoardError)
     limits.PLAYERS.check(count, "this game", "seat fewer")
     if starts is None:
-        return (start,) * count
+        return (rules.start,) * count
     squares = listed(starts, limits.PLAYERS.most + 1)
     limits.PLAYERS.check(len(squares), "the beginning of starts", "seat fewer")
     if not squares or (len(squares) != count and not isinstance(players, _Unstated)):
@@ -39,4 +44,14 @@ def line_up(players: int, starts: Iterable[int] | None, start: int, size: int) -
             f"players={count} but starts={show(squares)} has {len(squares)}; "
             "give one square for each player"
         )
-    return tuple(as_start(square, size, "a square in starts") for square in squares)
+    return tuple(
+        as_start(square, rules.size, rules.goal, "a square in starts") for square in squares
+    )
+
+
+def until_last(until: Any) -> bool:
+    """Whether a user's ``until`` means that play goes on until every player has finished."""
+    name = until.strip().lower() if isinstance(until, str) else None
+    if name not in ("first", "last"):
+        raise BoardError(f"until is {show(until)}; use 'first' or 'last'")
+    return name == "last"

@@ -17,7 +17,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.arguments import is_number, show, whole
-from ..rules.die import Die
 
 Words = NDArray[np.uint64]
 
@@ -50,10 +49,10 @@ def plain_seed(seed: Any) -> int:
     return int(generator.integers(2**63))
 
 
-def seeded(die: Die, seed: int) -> Dice:
+def seeded(weights: tuple[int, ...], seed: int) -> Dice:
     """The dice that `seed` rolls."""
     key = np.random.SeedSequence(seed).generate_state(3).astype(np.uint64)
-    return Dice(key, len(die.faces), *_reading(die.weights))
+    return Dice(key, len(weights), *_reading(weights))
 
 
 @lru_cache(maxsize=16)

@@ -49,7 +49,7 @@ def new_game(
         max_turns = usual_max_turns(table.size)
     max_turns = whole(max_turns, "max_turns", 1)
     limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
-    rescues = len(starts) > 1 and table.captured_to is not None and live[table.captured_to]
+    rescues = len(starts) > 1 and table.captured_to is not None and live[table.captured_to].any()
     stuck = _kept_apart(pits, table.square) if rescues else np.where(live, 0, HOPELESS)
     return Game(table, starts, max_turns, stuck.astype(np.int32))
 

@@ -64,7 +64,7 @@ class Plan:
             captured_to = game.table.captured_to if len(game.starts) > 1 else None
             kernels.play_in_turn(
                 *self.dice, *self._moves, game.table.square, game.stuck,
-                -1 if captured_to is None else captured_to, np.array(game.starts),
+                -1 if captured_to is None else game.table.start, np.array(game.starts),
                 game.max_turns, self._max_rolls, first, wanted, counts, winner, halt,
             )  # fmt: skip
             out.finished[wanted] = winner[wanted] > 0

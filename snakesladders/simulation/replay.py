@@ -37,10 +37,10 @@ def _rows(game: Game, faces: Iterable[int], stop_when_stuck: bool) -> Iterator[t
         state = pieces[seat]
         after = moves.next_state.item(state, face)
         rest, landed = square(after), moves.landed.item(state, face)
-        yield turn + 1, seat + 1, table.die.faces[face], square(state), landed, rest
+        yield turn + 1, seat + 1, moves.roll.item(state, face), square(state), landed, rest
 
         if table.captured_to is not None:
-            pieces = [table.captured_to if piece == rest else piece for piece in pieces]
+            pieces = [table.start if piece == rest else piece for piece in pieces]
         pieces[seat] = after
         if moves.ends_turn.item(state, face):
             goes += 1

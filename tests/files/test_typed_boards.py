@@ -192,5 +192,5 @@ def test_a_table_has_a_limit(read):
 
 
 def test_an_unknown_keyword_is_explained(read):
-    with pytest.raises(sl.BoardError, match="no field 'squares'"):
-        read("3,22", squares=30)
+    with pytest.raises(sl.BoardError, match="no field 'cells'"):
+        read("3,22", cells=30)

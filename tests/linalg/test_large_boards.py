@@ -6,9 +6,10 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 import snakesladders as sl
+from snakesladders import limits
 from snakesladders._util import graph
 from snakesladders.board import engines_of
-from snakesladders.linalg import elimination, solver, splitting
+from snakesladders.linalg import elimination, splitting
 
 pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
 
@@ -16,9 +17,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarni
 @pytest.fixture
 def iterating(monkeypatch):
     """Boards are eliminated until this is called, and afterwards find that too dear."""
-    monkeypatch.setattr(solver, "_CHEAP", solver._LAST_RESORT)
-    stingy = elimination.Budget(entries=0, work=1000, entries_per_move=2, work_per_move=20)
-    return lambda: monkeypatch.setattr(solver, "_CHEAP", stingy)
+    monkeypatch.setattr(limits, "CHEAP_ELIMINATION", limits.LAST_RESORT_ELIMINATION)
+    stingy = limits.Budget(entries=0, work=1000, entries_per_move=2, work_per_move=20)
+    return lambda: monkeypatch.setattr(limits, "CHEAP_ELIMINATION", stingy)
 
 
 @pytest.mark.parametrize(
@@ -55,10 +56,10 @@ def test_iteration_handles_traps(iterating):
 
 
 def test_an_unconverged_iteration_falls_back_and_then_raises(monkeypatch):
-    monkeypatch.setattr(solver, "_CHEAP", elimination.Budget(entries=0, work=100))
+    monkeypatch.setattr(limits, "CHEAP_ELIMINATION", limits.Budget(entries=0, work=100))
     found = needs_sixes(40).expected_turns()
     assert found["mean_turns"][0] == pytest.approx(6 * (6**40 - 1) / 5, rel=1e-12)
-    monkeypatch.setattr(solver, "_LAST_RESORT", solver._CHEAP)
+    monkeypatch.setattr(limits, "LAST_RESORT_ELIMINATION", limits.CHEAP_ELIMINATION)
     with pytest.raises(sl.AccuracyError, match="iteration could bound"):
         needs_sixes(40).expected_turns()
 
@@ -125,7 +126,7 @@ def test_if_sweeps_fail_the_short_moves_are_eliminated(iterating, monkeypatch):
     jumps = scattered(2000)
     exact = sl.Board.from_jumps(jumps, 2000).expected_turns()
     iterating()
-    monkeypatch.setattr(solver, "_LAST_RESORT", solver._CHEAP)
+    monkeypatch.setattr(limits, "LAST_RESORT_ELIMINATION", limits.CHEAP_ELIMINATION)
     monkeypatch.setattr("snakesladders.linalg.splitting._gather", lambda *_: None)
     assert_allclose(sl.Board.from_jumps(jumps, 2000).expected_turns(), exact, rtol=1e-7)
 

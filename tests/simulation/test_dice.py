@@ -27,7 +27,7 @@ draw = compiled(kernels.draw)
 
 
 def faces(die, seed, game, count):
-    return list(itertools.islice(replay.seeded_faces(dice.seeded(die, seed), game), count))
+    return list(itertools.islice(replay.seeded_faces(dice.seeded(die.weights, seed), game), count))
 
 
 def philox(c0, c1, c2, c3, k0, k1):
@@ -66,7 +66,7 @@ def test_rolls_are_the_leading_digits_of_each_word(game):
 
 @pytest.mark.parametrize("die", DICE, ids=repr)
 def test_every_tuple_of_rolls_is_fair_to_within_two_to_the_minus_thirty(die):
-    _, sides, rolls, alias = dice.seeded(die, 0)
+    _, sides, rolls, alias = dice.seeded(die.weights, 0)
     if not len(alias):
         assert sides**rolls * 2**30 < 2**64  # A tuple's share of the words is out by less than one.
         return

@@ -1,0 +1,148 @@
+"""What to choose, and what each mistake costs."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .._util.arguments import show, whole
+from .._util.array_types import Ints
+from .._util.frames import frame
+from ..errors import BoardError
+from ..markov.chain import representable
+from ..markov.fastest_play import FastestPlay, loss_bound
+from ..rules.choice import Choice
+from .engines import Engines
+
+if TYPE_CHECKING:
+    from .board import Board
+
+
+def best_play(self: "Board", players: int = 1) -> pd.DataFrame:
+    """What each option of each decision is worth, if the best play follows it.
+
+    The board's own ``strategy`` has no bearing on this.
+
+    Parameters
+    ----------
+    players : {1, 2}
+        One plays for the fewest turns. Each of two plays to win, and sees the other's piece.
+
+    Returns
+    -------
+    DataFrame
+        A ``row`` for each option, with its ``square``; the ``decision``, "die" or "landing"; the
+        ``option``, a die's name or a square; ``mean_turns``; and whether it is the ``best``.
+        ``mean_turns`` includes the present turn for a die, and not for a landing. It is ``inf``
+        if the game may then never end, and such a board has a ``finish_probability`` too.
+
+        With two players there is the ``opponent``'s square, and the chooser's ``win_probability``
+        in place of ``mean_turns``.
+
+        Where decisions on one square differ, more columns tell them apart: the piece's
+        ``shields`` and ``streak`` before the roll, the square that the turn ``began_on``, whether
+        the roll ``rolls_again``, and the ``opponent_shields`` and ``opponent_turns_owed``.
+
+        ``attrs["error_bound"]`` is about the most that other play could gain: relatively, in the
+        mean, or absolutely, in the chance of winning.
+
+    Examples
+    --------
+    >>> board = sl.Board.classic(overshoot="exact", die=sl.Choice({"d4": 4, "d6": 6}))
+    >>> board.best_play().query("square == 96").round(2)
+         square decision option  mean_turns   best
+    row
+    192      96      die     d4        6.81   True
+    193      96      die     d6        7.14  False
+    """
+    players = whole(players, "players", 1, BoardError)
+    if players > 2:
+        raise BoardError(f"best play is solved for one player or two, not {show(players)}")
+    columns, error = (_alone if players == 1 else _against_each_opponent)(self._engines)
+    return frame(columns, ("row", 0), method="policy iteration", error_bound=error)
+
+
+def _options(engines: Engines) -> tuple[Ints, Ints, dict[str, Any]]:
+    """The node and the index of every option, in order of square, and the columns that name it."""
+    decisions, die = engines.decisions, engines.rules.die
+    table, states = decisions.wide, decisions.states
+    names = die.options if isinstance(die, Choice) else ()
+    ends = decisions.at_landings(decisions.moves.sent_to)
+    offered = np.zeros(decisions.targets.shape[:2], dtype=bool)
+    rolls = (table.square != table.goal) & (table.states.turns_owed == 0)
+    offered[:states, : len(names)] = rolls[:, None]
+    offered[states:, : decisions.options] = np.diff(ends, prepend=-1) != 0
+    order = np.argsort(decisions.square, kind="stable")
+    row, option = np.nonzero(offered[order])
+    node = order[row]
+
+    is_landing = node >= states
+    labels = np.empty(len(node), dtype=object)
+    labels[~is_landing] = np.array(names, dtype=object)[option[~is_landing]]
+    labels[is_landing] = ends[node[is_landing] - states, option[is_landing]].tolist()
+    columns = {
+        "square": decisions.square[node].astype(np.int64),
+        **{name: memory[node] for name, memory in _memory(engines).items()},
+        "decision": pd.Categorical.from_codes(
+            is_landing.astype(np.int8), pd.Index(["die", "landing"])
+        ),
+        "option": pd.Series(labels).infer_objects().array,
+    }
+    return node, option, columns
+
+
+def _memory(engines: Engines) -> dict[str, Any]:
+    """For each node, those things that the piece remembers which some decision turns on."""
+    decisions, house = engines.decisions, engines.rules.house
+    cells, states = decisions.cells, decisions.wide.states
+    source = np.concatenate([np.arange(decisions.states), cells.state[cells.examples]])
+    shields, streak, began_on = (
+        column[source].astype(np.int64)
+        for column in (states.shields, states.streak, states.began_on)
+    )
+    rolls_again = np.zeros(len(source), dtype=bool)
+    if isinstance(house.roll_again_on, str):
+        rolls_again[decisions.states :] = decisions.at_landings(decisions.moves.double)[:, 0]
+    else:
+        faces = decisions.at_landings(decisions.moves.roll)[:, 0]
+        rolls_again[decisions.states :] = np.isin(faces, house.roll_again_on)
+    memory = {
+        "shields": (shields, states.shields.any()),
+        "streak": (streak, states.streak.any()),
+        "began_on": (began_on, (states.began_on != states.square).any()),
+        "rolls_again": (rolls_again, rolls_again.any()),
+    }
+    return {name: values for name, (values, matters) in memory.items() if matters}
+
+
+def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
+    node, option, columns = _options(engines)
+    best, problem = engines.fastest, FastestPlay.of(engines.decisions)
+    chain = problem.chain_under(best.policy)
+    representable(chain.mean("turns").values[chain.sure], "the mean number of turns")
+    turns = problem.mean_turns(chain)[node, option] - (node >= engines.decisions.states)
+    columns["mean_turns"] = turns
+    if np.isinf(turns).any():
+        chances = chain.finish_probability.values[problem.targets[node, option]] @ chain.chances
+        columns["finish_probability"] = np.where(np.isinf(turns), chances, 1)
+    return columns | {"best": best.policy[node] == option}, loss_bound(best)
+
+
+def _against_each_opponent(engines: Engines) -> tuple[dict[str, Any], float]:
+    (best, error), table = engines.to_win, engines.decisions.wide
+    node, option, own = _options(engines)
+    others = np.argsort(table.square[: table.turn_states], kind="stable")
+    others = others[others != table.goal]
+    # Each decision's options stay together, for one opponent after another.
+    place, row = np.indices((len(others), len(node))).reshape(2, -1)
+    order = np.argsort(np.cumsum(option == 0)[row], kind="stable")
+    row, other = row[order], others[place[order]]
+
+    columns = {"square": own.pop("square")[row], "opponent": table.square[other].astype(np.int64)}
+    for name in "shields", "turns_owed":
+        if (memory := getattr(table.states, name)).any():
+            columns[f"opponent_{name}"] = memory[other].astype(np.int64)
+    columns |= {name: values[row] for name, values in own.items()}
+    position = other * len(engines.decisions.square) + node[row]
+    columns["win_probability"] = np.minimum(abs(best.costs[position, option[row]]), 1)
+    return columns | {"best": best.policy[position] == option[row]}, error

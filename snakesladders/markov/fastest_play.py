@@ -1,0 +1,164 @@
+"""The play with the fewest expected turns; where none is sure to finish, the best chance.
+
+The graph first decides from which nodes some play is sure to finish, and which options keep it so.
+Policy iteration starts from such a play, and never leaves them, since a turn cannot go on for ever
+and so every cycle costs something (Bertsekas and Tsitsiklis, *Mathematics of Operations Research*
+16, 1991).
+
+A choice that is wrong by a rounding of the mean may be made once per step. So on a very long game
+the iteration is run again in decimals, with as many digits as that needs.
+"""
+
+import decimal
+import math
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from .._util import graph
+from .._util.array_types import Ints, Mask, Numbers
+from .._util.blockwise import over_rows
+from ..errors import AccuracyError
+from ..model.decisions import DecisionTable
+from .chain import Chain, chances_of
+from .policy_iteration import Evaluation, PolicyIteration, chosen
+
+_ROUNDINGS = 64  # Costs that differ by so few are a tie.
+_AIM, _WORST = 1e-9, 1e-6  # Relative losses in the mean: wanted, and accepted on a large board.
+_MOST_DIGITS = 4_000
+
+
+@dataclass(frozen=True, eq=False)
+class FastestPlay(PolicyIteration):
+    """A cost is the mean turns left, or where that is infinite, minus the chance of finishing."""
+
+    decisions: DecisionTable
+    number: type = float
+
+    @classmethod
+    def of(cls, decisions: DecisionTable) -> "FastestPlay":
+        """The problem in floats."""
+        return cls(decisions.targets, decisions.wide.goal, decisions)
+
+    def best(self) -> Evaluation:
+        """The best policy, to a relative loss of `loss_bound`."""
+        found = self.solve(self._first_policy)
+        if loss_bound(found) <= _AIM:
+            return found
+        if len(self.targets) <= limits.RATIONAL_STATES.most:
+            found = self._in_decimals(found)
+        if not loss_bound(found) <= _WORST:
+            raise AccuracyError(
+                f"games here last up to {found.steps:.2g} rolls on average, so floats cannot tell "
+                "which choices are best; give a strategy function, or use a board of at most "
+                f"{limits.RATIONAL_STATES.most:,} states"
+            )
+        return found
+
+    def exactly(self, policy: Ints) -> Evaluation:
+        """The best policy in fractions, from one that is near it."""
+        return replace(self, number=Fraction).solve(policy)
+
+    def chain_under(self, policy: Ints) -> Chain:
+        """The game from node to node."""
+        decisions = self.decisions
+        counts = {"turns": chosen(decisions.ends_turn, policy)}
+        targets, weights = chosen(self.targets, policy), decisions.wide.weights
+        return Chain(targets, self.finish, counts, weights, decisions.square, self.number)
+
+    def evaluate(self, policy: Ints) -> Evaluation:
+        """Solve the game under `policy`."""
+        chain = self.chain_under(policy)
+        mean, steps = chain.mean("turns"), chain.steps.values.max()
+        costs = self.mean_turns(chain)
+        if not chain.sure.all():
+            unsure = ~chain.sure
+            chance = np.nan_to_num(chain.finish_probability.values)
+            costs[unsure] = -(chance[self.targets[unsure]] @ chain.chances)
+        tolerance: Any = 0
+        if self.number is Decimal:
+            tolerance = Decimal(_ROUNDINGS).scaleb(1 - decimal.getcontext().prec)
+        elif self.number is float:
+            noise = mean.error_bound / steps if mean.method == "iteration" else 0
+            tolerance = max(_ROUNDINGS * 2.0**-53, float(noise))
+            if not math.isfinite(steps):
+                costs[:] = 0  # Nothing can be told apart, which ends the iteration in floats.
+        return Evaluation(policy, costs, tolerance, steps)
+
+    def mean_turns(self, chain: Chain) -> Numbers:
+        """By node and option, the turns yet to end if that option is taken once, then `chain`."""
+        means, targets = chain.mean("turns").values, self.targets
+        with np.errstate(invalid="ignore"):
+            later = over_rows(
+                targets.reshape(len(targets), -1),
+                lambda rows: _mean(means.take(targets[rows]), chain.chances),
+            )
+        later += self._turn_ends(chain)
+        if not chain.sure.all():
+            infinite = Decimal("inf") if self.number is Decimal else math.inf
+            later[~chain.sure[targets].all(axis=2)] = infinite
+        return later
+
+    def _turn_ends(self, chain: Chain) -> Any:
+        ends_turn = self.decisions.ends_turn
+        return 1 if self._every_step_is_a_turn else _mean(ends_turn, chain.chances)
+
+    @cached_property
+    def _every_step_is_a_turn(self) -> bool:
+        return bool(self.decisions.ends_turn.all())
+
+    def _in_decimals(self, found: Evaluation) -> Evaluation:
+        digits = 50
+        while digits <= _MOST_DIGITS and not loss_bound(found) <= _AIM:
+            with decimal.localcontext(decimal.Context(prec=digits)):
+                found = replace(self, number=Decimal).solve(found.policy)
+            digits *= 3
+        return found
+
+    @cached_property
+    def _first_policy(self) -> Ints:
+        """Straight for the goal, but mended to be sure of finishing wherever any play is."""
+        distance = abs(self.decisions.square - self.finish).astype(np.float32)
+        policy: Ints = _mean(
+            distance.take(self.targets), chances_of(self.decisions.wide.weights)
+        ).argmin(axis=1)
+        if self.live_under(policy).all():
+            return policy
+        safe = self._safe_options()
+        allowed = safe | ~safe.any(axis=1, keepdims=True)
+        policy = np.where(chosen(allowed, policy), policy, allowed.argmax(axis=1))
+        targets = self._only(allowed)
+        closer = graph.next_steps(targets.reshape(len(targets), -1), self.finish)
+        towards = (targets == closer[:, None, None]).any(axis=2).argmax(axis=1)
+        return np.where(self.live_under(policy) | (closer < 0), policy, towards)
+
+    def _safe_options(self) -> Mask:
+        """The options after which some play is still sure to finish."""
+        safe = np.ones(self.targets.shape[:2], dtype=bool)
+        goal = np.arange(len(safe)) == self.finish
+        while True:
+            live = graph.reaching(self._only(safe).reshape(len(safe), -1), goal)
+            still_safe = safe & live[self.targets].all(axis=2)
+            if np.array_equal(still_safe, safe):
+                return safe
+            safe = still_safe
+
+    def _only(self, allowed: Mask) -> Ints:
+        """`targets`, in which the other options go nowhere."""
+        own = np.arange(len(allowed), dtype=np.int32)[:, None, None]
+        return np.where(allowed[:, :, None], self.targets, own)
+
+
+def loss_bound(found: Evaluation) -> float:
+    """About the most, relatively, by which some other play could be better."""
+    return float(found.tolerance * found.steps)
+
+
+def _mean(by_outcome: Numbers, chances: Numbers) -> Numbers:
+    """The mean over the last axis, as one product of a matrix and a vector."""
+    return (by_outcome.reshape(-1, len(chances)) @ chances).reshape(by_outcome.shape[:-1])

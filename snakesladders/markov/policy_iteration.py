@@ -1,0 +1,94 @@
+"""Policy iteration (Howard, 1960), with no discount, for any cost that a policy can be scored by.
+
+A policy is evaluated exactly, and every choice that one change would improve is changed, until
+none is left. That last round is the check that no single change of choice does better.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._util import graph
+from .._util.array_types import Ints, Mask, Numbers
+from .._util.progress import progress_bar
+from ..errors import AccuracyError
+
+_ROUNDS = 1_000
+_ROUNDS_BEFORE_NOISE = 30  # Later changes may be rounding, so the tolerance then grows.
+
+
+class Evaluation(NamedTuple):
+    """A policy, and by node and option the cost of taking that option once and then the policy."""
+
+    policy: Ints
+    costs: Numbers
+    tolerance: Any
+    """Costs this close, relatively, are a tie."""
+    steps: float
+    """The most steps that a game has left, on average: the factor by which an error adds up."""
+
+    def ties(self) -> Mask:
+        """The options that are as good as the best."""
+        best = row_minima(self.costs)
+        return np.asarray(self.costs <= (best + self.tolerance * abs(best))[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyIteration(ABC):
+    """A decision problem: the next node, by node, option and outcome, and the node that ends it."""
+
+    targets: Ints
+    finish: int
+
+    @abstractmethod
+    def evaluate(self, policy: Ints) -> Evaluation:
+        """Solve the game under `policy`."""
+
+    def solve(self, policy: Ints) -> Evaluation:
+        """The best policy, from one that finishes wherever a best one does."""
+        best = self._improved(self.evaluate(policy))
+        first = best.ties().argmax(axis=1)
+        if np.array_equal(first, best.policy):
+            return best
+        # Options that tie one by one may together go round for ever.
+        first = np.where(self.live_under(first), first, best.policy)
+        if np.array_equal(first, best.policy):
+            return best
+        return self._improved(self.evaluate(first))
+
+    def live_under(self, policy: Ints) -> Mask:
+        """The nodes from which `policy` can finish."""
+        return graph.reaching(chosen(self.targets, policy), np.arange(len(policy)) == self.finish)
+
+    def _improved(self, found: Evaluation) -> Evaluation:
+        with progress_bar(None, "policies", None) as advance:
+            for rounds in range(_ROUNDS):
+                noise = 1.5 ** max(0, rounds - _ROUNDS_BEFORE_NOISE)
+                if isinstance(found.tolerance, float):
+                    found = found._replace(tolerance=min(found.tolerance * noise, 1e-9))
+                ties = found.ties()
+                kept = chosen(ties, found.policy)
+                if kept.all():
+                    return found
+                found = self.evaluate(np.where(kept, found.policy, ties.argmax(axis=1)))
+                advance(1)
+        raise AccuracyError(
+            f"best play had not settled after {_ROUNDS:,} policies; give a strategy function"
+        )
+
+
+def chosen(by_option: Numbers, policy: Ints) -> Numbers:
+    """Each node's entry for the option that `policy` takes."""
+    nodes, options, *rest = by_option.shape
+    rows = np.arange(nodes) * options + policy
+    return np.asarray(by_option.reshape(-1, *rest).take(rows, axis=0))
+
+
+def row_minima(costs: Numbers) -> Numbers:
+    """``costs.min(axis=1)``, which numpy is slow to find over so few columns."""
+    least = costs[:, 0].copy()
+    for column in costs.T[1:]:
+        np.minimum(least, column, out=least)
+    return least

@@ -1,0 +1,164 @@
+"""All the rules of one game, checked against each other."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from .._util.arguments import show, whole
+from ..errors import BoardError
+from .choice import Choice
+from .die import Die, is_pair
+from .house import DOUBLES, HouseRules
+from .jumps import Jumps
+from .overshoot import MoveRule, OvershootRule, reroll
+from .special_squares import Chance, Hold, MissTurn, Specials
+
+
+@dataclass(frozen=True, eq=False)
+class GameRules:
+    """A board's fields, but for its strategy, as the move table is built from them."""
+
+    size: int
+    goal: int
+    start: int
+    jumps: Jumps
+    squares: Specials
+    die: Die | Choice
+    overshoot: OvershootRule
+    move: MoveRule | None
+    house: HouseRules
+
+    @property
+    def dice(self) -> tuple[Die, ...]:
+        """The die, or each that the player may choose."""
+        return self.die.dice if isinstance(self.die, Choice) else (self.die,)
+
+    @cached_property
+    def faces(self) -> tuple[int, ...]:
+        """The faces that any of the dice shows, in increasing order."""
+        return tuple(sorted({face for die in self.dice for face in die.faces}))
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether a rule lets the player choose."""
+        forks = len(self.squares.of_kind(Choice)[0]) > 0
+        return isinstance(self.die, Choice) or self.house.optional_ladders or forks
+
+    @property
+    def is_basic(self) -> bool:
+        """Whether these are only jumps, one forward die, and the first six house rules."""
+        house = self.house
+        return not (
+            self.squares
+            or self.has_choices
+            or self.goal != self.size
+            or self.move
+            or self.overshoot is reroll
+            or self.faces[0] < 0
+            or house.shields
+            or house.roll_again_on == DOUBLES
+            or isinstance(house.streak_penalty, int)
+        )
+
+    def check(self) -> None:
+        """Refuse rules that make no sense together."""
+        self._check_squares()
+        self._check_ends()
+        self._check_faces()
+        penalty = self.house.streak_penalty
+        if isinstance(penalty, int) and (penalty > self.size or penalty == self.goal):
+            raise BoardError(
+                f"streak_penalty is square {show(penalty)}; give one from 0 to {self.size} "
+                f"other than the goal, {self.goal}"
+            )
+
+    def _check_squares(self) -> None:
+        squares = self.squares
+        if not squares:
+            return
+        for square in min(squares), max(squares):
+            if not 0 <= square <= self.size:
+                raise BoardError(
+                    f"{squares[square]} is on square {show(square)}, off the board; "
+                    f"use a square from 0 to {self.size}, or a larger size"
+                )
+        if self.goal in squares:
+            raise BoardError(
+                f"{squares[self.goal]} is on square {self.goal}, the goal, which holds nothing; "
+                "move it, or set another goal"
+            )
+        shared = np.intersect1d(list(squares), self.jumps.starts, assume_unique=True)
+        if len(shared):
+            square = int(shared[0])
+            raise BoardError(
+                f"square {square} holds both a jump to {self.jumps[square]} and "
+                f"{squares[square]}; keep one"
+            )
+
+    def _check_ends(self) -> None:
+        for square, chance in zip(*self.squares.of_kind(Chance), strict=True):
+            if chance.ends[-1] > self.size:
+                raise self._off_the_board(square)
+        for square, choice in zip(*self.squares.of_kind(Choice), strict=True):
+            if choice.dice:
+                raise BoardError(
+                    f"square {square} holds a Choice of dice; give that as the board's die, "
+                    "or give squares, as in Choice([11, 15])"
+                )
+            if max(choice.options) > self.size:
+                raise self._off_the_board(square)
+
+    def _off_the_board(self, square: int) -> BoardError:
+        return BoardError(
+            f"{self.squares[square]} on square {square} leads off the board; "
+            f"use squares from 0 to {self.size}, or a larger size"
+        )
+
+    def _check_faces(self) -> None:
+        again = self.house.roll_again_on
+        self._check_shown(self.house.enter_on, "enter_on")
+        squares, holds = self.squares.of_kind(Hold)
+        for hold, square in dict(zip(holds, squares, strict=True)).items():
+            self._check_shown(hold.until, f"the Hold on square {square}")
+        if isinstance(again, str):
+            if not any(map(is_pair, self.dice)):
+                raise BoardError(
+                    f"roll_again_on='doubles' needs two dice, and the die is {self.die}; "
+                    "use die=sl.Die.fair(6, count=2), or name faces"
+                )
+            return
+        self._check_shown(again, "roll_again_on")
+        ends_otherwise = self.house.streak_limit or self.squares.of_kind(MissTurn)[1]
+        if again == self.faces and not ends_otherwise:
+            raise BoardError(
+                f"roll_again_on={show(again)} names every face, so a turn can never "
+                "end; leave a face out, or set a streak_limit"
+            )
+
+    def _check_shown(self, faces: Iterable[int], owner: str) -> None:
+        if lacking := set(faces).difference(self.faces):
+            raise BoardError(
+                f"{owner} names face {min(lacking)}, which {self.die} never shows; "
+                f"choose among {show(self.faces)}"
+            )
+
+
+def as_size(value: Any) -> int:
+    """A number of squares that a board can have."""
+    size = whole(value, "size", 1, BoardError)
+    limits.SQUARES.check(size, "this board", "use a smaller size")
+    return size
+
+
+def as_goal(value: Any, size: int) -> int:
+    """The square that wins, which is the last if `value` is None."""
+    goal = size if value is None else whole(value, "goal", 1, BoardError)
+    if goal > size:
+        raise BoardError(
+            f"goal is {show(goal)}, off the board; give one from 1 to {size}, or a larger size"
+        )
+    return goal

@@ -1,0 +1,202 @@
+"""Squares that do something other than a plain jump."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeAlias, TypeVar, get_args
+
+import numpy as np
+
+from .. import limits
+from .._util.arguments import is_whole, show, whole
+from .._util.array_types import Ints
+from ..errors import BoardError
+from .choice import Choice
+from .die import as_faces
+from .weights import exact_weights
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Chance:
+    """A piece that lands here goes to one of several squares, at random.
+
+    Parameters
+    ----------
+    weights : mapping from square to weight
+        The square itself means stay. Any other counts as a ladder or a snake, by its direction.
+
+    Attributes
+    ----------
+    ends, weights : tuple of int
+        The squares in increasing order, and their weights in lowest terms.
+
+    Examples
+    --------
+    A ladder that works half the time:
+
+    >>> sl.Board(30, squares={3: sl.Chance({3: 0.5, 22: 0.5})}).squares
+    {3: Chance({3: 1, 22: 1})}
+    """
+
+    ends: tuple[int, ...]
+    weights: tuple[int, ...]
+
+    def __init__(self, weights: Mapping[int, Any]) -> None:
+        if not hasattr(weights, "items"):
+            raise BoardError(f"a Chance is {show(weights)}; give a mapping {{square: weight}}")
+        limits.OUTCOMES.check(len(weights), "this Chance", "give it fewer squares")
+        pairs = (
+            (whole(end, "a square in a Chance", 0, BoardError), weight)
+            for end, weight in weights.items()
+        )
+        ends, exact = exact_weights(pairs, "square", "a Chance")
+        if len(set(ends)) < len(ends):
+            raise BoardError(f"a Chance repeats a square among {show(ends)}; give each once")
+        vars(self).update(ends=ends, weights=exact)
+
+    def __repr__(self) -> str:
+        return f"Chance({dict(zip(self.ends, self.weights, strict=True))})"
+
+
+@dataclass(frozen=True)
+class MissTurn:
+    """A piece that rests here ends its turn, whatever the face, and misses so many more.
+
+    Examples
+    --------
+    >>> sl.Board(2, die=1, squares={1: sl.MissTurn(3)}).summary()["mean_turns"].item()
+    5.0
+    """
+
+    turns: int = 1
+
+    def __post_init__(self) -> None:
+        turns = whole(self.turns, "the number of turns in a MissTurn", 1, BoardError)
+        limits.MISSED_TURNS.check(turns, "this MissTurn", "miss fewer")
+        vars(self).update(turns=turns)
+
+
+@dataclass(frozen=True)
+class RollAgain:
+    """A piece that rests here goes on with its turn. A streak neither grows nor resets for it.
+
+    Examples
+    --------
+    >>> sl.Board(2, die=1, squares={1: sl.RollAgain()}).summary()["mean_turns"].item()
+    1.0
+    """
+
+
+@dataclass(frozen=True)
+class Shield:
+    """A piece that rests here gets a shield, if it has none. A shield stops one plain snake.
+
+    Examples
+    --------
+    >>> board = sl.Board(3, die=1, snakes={2: 0}, squares={1: sl.Shield()})
+    >>> board.summary()["mean_turns"].item()
+    3.0
+    """
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A piece on this square moves only on the faces in `until`. Any other roll is spent.
+
+    Examples
+    --------
+    >>> board = sl.Board(2, start=1, squares={1: sl.Hold(until=(5, 6))})
+    >>> board.summary()["mean_turns"].round(6).item()
+    3.0
+    """
+
+    until: tuple[int, ...] = (6,)
+
+    def __post_init__(self) -> None:
+        vars(self).update(until=as_faces(self.until, "a Hold"))
+        if not self.until:
+            raise BoardError("a Hold has no face that frees the piece; give until=(6,) or the like")
+
+
+Special: TypeAlias = Chance | Choice | MissTurn | RollAgain | Shield | Hold
+Kind = TypeVar("Kind", bound=Special)
+
+
+class Specials(Mapping[int, Special]):
+    """A read-only mapping from square to special, in order of square."""
+
+    def __init__(self, by_square: Mapping[int, Special]) -> None:
+        self._by_square = {square: by_square[square] for square in sorted(by_square)}
+
+    def of_kind(self, kind: type[Kind]) -> tuple[Ints, list[Kind]]:
+        """The squares that hold this kind of special, and what each holds."""
+        squares = self._by_kind.get(kind, [])
+        held: Any = map(self._by_square.__getitem__, squares)
+        return np.array(squares, dtype=np.int64), list(held)
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[int]]:
+        squares = defaultdict(list)
+        for square, special in self._by_square.items():
+            squares[type(special)].append(square)
+        return squares
+
+    def __getitem__(self, square: int) -> Special:
+        return self._by_square[square]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._by_square)
+
+    def __len__(self) -> int:
+        return len(self._by_square)
+
+    def __or__(self, other: Mapping[int, Special]) -> dict[int, Special]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[int, Special]) -> dict[int, Special]:
+        return {**other, **self}
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._by_square.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Specials, (self._by_square,)
+
+    def __repr__(self) -> str:
+        pairs = ", ".join(f"{square}: {self[square]}" for square in islice(self, 30))
+        return f"{{{pairs}}}" if len(self) <= 30 else f"{{{pairs}, ... {len(self):,} in all}}"
+
+
+def as_specials(given: Any) -> Specials:
+    """What a board's ``squares`` argument means. The board checks the squares against its own."""
+    if isinstance(given, Specials) or given is None:
+        return given or Specials({})
+    if not isinstance(given, Mapping):
+        raise BoardError(
+            f"squares is {show(given)}; give a mapping such as {{19: sl.MissTurn()}}. "
+            "The number of squares is the board's size"
+        )
+    kinds = get_args(Special)
+    if not set(map(type, given)) <= {int} or not set(map(type, given.values())) <= set(kinds):
+        given = dict(_checked(given.items(), kinds))
+    return Specials(given)
+
+
+def _checked(
+    pairs: Iterable[tuple[Any, Any]], kinds: tuple[type, ...]
+) -> Iterator[tuple[int, Any]]:
+    for square, special in pairs:
+        if not is_whole(square):
+            raise BoardError(f"squares has {special} on {show(square)}; give a whole square")
+        if special in kinds:
+            name = special.__name__
+            raise BoardError(f"square {square} holds the class {name}; call it, as sl.{name}(...)")
+        if type(special) not in kinds:
+            names = ", ".join(f"sl.{kind.__name__}" for kind in kinds)
+            raise BoardError(
+                f"square {square} holds {show(special)}; give one of {names}, "
+                "or list a plain jump under ladders or snakes"
+            )
+        yield int(square), special
