@@ -15,6 +15,8 @@ from .errors import (
     BoardError,
     LimitError,
     MissingValueWarning,
+    SkippedInputWarning,
+    SkippedSquareWarning,
     UnfinishedGamesWarning,
 )
 from .files import read_board
@@ -42,6 +44,8 @@ __all__ = [
     "OvershootRule",
     "RollAgain",
     "Shield",
+    "SkippedInputWarning",
+    "SkippedSquareWarning",
     "UnfinishedGamesWarning",
     "bounce",
     "clamp",

@@ -28,6 +28,14 @@ class MissingValueWarning(UserWarning):
     """Part of a result is out of reach, and is NaN."""
 
 
+class SkippedSquareWarning(UserWarning):
+    """A question names a square that does not act, or on which no piece rests, as it assumes."""
+
+
+class SkippedInputWarning(UserWarning):
+    """Part of a file was not understood, and the board was read without it."""
+
+
 def warn(message: str, category: type[Warning]) -> None:
     """Warn at the user's own line, however deep in the package the cause lies."""
     frame, level = inspect.currentframe(), 1

@@ -39,50 +39,112 @@ def wrap_around(square, roll, size):
     return (square + roll) % size
 
 
-dice = st.one_of(
-    st.integers(1, 6).map(sl.Die.fair),
-    st.just(sl.Die.fair(3, count=2)),
-    st.dictionaries(st.integers(0, 9), st.integers(1, 4), min_size=2, max_size=4).map(
-        sl.Die.weighted
-    ),
-)
+def leap_or_slip(square, roll, size):
+    """A move rule: some rolls go twice as far, and some may slip back."""
+    if (square + roll) % 5 == 0:
+        return {max(square - 1, 0): 1, min(square + 2, size): 2}
+    return min(square + 2 * roll, size) if square % 4 == 1 and roll > 0 else None
 
 
-@st.composite
-def house_rules(draw, die):
-    faces = st.sampled_from(die.faces)
+def win_or_stay(square, roll, size):
+    return {size: 1, square: 3} if square < size else 0
+
+
+def first_option(square, options):
+    return options[0]
+
+
+def option_by_square(square, options):
+    return options[square % len(options)]
+
+
+def dice(lowest=0):
+    weights = st.dictionaries(st.integers(lowest, 9), st.integers(1, 4), min_size=2, max_size=4)
+    return st.one_of(
+        st.integers(1, 6).map(sl.Die.fair),
+        st.just(sl.Die.fair(3, count=2)),
+        weights.map(sl.Die.weighted),
+    )
+
+
+def house_rules(draw, faces):
     again = draw(st.sets(faces, max_size=2))
-    return sl.HouseRules(
-        roll_again_on=again,
-        streak_limit=draw(st.none() | st.integers(1, 3)) if again else None,
-        streak_penalty=draw(st.sampled_from(["restart", "forfeit", "cancel"])),
-        enter_on=draw(st.just(()) | st.sets(faces, max_size=2)),
-        chain_jumps=draw(st.booleans()),
-        capture=draw(st.booleans()),
-    )
+    return {
+        "roll_again_on": again,
+        "streak_limit": draw(st.none() | st.integers(1, 3)) if again else None,
+        "streak_penalty": draw(st.sampled_from(["restart", "forfeit", "cancel"])),
+        "enter_on": draw(st.just(()) | st.sets(faces, max_size=2)),
+        "chain_jumps": draw(st.booleans()),
+        "capture": draw(st.booleans()),
+    }
+
+
+def specials(size, faces, choices):
+    squares = st.integers(0, size)
+    kinds = [
+        st.dictionaries(squares, st.integers(1, 2), min_size=1, max_size=3).map(sl.Chance),
+        st.integers(1, 2).map(sl.MissTurn),
+        st.just(sl.RollAgain()),
+        st.just(sl.Shield()),
+        st.sets(faces, min_size=1, max_size=2).map(sl.Hold),
+    ]
+    if choices:
+        kinds.insert(0, st.lists(squares, min_size=2, max_size=3, unique=True).map(sl.Choice))
+    return st.one_of(kinds)
 
 
 @st.composite
-def boards(draw, largest=16, plain=False):
-    size, die = draw(st.integers(3, largest)), draw(dice)
-    jumps = draw(
-        st.dictionaries(st.integers(1, size - 1), st.integers(0, size), max_size=size // 2)
-    )
-    fields = {
-        "die": die,
-        "overshoot": draw(st.sampled_from(["clamp", "exact", "bounce", wrap_around])),
-        "start": draw(st.integers(0, 2)),
-        "rules": sl.HouseRules() if plain else draw(house_rules(die)),
-    }
+def boards(draw, largest=16, plain=False, special=False, choices=False):
+    """Jumps and house rules; no house rules if `plain`; and every other rule if `special`.
+
+    With `choices` too, the strategy is a function, which the rule book can follow.
+    """
+    special = special or choices
+    size, die = draw(st.integers(3, largest)), draw(dice(-3 if special else 0))
+    goal = draw(st.just(size) | st.integers(3, size)) if special else size
+    free = st.integers(1, size).filter(lambda square: square != goal)
+    jumps = draw(st.dictionaries(free, st.integers(0, size), max_size=size // 2))
+    faces = st.sampled_from(die.faces)
+    rules = {} if plain else house_rules(draw, faces)
+    overshoots = ["clamp", "exact", "bounce", wrap_around]
+    fields = {"die": die, "start": draw(st.integers(0, 2))}
+    if special:
+        overshoots = ["reroll", *overshoots, win_or_stay]
+        squares = draw(
+            st.dictionaries(free | st.just(0), specials(size, faces, choices), max_size=4)
+        )
+        jumps = {start: end for start, end in jumps.items() if start not in squares}
+        fields |= {
+            "goal": goal,
+            "squares": squares,
+            "move": draw(st.sampled_from([None, None, leap_or_slip])),
+        }
+        rules["shields"] = draw(st.sampled_from([0, 0, 1, 2]))
+        if die == sl.Die.fair(3, count=2) and draw(st.booleans()):
+            rules["roll_again_on"] = "doubles"
+        if draw(st.integers(0, 3)) == 3:
+            rules["streak_penalty"] = draw(free)
+    if choices:
+        rules["optional_ladders"] = draw(st.booleans())
+        fields["strategy"] = draw(st.sampled_from([option_by_square, first_option]))
+        if draw(st.booleans()):
+            fields["die"] = sl.Choice({"one": die, "other": draw(dice(-3))})
+    fields |= {"overshoot": draw(st.sampled_from(overshoots)), "rules": sl.HouseRules(**rules)}
     try:
         return sl.Board.from_jumps({a: b for a, b in jumps.items() if a != b}, size, **fields)
     except sl.BoardError:  # A cycle of chained jumps, or a turn that never ends.
         reject()
 
 
+def any_boards(largest=16):
+    """Boards with the basic rules, with special squares and the like, and with choices too."""
+    return boards(largest) | boards(largest, special=True) | boards(largest, choices=True)
+
+
 @st.composite
-def games(draw, largest=16, most_players=3):
+def games(draw, largest=16, most_players=3, every_rule=False):
     """A board, and the square on which each player begins."""
-    board = draw(boards(largest))
-    squares = st.just(board.start) | st.integers(0, board.size - 1)
+    board = draw(any_boards(largest) if every_rule else boards(largest))
+    goal = board.goal or board.size
+    squares = st.just(board.start) | st.integers(0, board.size).filter(lambda at: at != goal)
     return board, draw(st.lists(squares, min_size=1, max_size=most_players))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .. import limits
 from .._util.arguments import is_number, is_whole, listed, show, whole
 from ..errors import BoardError
-from .weights import exact_weights
+from .weights import exact_weights, readable
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,8 +106,11 @@ class Die:
             return f"Die.fair({self.sides})"
         if sides := _sides_summed(self):
             return f"Die.fair({sides}, count={self.faces[0]})"
-        pairs = [f"{face}: {weight}" for face, weight in zip(self.faces, self.weights, strict=True)]
-        return f"Die.weighted({{{', '.join(pairs if len(pairs) <= 12 else [*pairs[:6], '...'])}}})"
+        shown = len(self.faces) if len(self.faces) <= 12 else 6
+        pairs = [*map("{}: {}".format, self.faces[:shown], readable(self.weights))]
+        if shown < len(self.faces):
+            pairs.append("...")
+        return f"Die.weighted({{{', '.join(pairs)}}})"
 
 
 WeightsLike: TypeAlias = Mapping[int, float | Fraction] | Sequence[float | Fraction] | NDArray[Any]

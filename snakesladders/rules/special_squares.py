@@ -15,7 +15,7 @@ from .._util.array_types import Ints
 from ..errors import BoardError
 from .choice import Choice
 from .die import as_faces
-from .weights import exact_weights
+from .weights import exact_weights, readable
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -57,7 +57,8 @@ class Chance:
         vars(self).update(ends=ends, weights=exact)
 
     def __repr__(self) -> str:
-        return f"Chance({dict(zip(self.ends, self.weights, strict=True))})"
+        pairs = map("{}: {}".format, self.ends, readable(self.weights))
+        return f"Chance({{{', '.join(pairs)}}})"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Chances as users write them, made exact: whole weights in lowest terms."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -44,6 +44,12 @@ def lowest_terms(weights: Sequence[int | Fraction], owner: str) -> tuple[int, ..
     scaled = [weight.numerator * (scale // weight.denominator) for weight in weights]
     divisor = math.gcd(*scaled)
     return tuple(weight // divisor for weight in scaled)
+
+
+def readable(weights: Sequence[int]) -> Iterator[str]:
+    """The weights if they are short, and otherwise the chances to six digits."""
+    total = sum(weights)
+    return (str(weight) if total <= 10**6 else f"{weight / total:.6g}" for weight in weights)
 
 
 def _exact(weight: Any, key: int, noun: str) -> int | Fraction:

@@ -31,7 +31,7 @@ def test_replay_and_simulate_follow_the_rulebook(game, seed, max_turns):
         assert board.play(replay["roll"], starts=starts).equals(replay)
 
 
-@given(games(largest=9))
+@given(games(largest=9, every_rule=True))
 def test_the_exact_distribution_follows_the_rulebook(game):
     board, starts = game
     wins = rulebook.every_game(board, starts, rounds=5)
@@ -46,7 +46,7 @@ def test_the_exact_distribution_follows_the_rulebook(game):
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(games(largest=6, most_players=2))
+@given(games(largest=6, most_players=2, every_rule=True))
 def test_who_wins_follows_the_rulebook(game):
     board, starts = game
     by_seat = Counter()
@@ -85,42 +85,37 @@ def test_each_row_of_the_transition_matrix_is_one_whole_turn(board):
     matrix = board.transition_matrix().toarray()
     assert_allclose(matrix.sum(axis=1), 1, rtol=1e-13)
     for square in {board.start, board.size - 1}:
-        expected, rolling = np.zeros(board.size + 1), {rulebook.Position((square,)): 1.0}
-        while sum(rolling.values()) > 1e-18:
-            onward = Counter()
-            for position, mass in rolling.items():
-                for face, chance in rulebook.chances(board):
-                    made = rulebook.move(board, position, face)
-                    if made.ends_turn:
-                        expected[made.to_square] += mass * chance
-                    else:
-                        onward[made.after] += mass * chance
-            rolling = onward
+        expected = np.zeros(board.size + 1)
+        for after, mass in rulebook.one_go(
+            board, {rulebook.opening(board, [square]): 1}, {}
+        ).items():
+            expected[after.pieces[0].square] += mass
         assert_allclose(matrix[square], expected, rtol=1e-12, atol=1e-17)
 
 
 @given(boards())
 def test_the_shortest_game_has_the_fewest_turns_and_then_the_fewest_rolls(board):
-    best, queue, winning = {}, [(rulebook.Position((board.start,)), (0, 0))], []
+    best, queue, winning = {}, [(rulebook.opening(board, [board.start]), (0, 0))], []
     for position, (turns, rolls) in queue:
         if best.get(position, (np.inf,)) > (turns, rolls):
             best[position] = turns, rolls
-            for face in board.die.faces:
-                made = rulebook.move(board, position, face)
-                cost = turns + made.ends_turn, rolls + 1
-                if made.to_square == board.size:
+            for made in rulebook.moves(board, position):
+                cost = turns + made.ends_turn, rolls + (made.roll is not None)
+                if rulebook.finished(board, made.after):
                     winning.append(cost)
                 else:
                     queue.append((made.after, cost))
     game = board.shortest_game()
     if winning:
-        assert (game["turn"].iloc[-1], len(game)) == min(winning)
-        assert game["to_square"].iloc[-1] == board.size
+        assert (game["turn"].iloc[-1], game["roll"].count()) == min(winning)
+        assert game["to_square"].iloc[-1] == rulebook.goal(board)
     else:
         assert game.empty
 
 
-def test_the_rulebook_tells_a_wrong_table_from_a_right_one():
-    replay = sl.Board.classic().replay(0, seed=1)
-    rows, _ = rulebook.play(sl.Board.preset("reddit", start=0), replay["roll"].tolist(), [0])
-    assert rows != replay.to_numpy().tolist()
+def test_the_rulebook_finds_the_very_move_on_which_a_table_is_wrong():
+    board, rolls = sl.Board.classic(), [1, 6, 3, 2]
+    assert rulebook.play(board, rolls, [0])[0] == board.play(rolls).to_numpy().tolist()
+    wrong = board.replace(jumps=board.jumps | {47: 25}).play(rolls)
+    differs = (wrong.to_numpy() != rulebook.play(board, rolls, [0])[0]).any(axis=1)
+    assert differs.tolist() == [False, False, True, True]
