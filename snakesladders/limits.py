@@ -71,6 +71,9 @@ DESIGN_STATES = Limit(20_000, "states")
 DESIGN_STEPS = Limit(10_000_000, "steps")
 
 DRAWN_SQUARES = Limit(2_500, "squares in a picture")
+PRINTED_SQUARES = Limit(400, "squares on a printed page")
+PANELS = Limit(36, "boards in one picture")
+FRAMES = Limit(500, "frames in an animation")
 BINS = Limit(10_000, "bins in a picture")
 
 SOLVED_MOVES = Limit(100_000_000, "moves solved in all")
