@@ -56,6 +56,9 @@ RATIONAL_TURNS = Limit(5_000, "turns listed in fractions")
 
 GAMES = Limit(10**18, "games")
 SIMULATED_TURNS = Limit(1_000_000_000, "turns in a simulated game")
+REPLAYED_MOVES = Limit(20_000_000, "moves in a replay")
+PLAIN_SIMULATION_WORK = 30_000_000
+"""Moves that a process simulates in plain numpy, in all, before compiling pays."""
 
 FILE_BYTES = Limit(600_000_000, "bytes", BoardLimitError)
 """Room for a jump on every square of the largest board."""
