@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SMALL = 5_000  # Moves. Below this a few array passes beat setting up a search.
-_LARGE = 1_000_000  # Above this a search waits on the cache at every step.
+_LARGE = 300_000  # From here a solve is compiled anyway, and compiled sweeps beat a search.
 _STRETCH = 256  # States.
 
 

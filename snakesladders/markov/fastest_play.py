@@ -22,15 +22,16 @@ import numpy as np
 from .. import limits
 from .._util import graph
 from .._util.array_types import Ints, Mask, Numbers
-from .._util.blockwise import over_rows
+from .._util.jit import Kernel
 from ..errors import AccuracyError
 from ..model.decisions import DecisionTable
 from .chain import Chain, chances_of
-from .policy_iteration import Evaluation, PolicyIteration, chosen
+from .policy_iteration import Evaluation, PolicyIteration, chosen, row_minima
 
 _ROUNDINGS = 64  # Costs that differ by so few are a tie.
 _AIM, _WORST = 1e-9, 1e-6  # Relative losses in the mean: wanted, and accepted on a large board.
 _MOST_DIGITS = 4_000
+_LOOK_AHEAD = 8  # Steps. They cost less than one solve, and save two.
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,25 +93,30 @@ class FastestPlay(PolicyIteration):
 
     def mean_turns(self, chain: Chain) -> Numbers:
         """By node and option, the turns yet to end if that option is taken once, then `chain`."""
-        means, targets = chain.mean("turns").values, self.targets
-        with np.errstate(invalid="ignore"):
-            later = over_rows(
-                targets.reshape(len(targets), -1),
-                lambda rows: _mean(means.take(targets[rows]), chain.chances),
-            )
-        later += self._turn_ends(chain)
+        turns = self._one_step(chain.mean("turns").values)
         if not chain.sure.all():
             infinite = Decimal("inf") if self.number is Decimal else math.inf
-            later[~chain.sure[targets].all(axis=2)] = infinite
-        return later
+            turns[~chain.sure[self.targets].all(axis=2)] = infinite
+        return turns
 
-    def _turn_ends(self, chain: Chain) -> Any:
-        ends_turn = self.decisions.ends_turn
-        return 1 if self._every_step_is_a_turn else _mean(ends_turn, chain.chances)
+    def _one_step(self, means: Numbers) -> Numbers:
+        """By node and option, the turns that one step ends, plus the mean of the next node."""
+        turns, size = self._turns_per_step.copy(), self.targets.size
+        add = _add_expected.sized_for(size) if self.number is float else _add_expected.plain
+        with np.errstate(invalid="ignore", over="ignore"):
+            add(self.targets.view(np.uint32), self._chances, means, turns)
+        return turns
 
     @cached_property
-    def _every_step_is_a_turn(self) -> bool:
-        return bool(self.decisions.ends_turn.all())
+    def _turns_per_step(self) -> Numbers:
+        ends_turn = self.decisions.ends_turn
+        if ends_turn.all():
+            return np.full(ends_turn.shape[:2], self.number(1))
+        return np.asarray(ends_turn @ self._chances)
+
+    @cached_property
+    def _chances(self) -> Numbers:
+        return chances_of(self.decisions.wide.weights, self.number)
 
     def _in_decimals(self, found: Evaluation) -> Evaluation:
         digits = 50
@@ -122,11 +128,8 @@ class FastestPlay(PolicyIteration):
 
     @cached_property
     def _first_policy(self) -> Ints:
-        """Straight for the goal, but mended to be sure of finishing wherever any play is."""
-        distance = abs(self.decisions.square - self.finish).astype(np.float32)
-        policy: Ints = _mean(
-            distance.take(self.targets), chances_of(self.decisions.wide.weights)
-        ).argmin(axis=1)
+        """A good guess, mended to be sure of finishing wherever any play is."""
+        policy = self._looking_ahead()
         if self.live_under(policy).all():
             return policy
         safe = self._safe_options()
@@ -136,6 +139,17 @@ class FastestPlay(PolicyIteration):
         closer = graph.next_steps(targets.reshape(len(targets), -1), self.finish)
         towards = (targets == closer[:, None, None]).any(axis=2).argmax(axis=1)
         return np.where(self.live_under(policy) | (closer < 0), policy, towards)
+
+    def _looking_ahead(self) -> Ints:
+        """Best play over a few steps, if the rest of the way is then covered at a steady pace."""
+        faces = self.decisions.moves.roll[0, :, 0]
+        pace = max(1.0, (abs(faces) @ self._chances).max())
+        means = abs(self.decisions.square - self.finish) / pace
+        for _ in range(_LOOK_AHEAD):
+            turns = self._one_step(means)
+            means = row_minima(turns)
+            means[self.finish] = 0
+        return np.asarray((turns <= means[:, None] * (1 + _ROUNDINGS * 2.0**-53)).argmax(axis=1))
 
     def _safe_options(self) -> Mask:
         """The options after which some play is still sure to finish."""
@@ -159,6 +173,12 @@ def loss_bound(found: Evaluation) -> float:
     return float(found.tolerance * found.steps)
 
 
-def _mean(by_outcome: Numbers, chances: Numbers) -> Numbers:
-    """The mean over the last axis, as one product of a matrix and a vector."""
-    return (by_outcome.reshape(-1, len(chances)) @ chances).reshape(by_outcome.shape[:-1])
+@Kernel
+def _add_expected(targets: Ints, chances: Numbers, values: Numbers, totals: Numbers) -> None:
+    """For each node and option, add the mean of `values` over the next node."""
+    for node in range(targets.shape[0]):
+        for option in range(targets.shape[1]):
+            total = totals[node, option]
+            for outcome in range(len(chances)):
+                total += chances[outcome] * values[targets[node, option, outcome]]
+            totals[node, option] = total
