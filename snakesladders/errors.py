@@ -8,6 +8,10 @@ class BoardError(ValueError):
     """A board, a rule or a line-up of players that cannot be played."""
 
 
+class EndlessError(BoardError):
+    """Jumps that go round in a cycle, or a turn that could go on for ever."""
+
+
 class LimitError(ValueError):
     """A request beyond one of the library's stated limits."""
 

@@ -68,9 +68,19 @@ NESTING = Limit(20, "levels of nesting", BoardLimitError)
 WEIGHT_DIGITS = Limit(4_000, "digits in a weight", BoardLimitError)
 """Python's JSON parser refuses much longer numbers."""
 
+BOARDS = Limit(100_000_000, "boards")
+RANDOM_BOARDS = Limit(10**18, "random boards")
+RANDOM_DRAWS = 100
+"""Draws of a random board, before giving up on finding one that always ends."""
+BATCH_UNKNOWNS = 256
+"""With more snakes, and squares moved back to, random boards are solved one by one."""
+BATCH_CELLS = 200_000
+"""Likewise if those unknowns times the squares are more than this."""
+
 WHAT_IF_SQUARES = Limit(2_000, "squares")
 DESIGN_SQUARES = Limit(1_000, "squares")
 DESIGN_STATES = Limit(20_000, "states")
+DESIGN_TURN_STATES = Limit(3_000, "states on which a turn can begin")
 DESIGN_STEPS = Limit(10_000_000, "steps")
 
 DRAWN_SQUARES = Limit(2_500, "squares in a picture")

@@ -93,6 +93,11 @@ def test_a_separate_solver_agrees_on_special_squares_and_choices(case):
         assert found == pytest.approx(value, rel=1e-9, abs=0), name
 
 
+def test_minimal_backgammon_is_over_within_six_turns_as_its_judge_says():
+    board = sl.Board(6, overshoot="bounce", squares={2: sl.MissTurn()}, snakes={5: 0})
+    assert board.exact_distribution(6, rational=True).loc[6, "cdf"] == Fraction(14455, 23328)
+
+
 def test_althoen_king_and_schillings_fraction_is_exact():
     (case,) = cases("published")[0].values
     mean = sl.Board.classic(overshoot="exact").summary(rational=True)["mean_turns"].item()
@@ -106,8 +111,11 @@ def test_althoen_king_and_schillings_fraction_is_exact():
         ("classic-48", "clamp", 36.193),
         ("classic-48", "exact", 39.598),
         ("reddit", "exact", 59.251),
+        ("hasbro", "exact", 39.225),
+        ("hi-ho-cherry-o", "clamp", 15.802),
     ],
 )
 def test_presets_are_the_boards_that_they_name(name, overshoot, mean):
+    assert name == "classic-48" or sl.Board.preset(name).overshoot.__name__ == overshoot
     found = sl.Board.preset(name, overshoot=overshoot).summary()["mean_turns"].item()
     assert found == pytest.approx(mean, abs=5e-4)

@@ -2,6 +2,7 @@
 
 import re
 import tracemalloc
+from fractions import Fraction
 
 import pytest
 from boards import needs_sixes, scattered
@@ -16,6 +17,10 @@ CLASSIC = sl.Board.classic()
 @pytest.fixture(scope="module")
 def large():
     return sl.Board.from_jumps(scattered(200_000), 200_000)
+
+
+def different_chances(count):
+    return {square: sl.Chance({0: 1, square: square}) for square in range(1, count)}
 
 
 def streak(limit):
@@ -33,6 +38,15 @@ def streak(limit):
         (lambda _: sl.Board(10**7, die=1000), limits.MOVES),
         (lambda _: sl.Board(10**7, rules=streak(100)), limits.MOVES),
         (lambda _: streak(10**9), limits.STREAK),
+        (lambda _: sl.Board(die={10**9 + 1: 1}), limits.FACE),
+        (lambda _: sl.Board(die={-(10**30): 1}), limits.FACE),
+        (lambda _: sl.HouseRules(enter_on=range(10**10)), limits.FACES),
+        (lambda _: sl.MissTurn(10**9), limits.MISSED_TURNS),
+        (lambda _: sl.HouseRules(shields=10**9), limits.SHIELDS),
+        (lambda _: sl.Board(10**6, rules=sl.HouseRules(shields=1000)), limits.MOVES),
+        (lambda _: sl.Choice(range(10**10)), limits.OPTIONS),
+        (lambda _: sl.Board(400, die=400, squares=different_chances(300)), limits.OUTCOMES),
+        (lambda _: sl.Board(10**7, move=sl.clamp), limits.FUNCTION_CALLS),
         (lambda _: CLASSIC.simulate(10**13), limits.ROWS),
         (lambda _: CLASSIC.simulate_distribution(10**30), limits.GAMES),
         (lambda _: CLASSIC.simulate(1, max_turns=10**12), limits.SIMULATED_TURNS),
@@ -56,6 +70,23 @@ def test_a_refusal_names_the_limit_and_allocates_little(large, ask, limit):
         ):
             ask(large)
         assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("ask", "limit"),
+    [
+        (lambda: sl.Board(30_000, rules=sl.HouseRules((4, 5, 6), 1000, "cancel")), limits.MOVES),
+        (lambda: sl.Die.weighted([Fraction(1, k) for k in range(1, 100_001)]), limits.EXACT_DIGITS),
+    ],
+)
+def test_a_size_that_shows_only_in_the_making_is_refused_long_before_it_is_made(ask, limit):
+    tracemalloc.start()
+    try:
+        with pytest.raises(sl.LimitError, match=limit.unit):
+            ask()
+        assert tracemalloc.get_traced_memory()[1] < 50_000_000
     finally:
         tracemalloc.stop()
 

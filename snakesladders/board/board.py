@@ -171,6 +171,9 @@ class Board:
     def classic(cls, **changes: Any) -> Self:
         """Milton Bradley's board of 1952, with any fields changed.
 
+        Any roll that reaches 100 wins, and a game takes 35.835 turns on average. The preset
+        "hasbro" has the exact finish of the boxed rules, and takes 39.225.
+
         Examples
         --------
         >>> sl.Board.classic(overshoot="exact")
@@ -213,8 +216,9 @@ class Board:
     ) -> Self:
         """A board with jumps placed at random, on which every game ends.
 
-        No jump starts on the start. None ends on another's start, unless there is no other square
-        within `max_span`, the most squares that a jump may cover.
+        No jump starts on the start, the goal or a special square. None ends on a special square
+        or on another's start, unless there is no other square within `max_span`, the most squares
+        that a jump may cover.
 
         Examples
         --------

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._util.array_types import Ints, Mask
 from .._util.blockwise import over_rows
-from ..errors import BoardError
+from ..errors import EndlessError
 from ..rules.choice import Choice
 from ..rules.game_rules import GameRules
 from ..rules.jumps import Jumps
@@ -142,11 +142,11 @@ class Arrivals:
         return joined, np.concatenate([event, kind | goes_on * event[sent]])
 
 
-def _cycle_error(jumps: Jumps, first: int) -> BoardError:
+def _cycle_error(jumps: Jumps, first: int) -> EndlessError:
     cycle = [first, jumps[first]]
     while cycle[-1] != first and len(cycle) <= 20:
         cycle.append(jumps[cycle[-1]])
     shown = " -> ".join(map(str, cycle)) + ("" if cycle[-1] == first else " -> ...")
-    return BoardError(
+    return EndlessError(
         f"chained jumps go round in a cycle, {shown}; remove one, or set chain_jumps=False"
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._util.array_types import Ints, Mask, Numbers
 from .._util.jit import Kernel
-from ..errors import BoardError
+from ..errors import EndlessError
 from .move_table import Event, Moves, MoveTable
 
 
@@ -119,7 +119,7 @@ class DecisionTable:
             self.targets, goes_on, suspects, endless
         )
         if endless.any():
-            raise BoardError(
+            raise EndlessError(
                 f"a turn that reaches square {self.square[endless].max()} could never end, as "
                 "every roll from there can lead to another; move a RollAgain square, or change "
                 "roll_again_on or the die"

@@ -26,6 +26,10 @@ class Landings:
         size, self._rules = rules.size, rules
         layers = (rules.house.streak_limit or 1) * (rules.house.shields + 1)
         limits.MOVES.check((size + 1) * layers * len(rules.faces), "this board", SHRINK)
+        if rules.move:
+            limits.FUNCTION_CALLS.check(
+                size * len(rules.faces), "this move rule", "use fewer squares"
+            )
         self._faces = faces = np.array(rules.faces, dtype=np.int32)
         self._chances: dict[tuple[int, int], Chance] = {}
         self._landed = landed = np.arange(size + 1, dtype=np.int32)[:, None] + faces
@@ -33,7 +37,6 @@ class Landings:
             np.maximum(landed, 0, out=landed)
         landed[rules.goal] = rules.goal
         if rules.move:
-            limits.FUNCTION_CALLS.check(size * len(faces), "this move rule", "use fewer squares")
             playing = np.ones(landed.shape, dtype=bool)
             playing[rules.goal] = False
             self._ask("move", rules.move, *np.nonzero(playing))

@@ -191,7 +191,7 @@ def _checked(
     for square, special in pairs:
         if not is_whole(square):
             raise BoardError(f"squares has {special} on {show(square)}; give a whole square")
-        if special in kinds:
+        if isinstance(special, type) and special in kinds:
             name = special.__name__
             raise BoardError(f"square {square} holds the class {name}; call it, as sl.{name}(...)")
         if type(special) not in kinds:
