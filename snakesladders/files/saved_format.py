@@ -1,7 +1,7 @@
 """The versioned board file, to and from a board's plain fields.
 
-Every version that was ever written must open for ever. To change the format, raise `VERSION` and
-teach `decode` the new one beside the old.
+Every version that was ever written must open for ever, and a board is written in the lowest
+version that holds it. To change the format, add a version to `_FIELDS` and `_RULES`.
 """
 
 import json
@@ -10,52 +10,47 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from .. import limits
 from .._util.arguments import show, whole
 from ..errors import BoardError
+from ..rules.choice import Choice
 from ..rules.die import Die
 from ..rules.house import HouseRules
-from ..rules.jumps import Jumps
-from ..rules.overshoot import BUILT_IN_RULES, OvershootRule
+from ..rules.overshoot import BUILT_IN_RULES
+from ..rules.special_squares import Chance, Hold, MissTurn, RollAgain, Shield, Special
 from ..rules.user_functions import name_of
 
 FORMAT = "snakesladders-board"
-VERSION = 1
+VERSION = 2
 
-# Version 1's keys are written out, so that a new field in a dataclass cannot change them.
-_FIELDS = ("size", "start", "overshoot", "die", "rules", "ladders", "snakes")
-_RULES = ("roll_again_on", "streak_limit", "streak_penalty", "enter_on", "chain_jumps", "capture")
+# Each version's keys are written out, so that a new field in a dataclass cannot change them.
+_FIELDS: dict[int, tuple[str, ...]] = {
+    1: ("size", "start", "overshoot", "die", "rules", "ladders", "snakes")
+}
+_FIELDS[2] = (*_FIELDS[1], "goal", "strategy", "squares")
+_RULES: dict[int, tuple[str, ...]] = {
+    1: ("roll_again_on", "streak_limit", "streak_penalty", "enter_on", "chain_jumps", "capture")
+}
+_RULES[2] = (*_RULES[1], "shields", "optional_ladders")
+
 _SPREADSHEETS = {".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods"}  # Never to be written over.
-_JUMPS_AT_ONCE = 100_000
+_LINES_AT_ONCE = 100_000
 
 
 def save(fields: Mapping[str, Any], path: Path) -> None:
     """Write a board's fields to `path`, whole or not at all."""
+    _check_no_functions(fields)
     target = path.resolve()  # Write through a link, not over it.
-    if target.suffix.lower() in _SPREADSHEETS:
-        raise ValueError(
-            f"{path} is a spreadsheet's name, and to_json writes JSON; use "
-            f"{path.with_suffix('.json').name}, or to_frame().to_csv for a table of the jumps"
-        )
-    if target.exists() and not target.is_file():
-        raise OSError(f"{path} is not an ordinary file; give a file name, such as board.json")
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"there is no folder {path.parent}; make it first")
-    # Not tempfile's, which only its owner could read.
-    scratch = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    _check_target(target, path)
     try:
-        _write(_encode(fields), scratch)
-        limits.FILE_BYTES.check(
-            scratch.stat().st_size, "this board's file", "pickle the board instead"
-        )
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+        _replace(target, _encode(fields))
+    except OSError as error:
+        cause = error.strerror or error  # The error itself names the temporary file.
+        raise OSError(error.errno, f"cannot write {path} ({cause}); save it elsewhere") from None
 
 
 def is_saved(document: Any) -> bool:
@@ -71,80 +66,192 @@ def decode(document: dict[str, Any]) -> dict[str, Any]:
             f"the file is in version {show(version)} of the format, and this release reads up to "
             f"version {VERSION}; upgrade snakesladders"
         )
-    _check_keys(document, ("format", "version", *_FIELDS), "the file")
-    _check_keys(document["die"], ("faces", "weights"), "die")
-    _check_keys(document["rules"], _RULES, "rules")
-    faces, weights = (_list(document["die"], key) for key in ("faces", "weights"))
-    return {name: document[name] for name in _FIELDS} | {
-        "die": Die(tuple(_whole_faces(faces)), tuple(weights)),
+    _check_keys(document, ("format", "version", *_FIELDS[version]), "the file")
+    _check_keys(document["rules"], _RULES[version], "rules")
+    fields = {name: document[name] for name in _FIELDS[version]} | {
+        "die": _decode_dice(document["die"]),
         "rules": HouseRules(**document["rules"]),
         "ladders": _list(document, "ladders"),
         "snakes": _list(document, "snakes"),
     }
+    if "squares" in fields:
+        squares = _mapping(fields["squares"], "squares")
+        fields["squares"] = {square: _decode_special(square, squares[square]) for square in squares}
+    return fields
 
 
-def _write(pieces: Iterable[str], path: Path) -> None:
-    with path.open("x", encoding="utf-8", newline="\n") as file:
-        file.writelines(pieces)
-        file.flush()
-        os.fsync(file.fileno())
+def _check_no_functions(fields: Mapping[str, Any]) -> None:
+    for name, stand_in in ("overshoot", "clamp"), ("move", None), ("strategy", "fastest"):
+        rule = fields[name]
+        if callable(rule) and not (name == "overshoot" and rule in BUILT_IN_RULES.values()):
+            raise BoardError(
+                f"{name} rule {name_of(rule)} is code, which a file cannot hold; save "
+                f"board.replace({name}={stand_in!r}), and pass your rule to read_board as {name}="
+            )
+
+
+def _check_target(target: Path, path: Path) -> None:
+    if target.suffix.lower() in _SPREADSHEETS:
+        raise ValueError(
+            f"{path} is a spreadsheet's name, and to_json writes JSON; use "
+            f"{path.with_suffix('.json').name}, or to_frame().to_csv for a table of the jumps"
+        )
+    if target.exists() and not target.is_file():
+        raise OSError(f"{path} is not an ordinary file; give a file name, such as board.json")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {path.parent}; make it first")
+    # A rename needs only the folder's permission, and root has access whatever the mode.
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise PermissionError(f"{path} is read-only; make it writable, or give another name")
+
+
+def _replace(target: Path, pieces: Iterable[str]) -> None:
+    # A file from tempfile could be read only by its owner.
+    scratch = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with scratch.open("x", encoding="utf-8", newline="\n") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        limits.FILE_BYTES.check(
+            scratch.stat().st_size, "this board's file", "pickle the board instead"
+        )
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _lowest_version(fields: Mapping[str, Any]) -> int:
+    die, rules = fields["die"], fields["rules"]
+    needs_version_2 = (
+        fields["goal"] is not None
+        or fields["squares"]
+        or fields["strategy"] != "fastest"
+        or fields["overshoot"].__name__ == "reroll"
+        or isinstance(die, Choice)
+        or die.faces[0] < 0
+        or rules.roll_again_on == "doubles"
+        or isinstance(rules.streak_penalty, int)
+        or rules.shields
+        or rules.optional_ladders
+    )
+    return 2 if needs_version_2 else 1
 
 
 def _encode(fields: Mapping[str, Any]) -> Iterator[str]:
-    """The file in pieces: a line for each field, rule and jump, so that it diffs well."""
+    """The file in pieces: a line for each field, rule, jump and special, so that it diffs well."""
+    version = _lowest_version(fields)
     plain = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version,
         "size": fields["size"],
         "start": fields["start"],
-        "overshoot": _overshoot_name(fields["overshoot"]),
+        "overshoot": fields["overshoot"].__name__,
     }
-    yield "{\n" + _members(plain, "  ")
-    rules = {name: getattr(fields["rules"], name) for name in _RULES}
-    for name, members in ("die", _die(fields["die"])), ("rules", rules):
-        yield f',\n  "{name}": {{\n{_members(members, "    ")}\n  }}'
+    if version > 1:
+        plain |= {"goal": fields["goal"], "strategy": fields["strategy"]}
+    yield "{\n  " + ",\n  ".join(_members(plain))
+    if isinstance(die := fields["die"], Choice):
+        named = zip(die.options, die.dice, strict=True)
+        dice = [{"name": name, **_encode_die(each)} for name, each in named]
+        yield from _block("die", "[]", map(json.dumps, dice))
+    else:
+        yield from _block("die", "{}", _members(_encode_die(die)))
+    rules = {name: getattr(fields["rules"], name) for name in _RULES[version]}
+    yield from _block("rules", "{}", _members(rules))
     for name in "ladders", "snakes":
-        yield f',\n  "{name}": ['
-        yield from _pairs(fields[name])
-        yield "\n  ]" if fields[name] else "]"
+        starts, ends = fields[name].starts.data, fields[name].ends.data  # These yield plain ints.
+        yield from _block(name, "[]", map("[{}, {}]".format, starts, ends))
+    if version > 1:
+        squares = ([square, _encode_special(held)] for square, held in fields["squares"].items())
+        yield from _block("squares", "[]", map(json.dumps, squares))
     yield "\n}\n"
 
 
-def _members(members: Mapping[str, Any], indent: str) -> str:
-    return ",\n".join(f'{indent}"{name}": {json.dumps(value)}' for name, value in members.items())
+def _members(members: Mapping[str, Any]) -> Iterator[str]:
+    return (f'"{name}": {json.dumps(value)}' for name, value in members.items())
 
 
-def _pairs(jumps: Jumps) -> Iterator[str]:
-    for first in range(0, len(jumps), _JUMPS_AT_ONCE):
-        some = slice(first, first + _JUMPS_AT_ONCE)
-        lines = map("\n    [{}, {}]".format, jumps.starts[some].tolist(), jumps.ends[some].tolist())
-        yield "," * (first > 0) + ",".join(lines)
+def _block(name: str, brackets: str, lines: Iterator[str]) -> Iterator[str]:
+    """A top-level key, and its lines between a pair of brackets."""
+    yield f',\n  "{name}": {brackets[0]}'
+    comma = ""
+    while some := list(islice(lines, _LINES_AT_ONCE)):
+        yield f"{comma}\n    " + ",\n    ".join(some)
+        comma = ","
+    yield f"\n  {brackets[1]}" if comma else brackets[1]
 
 
-def _overshoot_name(rule: OvershootRule) -> str:
-    for name, strategy in BUILT_IN_RULES.items():
-        if rule is strategy:
-            return name
-    raise BoardError(
-        f"overshoot rule {name_of(rule)} is code, which a file cannot hold; save "
-        "board.replace(overshoot='clamp'), and pass your rule to read_board as overshoot="
-    )
-
-
-def _die(die: Die) -> dict[str, Any]:
-    digits = int(math.log10(max(die.weights))) + 1
-    limits.WEIGHT_DIGITS.check(digits, "this die", "round its weights, or pickle the board instead")
+def _encode_die(die: Die) -> dict[str, Any]:
+    _check_digits(die.weights, "this die")
     return {"faces": die.faces, "weights": die.weights}
 
 
-def _check_keys(members: Any, keys: Iterable[str], name: str) -> None:
+def _encode_special(special: Special) -> Any:
+    match special:
+        case Chance():
+            _check_digits(special.weights, "a Chance")
+            return {"chance": list(zip(special.ends, special.weights, strict=True))}
+        case Choice():
+            return {"choice": special.options}
+        case MissTurn():
+            return {"miss_turn": special.turns}
+        case Hold():
+            return {"hold": special.until}
+        case RollAgain():
+            return "roll_again"
+        case Shield():
+            return "shield"
+
+
+def _check_digits(weights: Iterable[int], owner: str) -> None:
+    digits = int(math.log10(max(weights))) + 1
+    limits.WEIGHT_DIGITS.check(digits, owner, "round its weights, or pickle the board instead")
+
+
+def _decode_dice(dice: Any) -> Die | Choice:
+    if not isinstance(dice, list):
+        return _decode_die(dice, ("faces", "weights"))
+    decoded = [_decode_die(die, ("name", "faces", "weights")) for die in dice]
+    named = [[die["name"], each] for die, each in zip(dice, decoded, strict=True)]
+    return Choice(_mapping(named, "die"))
+
+
+def _decode_die(die: Any, keys: tuple[str, ...]) -> Die:
+    _check_keys(die, keys, "die")
+    return Die(tuple(_list(die, "faces")), tuple(_list(die, "weights")))
+
+
+def _decode_special(square: Any, held: Any) -> Special:
+    match held:
+        case {"chance": weights} if len(held) == 1:
+            return Chance(_mapping(weights, f"the chance on square {show(square)}"))
+        case {"choice": list(options)} if len(held) == 1:
+            return Choice(options)
+        case {"miss_turn": turns} if len(held) == 1:
+            return MissTurn(turns)
+        case {"hold": faces} if len(held) == 1:
+            return Hold(faces)
+        case "roll_again":
+            return RollAgain()
+        case "shield":
+            return Shield()
+    raise BoardError(
+        f'square {show(square)} holds {show(held)}; give "roll_again", "shield", or an object '
+        "with one of chance, choice, miss_turn and hold"
+    )
+
+
+def _check_keys(members: Any, keys: tuple[str, ...], name: str) -> None:
     wanted = ", ".join(keys)
     if not isinstance(members, dict):
         raise BoardError(f"{name} is {show(members)}; give an object with {wanted}")
-    for key in sorted(members.keys() ^ set(keys)):
-        if key in members:
-            raise BoardError(f"{name} has an unknown field {show(key)}; keep only {wanted}")
-        raise BoardError(f"{name} lacks {key!r}; add it, for a saved board holds {wanted}")
+    if unknown := members.keys() - keys:
+        raise BoardError(f"{name} has an unknown field {show(min(unknown))}; keep only {wanted}")
+    if lacking := keys - members.keys():
+        raise BoardError(f"{name} lacks {min(lacking)!r}; add it, for a saved board holds {wanted}")
 
 
 def _list(members: dict[str, Any], key: str) -> list[Any]:
@@ -153,5 +260,12 @@ def _list(members: dict[str, Any], key: str) -> list[Any]:
     return value
 
 
-def _whole_faces(faces: list[Any]) -> Iterator[int]:
-    return (whole(face, "a face of the die", 0, BoardError) for face in faces)
+def _mapping(pairs: Any, name: str) -> dict[Any, Any]:
+    """A list of ``[key, value]`` pairs as a dict. JSON's own keys could not be numbers."""
+    try:
+        mapping = dict(pairs)
+    except (TypeError, ValueError):
+        mapping = None
+    if mapping is None or not isinstance(pairs, list) or len(mapping) < len(pairs):
+        raise BoardError(f"{name} is {show(pairs)}; give a list of pairs, with no key twice")
+    return mapping

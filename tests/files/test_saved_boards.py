@@ -1,5 +1,7 @@
 """The versioned file: what is written comes back equal, for ever."""
 
+import dataclasses
+import errno
 import json
 import os
 from fractions import Fraction
@@ -20,6 +22,26 @@ EVERY_FIELD = sl.Board(
     start=1,
     rules=sl.HouseRules((2, 6), 3, "cancel", (1, 6), chain_jumps=True, capture=True),
 )
+VERSION_2 = VERSION_1.with_name("version-2.json")  # Nor this.
+SPECIALS = {
+    2: sl.Chance({2: 1, 9: 2}),
+    4: sl.Choice([12, 4]),
+    6: sl.MissTurn(2),
+    7: sl.RollAgain(),
+    8: sl.Shield(),
+    10: sl.Hold((1, 2)),
+}
+EVERY_NEW_FIELD = sl.Board(
+    30,
+    goal=28,
+    ladders={3: 22},
+    snakes={17: 4, 30: 1},
+    squares=SPECIALS,
+    die=sl.Choice({"d\xe9": sl.Die.fair(2, count=2), 7: {-1: 1, 1: 2}, "7": 3}),
+    overshoot="reroll",
+    rules=sl.HouseRules("doubles", 3, 5, shields=1, optional_ladders=True),
+    strategy="to_win",
+)
 
 
 @pytest.fixture
@@ -27,13 +49,41 @@ def path(tmp_path):
     return tmp_path / "board.json"
 
 
-def test_a_version_1_file_still_opens():
-    assert sl.read_board(VERSION_1) == EVERY_FIELD
+@pytest.mark.parametrize(
+    ("board", "pinned"), [(EVERY_FIELD, VERSION_1), (EVERY_NEW_FIELD, VERSION_2)], ids=["1", "2"]
+)
+def test_each_version_opens_and_is_written_as_it_always_was(board, pinned, path):
+    assert sl.read_board(pinned) == board
+    board.to_json(str(path))
+    assert path.read_text() == pinned.read_text()
 
 
-def test_version_1_is_written_as_it_always_was(path):
-    EVERY_FIELD.to_json(str(path))
-    assert path.read_text() == VERSION_1.read_text()
+def test_the_newest_version_has_a_key_for_every_field_but_move():
+    saved = json.loads(VERSION_2.read_text())
+    assert {field.name for field in dataclasses.fields(sl.Board)} - saved.keys() == {"move"}
+    assert {field.name for field in dataclasses.fields(sl.HouseRules)} == saved["rules"].keys()
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"goal": 20},
+        {"overshoot": "reroll"},
+        {"strategy": "to_win"},
+        {"die": {-1: 1, 2: 1}},
+        {"die": sl.Choice({4: 4, 6: 6})},
+        {"die": sl.Die.fair(6, count=2), "rules": sl.HouseRules("doubles")},
+        {"rules": sl.HouseRules(streak_penalty=0)},
+        {"rules": sl.HouseRules(shields=1)},
+        {"rules": sl.HouseRules(optional_ladders=True)},
+        *({"squares": {square: special}} for square, special in SPECIALS.items()),
+    ],
+    ids=str,
+)
+def test_any_one_new_rule_calls_for_version_2(field, path):
+    (board := sl.Board(30, **field)).to_json(path)
+    assert json.loads(path.read_text())["version"] == 2
+    assert sl.read_board(path) == board
 
 
 @pytest.mark.parametrize(
@@ -57,13 +107,37 @@ def test_keywords_overrule_the_file():
     assert sl.read_board(VERSION_1, size=40, snakes={}) == EVERY_FIELD.replace(size=40, snakes={})
 
 
-def test_a_custom_overshoot_rule_is_refused_by_name(path):
-    def clamp(square, roll, size):  # A built-in's name does not make it one.
-        return 0
+@pytest.mark.parametrize(
+    ("name", "stand_in"), [("overshoot", "clamp"), ("move", None), ("strategy", "fastest")]
+)
+def test_a_function_is_refused_by_name_with_a_cure_that_works(name, stand_in, path):
+    def clamp(*arguments):  # A built-in's name does not make it one.
+        return 10
 
-    with pytest.raises(sl.BoardError, match=r"rule clamp is code.*overshoot="):
-        sl.Board(overshoot=clamp).to_json(path)
+    board = sl.Board(10, **{name: clamp})
+    with pytest.raises(sl.BoardError, match=rf"{name} rule clamp is code.*{name}={stand_in!r}"):
+        board.to_json(path)
     assert not list(path.parent.iterdir())
+    board.replace(**{name: stand_in}).to_json(path)
+    assert sl.read_board(path, **{name: clamp}) == board
+
+
+def test_a_read_only_file_is_kept(path):
+    EVERY_FIELD.to_json(path)
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match=r"board\.json is read-only"):
+        sl.Board().to_json(path)
+    assert sl.read_board(path) == EVERY_FIELD
+
+
+def test_an_unwritable_folder_is_reported_under_the_name_given(path, monkeypatch):
+    def denied(self, *args, **kwargs):  # No mode would stop root.
+        raise PermissionError(errno.EACCES, "Permission denied", str(self))
+
+    monkeypatch.setattr(Path, "open", denied)
+    with pytest.raises(PermissionError, match=r"board\.json \(Permission denied\)") as raised:
+        sl.Board().to_json(path)
+    assert ".tmp" not in str(raised.value)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(path, monkeypatch):
@@ -123,7 +197,9 @@ def test_an_oversized_file_is_refused_unread(path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2, "portals": []}, "version 2 .* up to version 1; upgrade"),
+        ({"version": 3, "portals": []}, "version 3 .* up to version 2; upgrade"),
+        ({"version": 2}, "lacks 'goal'"),
+        ({"goal": 20}, "unknown field 'goal'"),
         ({"version": None}, "version is None"),
         ({"skip": [5]}, "unknown field 'skip'"),
         ({"rules": {"capture": True}}, "rules lacks 'chain_jumps'"),
@@ -137,5 +213,23 @@ def test_an_oversized_file_is_refused_unread(path):
 )
 def test_a_faulty_saved_file_is_explained(changes, message, path):
     path.write_text(json.dumps(json.loads(VERSION_1.read_text()) | changes))
+    with pytest.raises(sl.BoardError, match=rf"board\.json: .*{message}"):
+        sl.read_board(path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"squares": {"6": "shield"}}, "squares is .*; give a list of pairs"),
+        ({"squares": [[6, "shield"], [6, "roll_again"]]}, "no key twice"),
+        ({"squares": [[6, "portal"]]}, "square 6 holds 'portal'"),
+        ({"squares": [[6, {"miss_turn": 1, "hold": [1]}]]}, "square 6 holds"),
+        ({"squares": [[6, {"chance": [6, 9]}]]}, "the chance on square 6 is"),
+        ({"die": [{"faces": [1], "weights": [1]}]}, "die lacks 'name'"),
+        ({"die": [{"name": "a", "faces": [1], "weights": [1]}] * 2}, "no key twice"),
+    ],
+)
+def test_a_fault_in_version_2_is_explained(changes, message, path):
+    path.write_text(json.dumps(json.loads(VERSION_2.read_text()) | changes))
     with pytest.raises(sl.BoardError, match=rf"board\.json: .*{message}"):
         sl.read_board(path)
