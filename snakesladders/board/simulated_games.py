@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -13,11 +15,13 @@ from .._util.frames import frame
 from .._util.progress import progress_bar
 from ..errors import BoardError, UnfinishedGamesWarning, warn
 from ..markov import possible_lengths
-from ..rules.players import ONE
+from ..rules.players import ONE, until_last
 from ..simulation.dice import plain_seed, seeded
-from ..simulation.game import Game, new_game, usual_max_turns
-from ..simulation.replay import COLUMNS, follow, seeded_faces
-from ..simulation.workers import hire
+from ..simulation.game import Game, stuck_labels, usual_max_turns
+from ..simulation.given_rolls import follow, read_rolls
+from ..simulation.history import History, Recorder
+from ..simulation.replay import COLUMNS, replay_columns, seeded_outcomes
+from ..simulation.workers import open_workers
 
 if TYPE_CHECKING:
     from .board import Board
@@ -36,6 +40,7 @@ def simulate(
     executor: Executor | Any = None,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
 ) -> pd.DataFrame:
     """Play some games, and give a row for each.
 
@@ -44,7 +49,8 @@ def simulate(
     games : int
     seed : optional
         Anything that ``numpy.random.default_rng`` takes. A game's dice depend on the seed, the
-        die and the game's number alone. ``attrs["seed"]`` holds an int that repeats the run.
+        die, the odds of any chances and the game's number alone. ``attrs["seed"]`` holds an int
+        that repeats the run.
     threads : int, optional
         By default, every core that the process may use. With `executor`, its width.
     max_turns : int, optional
@@ -56,13 +62,15 @@ def simulate(
         Play the games there. The result is the same, and the executor is left open.
     players, starts
         How many play, or the square on which each begins.
+    until : {"first", "last"}
+        Whether a game ends when the first player finishes, or plays on until all have.
 
     Returns
     -------
     DataFrame
         Indexed by ``game``, from 0, with ``turns``, ``rolls``, ``ladders``, ``snakes`` and
         ``finished``. With several players, ``turns`` counts rounds, the others are totals, and
-        ``winner`` is a player from 1, or 0 for nobody.
+        ``winner`` is the first player to finish, from 1, or 0 for nobody.
 
     Warns
     -----
@@ -78,13 +86,13 @@ def simulate(
     """
     games = whole(games, "games")
     limits.ROWS.check(games, "this run", "use simulate_distribution, which keeps only counts")
-    game, seed = _game(self, players, starts, max_turns), plain_seed(seed)
+    game, seed = _simulated_game(self, players, starts, until, max_turns), plain_seed(seed)
     from ..simulation.running import every_game
 
     results = _run(every_game, game, games, seed, threads, executor, progress)
     _warn_unfinished(games - int(np.count_nonzero(results.finished)), games, game)
     columns = results._asdict()
-    if len(game.starts) == 1:
+    if game.players == 1:
         del columns["winner"]
     return frame(columns, ("game", 0), **_settings(game, seed))
 
@@ -100,6 +108,7 @@ def simulate_distribution(
     executor: Executor | Any = None,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
 ) -> pd.DataFrame:
     """Play the same games as `simulate`, with its options, and keep only a count of lengths.
 
@@ -122,7 +131,7 @@ def simulate_distribution(
     limits.GAMES.check(games, "this run", "play fewer")
     if max_turns is None:
         max_turns = min(usual_max_turns(self.size), limits.TURNS.most)
-    game, seed = _game(self, players, starts, max_turns), plain_seed(seed)
+    game, seed = _simulated_game(self, players, starts, until, max_turns), plain_seed(seed)
     from ..simulation.running import every_length
 
     counts = _run(every_length, game, games, seed, threads, executor, progress)
@@ -140,6 +149,7 @@ def replay(
     max_turns: int | None = None,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
 ) -> pd.DataFrame:
     """The rolls behind row `game` of `simulate` with the same options.
 
@@ -160,17 +170,37 @@ def replay(
     limits.GAMES.check(number, "this game's number", "replay an earlier one")
     if seed is None:
         raise ValueError("seed is None; give the run's seed, which is in its attrs['seed']")
-    setup, seed = _game(self, players, starts, max_turns), plain_seed(seed)
-    faces = seeded_faces(seeded(setup.table.weights, seed), number)
-    rolls = _rolls_frame(follow(setup, faces, stop_when_stuck=True), seed=seed)
-    _warn_unfinished(int(rolls["to_square"].iloc[-1] != self.size), 1, setup)
-    return rolls
+    setup, seed = _simulated_game(self, players, starts, until, max_turns), plain_seed(seed)
+    recorder = Recorder(setup)
+    for outcome in seeded_outcomes(seeded(setup.table.weights, seed), number):
+        recorder.move(outcome)
+        if recorder.over:
+            break
+    _warn_unfinished(int(not recorder.finished), 1, setup)
+    return _moves_frame(self, recorder.history(), seed=seed)
 
 
 def play(
-    self: "Board", rolls: Iterable[int], *, players: int = ONE, starts: Iterable[int] | None = None
+    self: "Board",
+    rolls: Iterable[Any] | pd.DataFrame,
+    *,
+    players: int = ONE,
+    starts: Iterable[int] | None = None,
+    until: str = "first",
+    chances: Iterable[int] = (),
 ) -> pd.DataFrame:
-    """Play these rolls in order, until they run out or somebody wins.
+    """Play these rolls in order, until they run out or the game ends.
+
+    Parameters
+    ----------
+    rolls : iterable, or DataFrame
+        Faces, or for two dice pairs such as ``(3, 3)``, which tell a double. Missed turns may be
+        left out, or given as NA. A frame from `replay` or `play` is played again as it stands,
+        with its own players and chances, and is refused if it does not fit this board.
+    players, starts, until
+        As for `simulate`. The board's strategy makes any choices.
+    chances : iterable of int
+        For each chance that the game meets, in order, the square to which it sends the piece.
 
     Returns
     -------
@@ -178,6 +208,12 @@ def play(
         Indexed by ``move``, from 1, with a row per roll: its ``turn``, ``player`` and face
         (``roll``), and the piece's ``from_square``, where it ``landed``, and its ``to_square``
         after any jump or penalty.
+
+        With special squares, choices, shields, doubles, ``goal``, ``move``, ``"reroll"``, a
+        negative face or a square as the streak penalty, a missed turn has a row too, whose
+        ``roll`` is NA, and ``event`` says what happened, as in ``"chance, ladder"``. Where the
+        rules have them, there follow the ``die`` chosen, whether the roll was a ``double``, the
+        square that a chance or a choice ``sent_to``, and the mover's ``shields`` afterwards.
 
     Examples
     --------
@@ -188,19 +224,11 @@ def play(
     2        2       1     6           38      44         44
     3        3       1     3           44      47         26
     """
-    game = _game(self, players, starts, limits.SIMULATED_TURNS.most)
-    index = {face: at for at, face in enumerate(self._engines.rules.faces)}
-
-    def face_of(roll: Any) -> int:
-        if not is_whole(roll) or roll not in index:
-            raise BoardError(
-                f"{self.die} cannot roll {show(roll)}; give faces among {show(tuple(index))}"
-            )
-        return index[roll]
-
-    # An iterator may be endless, so it is read only as far as the game goes.
-    faces = map(face_of, rolls) if isinstance(rolls, Iterator) else [*map(face_of, listed(rolls))]
-    return _rolls_frame(follow(game, faces, stop_when_stuck=False))
+    if isinstance(rolls, pd.DataFrame) and set(COLUMNS) <= set(rolls):
+        return _moves_frame(self, history_of(self, rolls, players, starts, until))
+    game, rules = _given_game(self, players, starts, until), self._engines.rules
+    ends = chances if isinstance(chances, Iterator) else iter(listed(chances))
+    return _moves_frame(self, follow(game, rules, read_rolls(rolls, rules), ends))
 
 
 def shortest_game(self: "Board") -> pd.DataFrame:
@@ -216,20 +244,79 @@ def shortest_game(self: "Board") -> pd.DataFrame:
     >>> len(sl.Board.classic().shortest_game())
     7
     """
-    _, faces = possible_lengths.shortest_game(self._engines.chain, [self.start])
-    game = _game(self, ONE, None, limits.SIMULATED_TURNS.most)
-    return _rolls_frame(follow(game, faces, stop_when_stuck=False))
+    _, outcomes = possible_lengths.shortest_game(self._engines.chain, [self.start])
+    recorder = Recorder(_given_game(self, ONE, None, "first"))
+    for outcome in outcomes:
+        recorder.move(outcome)
+    return _moves_frame(self, recorder.history())
 
 
-def _game(self: "Board", players: int, starts: Iterable[int] | None, max_turns: int | None) -> Game:
-    line_up = self._engines.line_up(players, starts)
-    return new_game(
-        self._engines.table,
-        self._engines.chain.live,
-        self._engines.chain.closed_classes,
-        line_up,
-        max_turns,
-    )
+def history_of(
+    board: "Board",
+    game: Any,
+    players: int = ONE,
+    starts: Iterable[int] | None = None,
+    until: str = "first",
+) -> History:
+    """All that happened in a frame from `replay` or `play`, which must fit the board.
+
+    Unless they are stated, the players and their starts are read from the frame.
+    """
+    cure = "give a frame from replay, play or shortest_game"
+    if not isinstance(game, pd.DataFrame):
+        raise BoardError(f"the game is {show(game)}; {cure}")
+    if lacking := [name for name in COLUMNS if name not in game]:
+        raise BoardError(f"the game has no column {lacking[0]!r}; {cure}")
+    firsts = game.drop_duplicates("player")[["turn", "player", "from_square"]].to_numpy().tolist()
+    if not all(is_whole(turn) and is_whole(seat) and turn > 0 < seat for turn, seat, _ in firsts):
+        raise BoardError(f"the game's turns and players do not count from 1; {cure}")
+    rules, seen_on = board._engines.rules, {int(seat): square for _, seat, square in firsts}
+    goes_on = game["to_square"].iloc[:-1].eq(rules.goal).any()
+    until = "last" if until_last(until) or goes_on else game.attrs.get("until", "first")
+    rolls = list(read_rolls(game, rules))
+
+    def followed(line_up: Iterable[int]) -> History:
+        setup = _given_game(board, players, line_up, until)
+        turn, player, _ = firsts[0] if firsts else (1, 1, 0)
+        history = follow(
+            setup, rules, rolls, iter(()), int((turn - 1) * setup.players + player - 1)
+        )
+        if len(history) != len(game):
+            raise BoardError(
+                f"the game has {len(game):,} moves, and on this board its rolls make "
+                f"{len(history):,}; give the board on which it was played"
+            )
+        return history
+
+    if starts is not None:
+        return followed(starts)
+    if "starts" in game.attrs:  # They show a piece that never moves, but may be out of date.
+        with suppress(BoardError):
+            return followed(game.attrs["starts"])
+    seats = max(seen_on, default=1) if isinstance(players, type(ONE)) else players
+    seats = len(board._engines.line_up(seats, None))
+    return followed([seen_on.get(seat + 1, board.start) for seat in range(seats)])
+
+
+def _given_game(board: "Board", players: int, starts: Iterable[int] | None, until: str) -> Game:
+    """A game that goes on for as long as it is given rolls."""
+    line_up = board._engines.line_up(players, starts)
+    table, last = board._engines.table_for(len(line_up)), until_last(until)
+    never_stuck = np.broadcast_to(np.int32(0), len(table.square))
+    return Game(table, line_up, last, limits.SIMULATED_TURNS.most, never_stuck)
+
+
+def _simulated_game(
+    board: "Board", players: int, starts: Iterable[int] | None, until: str, max_turns: int | None
+) -> Game:
+    """A game that stops after `max_turns`, or once it can no longer finish."""
+    if max_turns is None:
+        max_turns = usual_max_turns(board.size)
+    max_turns = whole(max_turns, "max_turns", 1)
+    limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
+    game = _given_game(board, players, starts, until)
+    stuck = stuck_labels(game.table, board._engines.chain, game.players)
+    return replace(game, max_turns=max_turns, stuck=stuck)
 
 
 def _run(
@@ -243,14 +330,20 @@ def _run(
 ) -> Result:
     from ..simulation.plan import Plan
 
-    with hire(threads, executor) as workers, progress_bar(games, "games", progress) as advance:
+    with (
+        open_workers(threads, executor) as workers,
+        progress_bar(games, "games", progress) as advance,
+    ):
         return keep(Plan(game, seeded(game.table.weights, seed), games), workers, advance)
 
 
 def _settings(game: Game, seed: int) -> dict[str, Any]:
-    settings = {"seed": seed, "max_turns": game.max_turns, "players": len(game.starts)}
-    head_starts = set(game.starts) != {game.table.start}
-    return settings | ({"starts": list(game.starts)} if head_starts else {})
+    settings: dict[str, Any] = {"seed": seed, "max_turns": game.max_turns, "players": game.players}
+    if set(game.starts) != {game.table.start}:
+        settings["starts"] = list(game.starts)
+    if game.until_last:
+        settings["until"] = "last"
+    return settings
 
 
 def _warn_unfinished(unfinished: int, games: int, game: Game) -> None:
@@ -263,5 +356,9 @@ def _warn_unfinished(unfinished: int, games: int, game: Game) -> None:
         )
 
 
-def _rolls_frame(rows: Any, **attrs: Any) -> pd.DataFrame:
-    return frame(dict(zip(COLUMNS, rows.T.copy(), strict=True)), ("move", 1), **attrs)
+def _moves_frame(board: "Board", history: History, **attrs: Any) -> pd.DataFrame:
+    if history.game.players > 1:
+        attrs["starts"] = list(history.game.starts)
+    if history.game.until_last:
+        attrs["until"] = "last"
+    return frame(replay_columns(history, board._engines.rules), ("move", 1), **attrs)

@@ -1,4 +1,6 @@
-"""What a seed means: how 64-bit words of Philox4x32-10 become rolls.
+"""What a seed means: how 64-bit words of Philox4x32-10 become outcomes.
+
+A *die* here is the move table's weights, and a *roll* the index of one of its columns.
 
 Word ``w`` of game ``g`` is half of the Philox block with counter ``(g, w // 2)``, under a key drawn
 from the seed. For a fair die the word is read as a fraction in [0, 1), and its leading digits in
@@ -17,12 +19,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.arguments import is_number, show, whole
+from .._util.array_types import Ints
 
 Words = NDArray[np.uint64]
 
 _WORD = 2**64
 _OUTCOMES = 2**34  # Fewer than this many share a word, so each is fair to within 2**-30.
 _TUPLES = 256
+_LOW, _HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
 
 
 class Dice(NamedTuple):
@@ -40,19 +44,55 @@ def plain_seed(seed: Any) -> int:
     """An int that stands for anything that ``numpy.random.default_rng`` takes."""
     if is_number(seed):
         return whole(seed, "seed")
+    has_bits = isinstance(
+        seed, np.random.Generator | np.random.BitGenerator | np.random.RandomState
+    )
     try:
-        generator = np.random.default_rng(seed)
+        source = np.random.default_rng(seed if has_bits else np.random.PCG64(seed)).bit_generator
     except (TypeError, ValueError):
         raise ValueError(
             f"seed is {show(seed)}; give a whole number from 0 up, or a numpy Generator"
         ) from None
-    return int(generator.integers(2**63))
+    # numpy keeps a bit generator's stream the same in every release, but not a Generator's methods.
+    with source.lock:
+        return int(source.ctypes.next_uint64(source.ctypes.state)) >> 1
 
 
 def seeded(weights: tuple[int, ...], seed: int) -> Dice:
     """The dice that `seed` rolls."""
     key = np.random.SeedSequence(seed).generate_state(3).astype(np.uint64)
     return Dice(key, len(weights), *_reading(weights))
+
+
+def outcomes(dice: Dice, game: Any, block: Any) -> Ints:
+    """The rolls in these blocks of these games, which broadcast, along a new first axis."""
+    rolls = []
+    for word in philox(dice.key, game, block):
+        fraction = _loaded(dice.alias, word) if len(dice.alias) else word
+        for _ in range(dice.rolls_per_word):
+            carry = (fraction & _LOW) * np.uint64(dice.faces) >> _HALF
+            rolls.append((fraction >> _HALF) * np.uint64(dice.faces) + carry >> _HALF)
+            fraction = fraction * np.uint64(dice.faces)
+    return np.array(rolls).view(np.int64)
+
+
+def philox(key: Words, game: Any, block: Any) -> tuple[Words, Words]:
+    """A block's two words: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011)."""
+    game, block = (np.array(each, dtype=np.uint64, ndmin=1) for each in (game, block))
+    c0, c1, c2, c3 = game & _LOW, game >> _HALF, block & _LOW, key[2:]
+    k0, k1 = key[:1], key[1:2]
+    for _ in range(10):
+        p0, p1 = c0 * np.uint64(0xD2511F53), c2 * np.uint64(0xCD9E8D57)
+        c0, c1, c2, c3 = p1 >> _HALF ^ c1 ^ k0, p1 & _LOW, p0 >> _HALF ^ c3 ^ k1, p0 & _LOW
+        k0, k1 = k0 + np.uint64(0x9E3779B9) & _LOW, k1 + np.uint64(0xBB67AE85) & _LOW
+    return c0 << _HALF | c1, c2 << _HALF | c3
+
+
+def _loaded(alias: Words, word: Words) -> Words:
+    """The fraction that each word picks from the alias table."""
+    column, height = np.divmod(word, np.uint64(_WORD // len(alias)))
+    threshold, below, above = alias[column].T
+    return np.where(height < threshold, below, above)
 
 
 @lru_cache(maxsize=16)
@@ -73,11 +113,11 @@ def _reading(weights: tuple[int, ...]) -> tuple[int, Words]:
 
 def _alias_table(weights: list[int]) -> Words:
     """Share out the 2**64 words, each outcome to within one, by Walker's method in integers."""
-    outcomes, total = len(weights), sum(weights)
-    columns = 1 << (outcomes - 1).bit_length()
+    tuples, total = len(weights), sum(weights)
+    columns = 1 << (tuples - 1).bit_length()
     height = _WORD // columns
     edges = [running * _WORD // total for running in itertools.accumulate(weights, initial=0)]
-    words = [high - low for low, high in itertools.pairwise(edges)] + [0] * (columns - outcomes)
+    words = [high - low for low, high in itertools.pairwise(edges)] + [0] * (columns - tuples)
 
     other = list(range(columns))
     short = [column for column in range(columns) if words[column] < height]
@@ -90,7 +130,7 @@ def _alias_table(weights: list[int]) -> Words:
             short.append(tall.pop())
 
     def fraction(outcome: int) -> int:
-        return (2 * outcome + 1) * _WORD // (2 * outcomes) % _WORD
+        return (2 * outcome + 1) * _WORD // (2 * tuples) % _WORD
 
     rows = [(words[column], fraction(column), fraction(other[column])) for column in range(columns)]
     return np.array(rows, dtype=np.uint64)

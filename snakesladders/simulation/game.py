@@ -1,39 +1,88 @@
-"""A game to be played: the table, the players, and when to give up."""
+"""A game to be played: the table, the players, and when to stop."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import limits
-from .._util.arguments import whole
 from .._util.array_types import Ints, Mask
-from ..model.move_table import MoveTable
+from ..model.move_table import Moves, MoveTable
+from ..model.reachability import Reachability
 
 HOPELESS = -1
+"""The label of a state from which nothing can bring a piece back into the game."""
+
+
+class Results(NamedTuple):
+    """A column per field and an entry per game. With one player, `winner` is empty."""
+
+    turns: Ints
+    rolls: Ints
+    ladders: Ints
+    snakes: Ints
+    finished: Mask
+    winner: Ints
+
+    def part(self, first: int, count: int) -> "Results":
+        """A view of some of the games."""
+        return Results._make(column[first : first + count] for column in self)
 
 
 @dataclass(frozen=True, eq=False)
 class Game:
-    """A game stops when it is won, after `max_turns` rounds, or once every piece is stuck."""
+    """A game stops when it is finished, after `max_turns` rounds, or once every piece is stuck."""
 
     table: MoveTable
     starts: tuple[int, ...]
+    until_last: bool
+    """Whether the game is finished only once every piece is on the goal."""
     max_turns: int
     stuck: Ints
-    """For each state: 0 if a piece there has hope, `HOPELESS`, or a label above 0 for a pit from
-    which only another piece in the same pit can free it, by capture."""
+    """For each state: 0 if a piece there can finish, `HOPELESS`, or a label above 0 for a closed
+    class from which only another piece in the same class can free it, by capture."""
+
+    @property
+    def players(self) -> int:
+        """How many play."""
+        return len(self.starts)
+
+    @cached_property
+    def moves(self) -> Moves:
+        """The moves, with a first axis for the other's state if the players watch each other."""
+        return self.table.replies or self.table.moves
+
+    @cached_property
+    def rolled(self) -> Mask:
+        """`moves.rolled`, kept."""
+        return self.moves.rolled
+
+    @cached_property
+    def rests(self) -> Mask:
+        """`moves.rests`, kept."""
+        return self.moves.rests
+
+    @cached_property
+    def captures(self) -> bool:
+        """Whether one piece can send another home."""
+        return self.players > 1 and self.table.captured_to is not None
 
     @cached_property
     def most_jumps(self) -> int:
-        """The most ladders, or snakes, that one roll takes; at least 1."""
-        return int(max(1, self.table.moves.ladders.max(), self.table.moves.snakes.max()))
+        """The most ladders, or snakes, that one move takes; at least 1."""
+        return int(max(1, self.moves.ladders.max(), self.moves.snakes.max()))
 
-    @property
-    def gets_stuck(self) -> Mask:
-        """The moves that end a turn on a state in `stuck`."""
-        moves = self.table.moves
-        return np.asarray(moves.ends_turn & (self.stuck != 0)[moves.next_state])
+    @cached_property
+    def out_of_play(self) -> Ints:
+        """`stuck`, with the goal as `HOPELESS`: a finished piece keeps no game going."""
+        return np.where(np.arange(len(self.stuck)) == self.table.goal, HOPELESS, self.stuck)
+
+    def empty_results(self, games: int) -> Results:
+        """Room for the results of so many games."""
+        turns, rolls, ladders, snakes = (np.empty(games, dtype=np.int32) for _ in range(4))
+        winner = np.empty(games if self.players > 1 else 0, dtype=np.int32)
+        return Results(turns, rolls, ladders, snakes, np.empty(games, dtype=bool), winner)
 
 
 def usual_max_turns(size: int) -> int:
@@ -41,26 +90,21 @@ def usual_max_turns(size: int) -> int:
     return min(max(1_000_000, 100 * size), limits.SIMULATED_TURNS.most)
 
 
-def new_game(
-    table: MoveTable, live: Mask, pits: Ints, starts: tuple[int, ...], max_turns: int | None
-) -> Game:
-    """Set a game up, given the states that can finish and the pits that the rest end in."""
-    if max_turns is None:
-        max_turns = usual_max_turns(table.size)
-    max_turns = whole(max_turns, "max_turns", 1)
-    limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
-    rescues = len(starts) > 1 and table.captured_to is not None and live[table.captured_to].any()
-    stuck = _kept_apart(pits, table.square) if rescues else np.where(live, 0, HOPELESS)
-    return Game(table, starts, max_turns, stuck.astype(np.int32))
+def stuck_labels(table: MoveTable, reach: Reachability, players: int) -> Ints:
+    """`Game.stuck`, given where the table's ordinary moves can lead."""
+    if table.replies:
+        every_reply = np.hstack(list(table.replies.next_state))
+        reach = Reachability(every_reply, table.goal)
+    if players > 1 and table.captured_to is not None and reach.live[table.captured_to].any():
+        return _isolated_classes(table, reach.closed_classes).astype(np.int32)
+    return np.where(reach.live, 0, HOPELESS).astype(np.int32)
 
 
-def _kept_apart(pits: Ints, square: Ints) -> Ints:
-    """Leave out each pit that, in the middle of a turn, passes over a square of another."""
-    beneath = pits[square]
-    return np.where(np.isin(pits, pits[(beneath != 0) & (beneath != pits)]), 0, pits)
-
-
-def all_stuck(game: Game, states: list[int]) -> bool:
-    """Whether no piece can ever finish."""
-    labels = [label for label in game.stuck[states].tolist() if label != HOPELESS]
-    return 0 not in labels and len(set(labels)) == len(labels)
+def _isolated_classes(table: MoveTable, classes: Ints) -> Ints:
+    """The labels of the closed classes from which a piece cannot capture one in another class."""
+    waiting = np.flatnonzero(classes[: table.turn_states])
+    lowest, highest = np.full(table.size + 1, len(classes) + 1), np.zeros(table.size + 1, np.int64)
+    np.minimum.at(lowest, table.square[waiting], classes[waiting])
+    np.maximum.at(highest, table.square[waiting], classes[waiting])
+    meets_another = (lowest[table.square] < classes) | (highest[table.square] > classes)
+    return np.where(np.isin(classes, classes[meets_another]), 0, classes)

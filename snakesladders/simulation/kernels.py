@@ -83,22 +83,6 @@ def take_digit(word: Words, lanes: int, base: int, digit: Lanes) -> None:
 
 
 @compiled
-def roll(
-    key: Words, faces: int, rolls_per_word: int, alias: Words, game: int, block: int, out: Ints
-) -> None:
-    """Fill `out`, indexed by block, word and roll, with one game's face indices from `block` on."""
-    words, lanes = np.empty((2, 2), dtype=np.uint64), 1
-    offset, digit = np.zeros(2, dtype=np.uint32), np.empty(2, dtype=np.uint32)
-    for row in range(len(out)):
-        draw(key, game, offset, lanes, block + row, words)
-        for half in range(2):
-            load(alias, words[half], lanes)
-            for at in range(rolls_per_word):
-                take_digit(words[half], lanes, faces, digit)
-                out[row, half, at] = digit[0]
-
-
-@compiled
 def play_alone(
     key: Words, alias: Words, strides: Ints, base: int, lookups_per_word: int,
     blocks_per_pass: int, start: int, finish: int, max_turns: int, max_rolls: int,

@@ -2,33 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from .. import limits
-from .._util.array_types import Ints, Mask
+from .._util.array_types import Ints
 from ..errors import LimitError
 from . import kernels, strides
 from .dice import Dice, Words
-from .game import Game
+from .game import Game, Results
+from .plain_play import play_side_by_side
 
 _BATCH = 1 << 16
-
-
-class Results(NamedTuple):
-    """A column per field and an entry per game. With one player, `winner` is empty."""
-
-    turns: Ints
-    rolls: Ints
-    ladders: Ints
-    snakes: Ints
-    finished: Mask
-    winner: Ints
-
-    def part(self, first: int, count: int) -> "Results":
-        """A view of some of the games."""
-        return Results._make(column[first : first + count] for column in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +25,14 @@ class Plan:
     games: int
     """How many there will be in all, and so how large a table is worth building."""
 
-    def empty(self, count: int) -> Results:
-        """Room for the results of so many games."""
-        turns, rolls, ladders, snakes = (np.empty(count, dtype=np.int32) for _ in range(4))
-        winner = np.empty(count if len(self.game.starts) > 1 else 0, dtype=np.int32)
-        return Results(turns, rolls, ladders, snakes, np.empty(count, dtype=bool), winner)
-
     def play(self, first: int, out: Results, halt: Ints) -> None:
         """Fill `out` with the games from `first` on, or give up once ``halt[0]`` is set."""
         game, counts = self.game, out[:4]
+        if not self._has_kernel:
+            for _ in play_side_by_side(game, self.dice, first, out):
+                if halt[0]:
+                    break
+            return
         if self._can_stride:
             kernels.play_alone(
                 self.dice.key, self.dice.alias, *self._with_counts,
@@ -74,15 +58,16 @@ class Plan:
                 "or set a streak_limit"
             )
 
-    def count_lengths(self, first: int, count: int, halt: Ints) -> Ints:
+    def count_lengths(self, numbers: range, halt: Ints) -> Ints:
         """How many of these games took each number of turns; at 0, how many did not finish."""
+        first, count = numbers.start, len(numbers)
         if self._lengths_only:
             return kernels.count_alone(
                 self.dice.key, self.dice.alias, *self._lengths_only,
                 strides.rolls_per_pass(self.dice), self.game.max_turns, first, count, halt,
             )  # fmt: skip
         games: Ints = np.zeros(1, dtype=np.int64)
-        scratch = self.empty(min(count, _BATCH))
+        scratch = self.game.empty_results(min(count, _BATCH))
         for begin in range(first, first + count, _BATCH):
             out = scratch.part(0, first + count - begin)
             self.play(begin, out, halt)
@@ -101,6 +86,12 @@ class Plan:
         return (2**31 - 2**17) // self.game.most_jumps
 
     @property
+    def _has_kernel(self) -> bool:
+        game = self.game
+        plain = game.table.turn_states == game.table.size + 1 and not game.table.replies
+        return plain and not game.until_last and not (game.captures and not game.rests.all())
+
+    @property
     def _can_stride(self) -> bool:
         return len(self.game.starts) == 1 and strides.counts_fit(self.game, self.dice)
 
@@ -111,7 +102,7 @@ class Plan:
     @cached_property
     def _lengths_only(self) -> strides.Strides | None:
         game = self.game
-        suits = len(game.starts) == 1 and game.max_turns <= limits.TURNS.most
+        suits = self._has_kernel and len(game.starts) == 1 and game.max_turns <= limits.TURNS.most
         if suits and strides.lengths_suffice(game, self.dice):
             return strides.lengths_only(game, self.dice, self.games)
         return None
@@ -122,7 +113,7 @@ class Plan:
         table = self.game.table
         moves = table.moves.next_state.astype(np.uint32) << kernels.FLAG_BITS
         moves[table.moves.ends_turn] |= kernels.ENDS_TURN
-        moves[table.moves.next_state == table.size] |= kernels.WINS
-        moves[self.game.gets_stuck] |= kernels.STUCK
+        moves[table.moves.next_state == table.goal] |= kernels.WINS
+        moves[strides.gets_stuck(self.game)] |= kernels.STUCK
         jumps = table.moves.snakes.astype(np.uint64) << 32 | table.moves.ladders.astype(np.uint64)
         return np.pad(moves.ravel(), (0, 1)), np.pad(jumps.ravel(), (0, 1))

@@ -1,49 +1,86 @@
-"""One game, roll by roll, for a person to read."""
+"""One game as a table for a person to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .. import limits
 from .._util.array_types import Ints
-from .dice import Dice
-from .game import Game, all_stuck
+from ..model.move_table import Event
+from ..rules.choice import Choice
+from ..rules.game_rules import GameRules
+from ..rules.house import DOUBLES
+from ..rules.special_squares import Chance, Shield
+from .dice import Dice, outcomes
+from .history import History
 
 COLUMNS = ("turn", "player", "roll", "from_square", "landed", "to_square")
+"""The columns of every replay. Boards with more than the basic rules have others after these."""
+
+_BLOCKS_AT_ONCE = 32
 
 
-def seeded_faces(dice: Dice, game: int) -> Iterator[int]:
-    """The endless face indices of one numbered game."""
-    from . import kernels
-
-    blocks = np.empty((8, 2, dice.rolls_per_word), dtype=np.int64)
-    for block in count(0, len(blocks)):
-        kernels.roll(*dice, game, block, blocks)
-        yield from blocks.ravel().tolist()
+def seeded_outcomes(dice: Dice, game: int) -> Iterator[int]:
+    """The endless outcomes of one numbered game."""
+    for block in count(0, _BLOCKS_AT_ONCE):
+        yield from outcomes(dice, game, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
 
 
-def follow(game: Game, faces: Iterable[int], stop_when_stuck: bool) -> Ints:
-    """A row of `COLUMNS` for each roll, until the game stops or the face indices run out."""
-    return np.fromiter(_rows(game, faces, stop_when_stuck), dtype=(np.int64, len(COLUMNS)))
+def replay_columns(history: History, rules: GameRules) -> dict[str, Any]:
+    """The columns of the frame that `replay` and `play` give."""
+    moves, states = history.moves, history.game.table.states
+    squares = states.square[history.state], moves.landed, states.square[moves.next_state]
+    values = history.turn, history.seat + 1, moves.roll, *squares
+    columns: dict[str, Any] = dict(zip(COLUMNS, np.array(values, dtype=np.int64), strict=True))
+    if rules.is_basic:
+        return columns
+
+    columns["roll"] = pd.arrays.IntegerArray(columns["roll"], ~moves.rolled)
+    columns["event"] = _events(history)
+    if isinstance(rules.die, Choice):
+        chosen = np.where(moves.rolled, moves.die, -1)
+        columns["die"] = pd.Categorical.from_codes(chosen, pd.Index(rules.die.options))
+    if rules.house.roll_again_on == DOUBLES:
+        columns["double"] = moves.double & moves.rolled
+    forks = rules.squares.of_kind(Chance)[1] or rules.squares.of_kind(Choice)[1]
+    if forks or rules.house.optional_ladders:
+        unsent = moves.without(Event.CHANCE | Event.CHOICE)
+        columns["sent_to"] = pd.arrays.IntegerArray(moves.sent_to.astype(np.int64), unsent)
+    if rules.house.shields or rules.squares.of_kind(Shield)[1]:
+        columns["shields"] = _shields(history)
+    return columns
 
 
-def _rows(game: Game, faces: Iterable[int], stop_when_stuck: bool) -> Iterator[tuple[int, ...]]:
-    table, pieces, goes = game.table, list(game.starts), 0
-    moves, square = table.moves, table.square.item
-    for rolled, face in enumerate(faces, 1):
-        limits.ROWS.check(rolled, "this game", "lower max_turns")
-        turn, seat = divmod(goes, len(pieces))
-        state = pieces[seat]
-        after = moves.next_state.item(state, face)
-        rest, landed = square(after), moves.landed.item(state, face)
-        yield turn + 1, seat + 1, moves.roll.item(state, face), square(state), landed, rest
+def _shields(history: History) -> Ints:
+    """The mover's shields after each move. The goal is one state, and does not remember them."""
+    moves, table = history.moves, history.game.table
+    used, gained = ~moves.without(Event.SHIELD_USED), ~moves.without(Event.SHIELD_GAINED)
+    return np.asarray(table.states.shields[history.state].astype(np.int64) - used + gained)
 
-        if table.captured_to is not None:
-            pieces = [table.start if piece == rest else piece for piece in pieces]
-        pieces[seat] = after
-        if moves.ends_turn.item(state, face):
-            goes += 1
-            stuck = stop_when_stuck and game.stuck.item(after) and all_stuck(game, pieces)
-            if rest == table.size or goes == game.max_turns * len(pieces) or stuck:
-                return
+
+def _events(history: History) -> Any:
+    """What happened on each move, in words and in the order of one roll."""
+    moves, goal = history.moves, history.game.table.goal
+    happened = {
+        "missed turn": ~moves.rolled,
+        "held": ~moves.without(Event.SPENT),
+        "does not fit": ~moves.without(Event.VOID),
+        "penalty": ~moves.without(Event.PENALTY),
+        "chance": ~moves.without(Event.CHANCE),
+        "choice": ~moves.without(Event.CHOICE),
+        "ladder": moves.ladders > 0,
+        "snake": moves.snakes > 0,
+        "shield used": ~moves.without(Event.SHIELD_USED),
+        "shield gained": ~moves.without(Event.SHIELD_GAINED),
+        "capture": np.isin(np.arange(len(history)), history.captures[:, 0]),
+        "roll again": ~moves.ends_turn,
+        "finish": moves.next_state == goal,
+    }
+    bits = sum(mask * (1 << bit) for bit, mask in enumerate(happened.values()))
+    kinds, kind = np.unique(bits, return_inverse=True)
+    words = [
+        ", ".join(word for bit, word in enumerate(happened) if each >> bit & 1) for each in kinds
+    ]
+    return pd.Series(words, dtype=str).array.take(kind)

@@ -6,23 +6,24 @@ from functools import partial
 import numpy as np
 
 from .._util.array_types import Ints
-from .plan import Plan, Results
-from .workers import Workers, share_out
+from .game import Results
+from .plan import Plan
+from .workers import Workers, run_in_chunks
 
 
 def every_game(plan: Plan, workers: Workers, advance: Callable[[int], None]) -> Results:
     """Play all the plan's games."""
-    results = plan.empty(plan.games)
+    results = plan.game.empty_results(plan.games)
 
-    def in_place(first: int, count: int) -> None:
-        plan.play(first, results.part(first, count), workers.halt)
+    def in_place(games: range) -> None:
+        plan.play(games.start, results.part(games.start, len(games)), workers.halt)
 
     def keep(first: int, part: Results | None) -> None:
         for column, values in zip(results, part or (), strict=part is not None):
             column[first : first + len(values)] = values
 
     task = in_place if workers.shares_memory else partial(_elsewhere, plan, workers.halt)
-    share_out(workers, task, plan.games, _first_chunk(plan, workers), keep, advance)
+    run_in_chunks(workers, task, range(plan.games), _first_chunk(plan, workers), keep, advance)
     return results
 
 
@@ -37,13 +38,13 @@ def every_length(plan: Plan, workers: Workers, advance: Callable[[int], None]) -
         games[: len(part)] += part
 
     task = partial(plan.count_lengths, halt=workers.halt)
-    share_out(workers, task, plan.games, _first_chunk(plan, workers), keep, advance)
+    run_in_chunks(workers, task, range(plan.games), _first_chunk(plan, workers), keep, advance)
     return games[: np.flatnonzero(games).max(initial=0) + 1]
 
 
-def _elsewhere(plan: Plan, halt: Ints, first: int, count: int) -> Results:
-    part = plan.empty(count)
-    plan.play(first, part, halt)
+def _elsewhere(plan: Plan, halt: Ints, games: range) -> Results:
+    part = plan.game.empty_results(len(games))
+    plan.play(games.start, part, halt)
     return part
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.array_types import Ints
+from .._util.array_types import Ints, Mask
 from .dice import Dice
 from .game import Game
 
@@ -67,6 +67,11 @@ def lengths_only(game: Game, dice: Dice, games: int) -> Strides:
     return _strides(end, rolls, game, dice)
 
 
+def gets_stuck(game: Game) -> Mask:
+    """The moves that end a turn on a stuck state."""
+    return np.asarray(game.moves.ends_turn & (game.stuck != 0)[game.moves.next_state])
+
+
 def _onward(game: Game, won_rows: int) -> Ints:
     """The row after each roll. A won game walks down the extra rows; the last holds the stuck."""
     next_state, states = game.table.moves.next_state, len(game.stuck)
@@ -74,9 +79,9 @@ def _onward(game: Game, won_rows: int) -> Ints:
     onward = np.empty((stuck + 1, next_state.shape[1]), dtype=np.uint32)
     onward[:states], onward[stuck] = next_state, stuck
     onward[states:stuck] = np.minimum(np.arange(states, stuck) + 1, stuck - 1)[:, None]
-    onward[:states][next_state == game.table.size] = states
+    onward[:states][next_state == game.table.goal] = states
     if game.stuck.any():
-        onward[:states][game.gets_stuck] = stuck
+        onward[:states][gets_stuck(game)] = stuck
     return onward
 
 

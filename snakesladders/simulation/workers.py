@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
@@ -30,7 +30,7 @@ class Workers(NamedTuple):
 
 
 @contextmanager
-def hire(threads: int | None, executor: Any) -> Iterator[Workers]:
+def open_workers(threads: int | None, executor: Any) -> Iterator[Workers]:
     """A pool of threads for this call alone, or the caller's executor, which stays open."""
     halt = np.zeros(1, dtype=np.int32)
     width = None if threads is None else min(whole(threads, "threads", 1), _MOST_THREADS)
@@ -62,28 +62,29 @@ def available_cores() -> int:
     return max(1, min(cores or 1, int(setting) if setting.isdecimal() else _MOST_THREADS))
 
 
-def share_out(
+def run_in_chunks(
     workers: Workers,
-    task: Callable[[int, int], Result],
-    games: int,
+    task: Callable[[Any], Result],
+    items: Sequence[Any],
     chunk: int,
     keep: Callable[[int, Result], None],
     advance: Callable[[int], None],
 ) -> None:
-    """Run ``task(first, count)`` over all the games, and `keep` each result as it comes.
+    """Run `task` on slices of `items`, and call ``keep(first, result)`` as each result comes.
 
     Chunks grow from `chunk` until one takes long enough to hide the cost of sending it, and shrink
     at the end so that the workers finish together. At most two tasks per worker are in flight.
     """
     pace, smallest = (0.02 if workers.shares_memory else 0.25), chunk
     flying: dict[Future[tuple[Result, float]], tuple[int, int]] = {}
-    first = 0
+    first, total = 0, len(items)
     try:
-        while flying or first < games:
-            while first < games and len(flying) < 2 * workers.width:
-                left = games - first
+        while flying or first < total:
+            while first < total and len(flying) < 2 * workers.width:
+                left = total - first
                 count = min(chunk, left, max(smallest, left // (2 * workers.width)))
-                flying[workers.executor.submit(_timed, task, first, count)] = first, count
+                part = items[first : first + count]
+                flying[workers.executor.submit(_timed, task, part)] = first, count
                 first += count
             done, _ = wait(flying, timeout=0.1, return_when=FIRST_COMPLETED)
             played = 0
@@ -99,6 +100,6 @@ def share_out(
             future.cancel()
 
 
-def _timed(task: Callable[[int, int], Result], first: int, count: int) -> tuple[Result, float]:
+def _timed(task: Callable[[Any], Result], part: Sequence[Any]) -> tuple[Result, float]:
     began = time.perf_counter()
-    return task(first, count), time.perf_counter() - began
+    return task(part), time.perf_counter() - began

@@ -27,7 +27,9 @@ draw = compiled(kernels.draw)
 
 
 def faces(die, seed, game, count):
-    return list(itertools.islice(replay.seeded_faces(dice.seeded(die.weights, seed), game), count))
+    return list(
+        itertools.islice(replay.seeded_outcomes(dice.seeded(die.weights, seed), game), count)
+    )
 
 
 def philox(c0, c1, c2, c3, k0, k1):
@@ -35,6 +37,7 @@ def philox(c0, c1, c2, c3, k0, k1):
     key, words = np.array([k0, k1, c3], dtype=np.uint64), np.empty((2, 22), dtype=np.uint64)
     draw(key, np.uint64(c1 << 32 | c0).view(np.int64), np.zeros(22, dtype=np.uint32), 21, c2, words)
     assert (words[:, :21] == words[:, :1]).all()
+    assert np.array_equal(dice.philox(key, c1 << 32 | c0, c2), words[:, :1])
     return words[:, 0].tolist()
 
 

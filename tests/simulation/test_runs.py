@@ -1,4 +1,3 @@
-import itertools
 import sys
 import tracemalloc
 
@@ -138,13 +137,6 @@ def test_a_game_at_max_turns_is_cut_there_and_no_sooner():
 def test_a_hopelessly_long_game_stops_at_the_default_limit():
     with pytest.warns(sl.UnfinishedGamesWarning, match="max_turns=1,000,000"):
         assert needs_sixes(25).simulate(4)["turns"].tolist() == [1_000_000] * 4
-
-
-def test_play_stops_at_the_win_or_when_the_rolls_run_out():
-    board = sl.Board(12)
-    assert board.play(itertools.repeat(6))["to_square"].tolist() == [6, 12]
-    assert board.play(np.array([1.0, 2.0]), players=2)["player"].tolist() == [1, 2]
-    assert board.play([]).dtypes.equals(board.play([1]).dtypes)
 
 
 def peak_bytes(call):
