@@ -63,6 +63,7 @@ PLAIN_SIMULATION_WORK = 30_000_000
 FILE_BYTES = Limit(600_000_000, "bytes", BoardLimitError)
 """Room for a jump on every square of the largest board."""
 TABLE_CHARACTERS = Limit(30_000_000, "characters", BoardLimitError)
+ALIASED_CHARACTERS = Limit(1_000_000, "characters more for its aliases", BoardLimitError)
 UNZIPPED_BYTES = Limit(100_000_000, "bytes unzipped", BoardLimitError)
 NESTING = Limit(20, "levels of nesting", BoardLimitError)
 WEIGHT_DIGITS = Limit(4_000, "digits in a weight", BoardLimitError)

@@ -273,7 +273,9 @@ class Board:
         Raises
         ------
         BoardError
-            If the overshoot rule is a function of your own, which a file cannot hold.
+            If `overshoot`, `move` or `strategy` is your own function, which a file cannot hold.
+        OSError
+            If `path` is read-only, or cannot be written.
         ValueError
             If `path` is named as a spreadsheet, which it would replace.
 

@@ -121,7 +121,7 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
     chain = problem.chain_under(best.policy)
     representable(chain.mean("turns").values[chain.sure], "the mean number of turns")
     turns = problem.mean_turns(chain)[node, option] - (node >= engines.decisions.states)
-    columns["mean_turns"] = turns
+    columns["mean_turns"] = np.maximum(turns, 0)
     if np.isinf(turns).any():
         chances = chain.finish_probability.values[problem.targets[node, option]] @ chain.chances
         columns["finish_probability"] = np.where(np.isinf(turns), chances, 1)

@@ -15,8 +15,8 @@ from .._util.array_types import Ints, Mask, Numbers
 from .._util.progress import progress_bar
 from ..errors import AccuracyError
 
-_ROUNDS = 1_000
-_ROUNDS_BEFORE_NOISE = 30  # Later changes may be rounding, so the tolerance then grows.
+_NOISE = 1e-10  # A relative gain below this may be only the solver's rounding.
+_NOISY_ROUNDS = 10  # After so many rounds with no larger gain, each doubles the tolerance.
 
 
 class Evaluation(NamedTuple):
@@ -33,6 +33,17 @@ class Evaluation(NamedTuple):
         """The options that are as good as the best."""
         best = row_minima(self.costs)
         return np.asarray(self.costs <= (best + self.tolerance * abs(best))[:, None])
+
+    def is_best(self) -> bool:
+        """Whether no single change of choice does better."""
+        return bool(chosen(self.ties(), self.policy).all())
+
+    def improved(self) -> Ints:
+        """The policy with each choice that is not among the best changed to the first that is."""
+        ties, policy = self.ties(), self.policy.copy()
+        worse = ~chosen(ties, policy)
+        policy[worse] = ties[worse].argmax(axis=1)
+        return policy
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,20 +74,27 @@ class PolicyIteration(ABC):
         return graph.reaching(chosen(self.targets, policy), np.arange(len(policy)) == self.finish)
 
     def _improved(self, found: Evaluation) -> Evaluation:
+        tried, noisy_rounds = set(), 0
         with progress_bar(None, "policies", None) as advance:
-            for rounds in range(_ROUNDS):
-                noise = 1.5 ** max(0, rounds - _ROUNDS_BEFORE_NOISE)
-                if isinstance(found.tolerance, float):
-                    found = found._replace(tolerance=min(found.tolerance * noise, 1e-9))
-                ties = found.ties()
-                kept = chosen(ties, found.policy)
-                if kept.all():
-                    return found
-                found = self.evaluate(np.where(kept, found.policy, ties.argmax(axis=1)))
+            while not found.is_best():
+                if (
+                    isinstance(found.tolerance, float)
+                    and found._replace(tolerance=_NOISE).is_best()
+                ):
+                    noisy_rounds += 1
+                elif (fingerprint := hash(found.policy.tobytes())) in tried:
+                    raise AccuracyError(
+                        "there is no settled best play, as happens when two players can hold each "
+                        "other back for ever, and each gains if the other gives way; use "
+                        "strategy='fastest', or a strategy function"
+                    )
+                else:
+                    tried.add(fingerprint)
+                found = self.evaluate(found.improved())
+                widening = 2 ** max(0, noisy_rounds - _NOISY_ROUNDS)
+                found = found._replace(tolerance=found.tolerance * widening)
                 advance(1)
-        raise AccuracyError(
-            f"best play had not settled after {_ROUNDS:,} policies; give a strategy function"
-        )
+        return found
 
 
 def chosen(by_option: Numbers, policy: Ints) -> Numbers:

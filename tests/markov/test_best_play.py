@@ -106,12 +106,23 @@ def test_the_fastest_mean_is_the_rulebooks_even_where_the_piece_remembers(board)
 def test_playing_to_win_gives_the_value_of_the_rulebooks_game(board):
     board = board.replace(strategy="to_win")
     assume(board.expected_turns()["mean_turns"].max() < 12)
-    expected = settled(
-        positions_from(board, [board.start] * 2),
-        lambda move, values: values.get(move.after, rulebook.finished(board, move.after) == [1]),
-        lambda position: min if position.seat else max,
-    )
-    assert board.win_probabilities().loc[1, "probability"] == pytest.approx(expected, abs=1e-8)
+    positions = positions_from(board, [board.start] * 2)
+
+    def assured(seat):
+        def worth(move, values):
+            return values.get(move.after, rulebook.finished(board, move.after) == [seat + 1])
+
+        return settled(positions, worth, lambda position: max if position.seat == seat else min)
+
+    expected = [assured(0), assured(1)]
+    assume(sum(expected) > 1 - 1e-9)  # Otherwise they can hold each other back for ever.
+    assert_allclose(board.win_probabilities()["probability"], expected, atol=1e-8)
+
+
+def test_a_stalemate_in_which_each_waits_for_the_other_is_refused():
+    dice, capture = sl.Choice({"two": sl.Die.fair(3, 2), "one": 1}), sl.HouseRules(capture=True)
+    with pytest.raises(sl.AccuracyError, match="no settled best play"):
+        sl.Board(3, die=dice, overshoot="exact", rules=capture).best_play(2)
 
 
 @given(boards(largest=8, choices=True))
