@@ -1,7 +1,7 @@
 """The board: its fields, and the questions that it answers."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ import pandas as pd
 from .._util.arguments import counted, show
 from ..errors import BoardError
 from ..rules.choice import Choice, Strategy, as_die_or_choice, as_strategy
+from ..rules.destination_grid import grid_fields
 from ..rules.die import Die, DieLike
 from ..rules.game_rules import GameRules, as_goal, as_size
 from ..rules.house import HouseRules
@@ -202,6 +203,20 @@ class Board:
         {17: 4}
         """
         return from_fields(cls, {}, {"jumps": jumps, "size": size, **fields})
+
+    @classmethod
+    def from_grid(cls, rows: Iterable[Iterable[int]], **fields: Any) -> Self:
+        """A board from a grid that gives each square's destination, or 0 or -1 for none.
+
+        Square 1 is at the bottom left, and the numbers zigzag upwards, as on a printed board.
+        `rows` may be lists, an array or a DataFrame, with the top row first.
+
+        Examples
+        --------
+        >>> sl.Board.from_grid([[0, 3, 0], [0, 0, 0], [0, 6, 0]]).jumps
+        {2: 6, 8: 3}
+        """
+        return from_fields(cls, grid_fields(rows), fields)
 
     @classmethod
     def random(
