@@ -6,40 +6,44 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import rulebook
-from boards import boards, games
+from boards import any_boards, games
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import snakesladders as sl
 
-pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::snakesladders.UnfinishedGamesWarning", "ignore::snakesladders.SkippedSquareWarning"
+)
+untils = st.sampled_from(["first", "first", "last"])
 
 
 @settings(max_examples=2 * settings().max_examples)
-@given(games(), st.integers(0, 2**70), st.sampled_from([3, 40]))
-def test_replay_and_simulate_follow_the_rulebook(game, seed, max_turns):
+@given(games(every_rule=True), st.integers(0, 2**70), st.sampled_from([3, 40]), untils)
+def test_replay_and_simulate_follow_the_rulebook(game, seed, max_turns, until):
     board, starts = game
-    options = {"seed": seed, "starts": starts, "max_turns": max_turns}
+    options = {"seed": seed, "starts": starts, "max_turns": max_turns, "until": until}
     simulated = board.simulate(3000, **options)
     for number in (0, 1500, simulated["rolls"].idxmax(), simulated["turns"].idxmin()):
         replay = board.replay(number, **options)
-        rows, totals = rulebook.play(board, replay["roll"].tolist(), starts)
-        assert replay.to_numpy().tolist() == rows
-        totals["finished"] = totals["winner"] > 0
+        rows, totals = rulebook.play(board, replay, starts, until)
+        assert replay.iloc[:, :6].to_numpy(object, na_value=None).tolist() == rows
+        wins = sum(row[-1] == rulebook.goal(board) for row in rows)
+        totals["finished"] = wins == (1 if until == "first" else len(starts))
         assert simulated.loc[number].to_dict() == {name: totals[name] for name in simulated}
-        assert board.play(replay["roll"], starts=starts).equals(replay)
+        assert board.play(replay, starts=starts, until=until).equals(replay)
 
 
-@given(games(largest=9, every_rule=True))
-def test_the_exact_distribution_follows_the_rulebook(game):
+@given(games(largest=9, every_rule=True), untils)
+def test_the_exact_distribution_follows_the_rulebook(game, until):
     board, starts = game
-    wins = rulebook.every_game(board, starts, rounds=5)
+    wins = rulebook.every_game(board, starts, rounds=5, until=until)
     pmf = [sum(wins[turn, seat + 1] for seat in range(len(starts))) for turn in range(1, 6)]
-    exact = board.exact_distribution(5, starts=starts)
+    exact = board.exact_distribution(5, starts=starts, until=until)
     assert_allclose(exact["pmf"], pmf, rtol=1e-11, atol=1e-18)
     assert_allclose(exact["survival"], 1 - np.cumsum(pmf), atol=1e-13)
-    fractions = board.exact_distribution(5, starts=starts, rational=True)
+    fractions = board.exact_distribution(5, starts=starts, until=until, rational=True)
     assert_allclose(fractions.astype(float), exact, rtol=1e-12)
     assert all(isinstance(value, Fraction) for value in fractions.to_numpy().flat)
     assert (fractions["cdf"] + fractions["survival"] == 1).all()
@@ -60,12 +64,15 @@ def test_who_wins_follows_the_rulebook(game):
         assert -1e-12 < chance - by_seat[seat] < undecided + 1e-12
 
 
-@given(games())
-def test_the_solver_and_the_simulator_agree(game):
+@given(games(every_rule=True), untils, st.sampled_from(["own", "fastest", "to_win"]))
+def test_the_solver_and_the_simulator_agree(game, until, strategy):
     board, starts = game
-    exact = board.summary(starts=starts).iloc[0]
+    if strategy != "own":
+        board = board.replace(strategy=strategy)
+        starts = starts[:2] if strategy == "to_win" else starts
+    exact = board.summary(starts=starts, until=until).iloc[0]
     assume(not 300 < exact["mean_turns"] < np.inf)
-    simulated = board.simulate(5000, seed=0, starts=starts, max_turns=20_000)
+    simulated = board.simulate(5000, seed=0, starts=starts, until=until, max_turns=20_000)
 
     def agrees(values, mean):
         return abs(values.mean() - mean) <= 5 * values.std() / len(values) ** 0.5 + 2e-3
@@ -80,20 +87,21 @@ def test_the_solver_and_the_simulator_agree(game):
             assert agrees(simulated["winner"] == player, chance)
 
 
-@given(boards())
+@given(any_boards())
 def test_each_row_of_the_transition_matrix_is_one_whole_turn(board):
     matrix = board.transition_matrix().toarray()
     assert_allclose(matrix.sum(axis=1), 1, rtol=1e-13)
-    for square in {board.start, board.size - 1}:
-        expected = np.zeros(board.size + 1)
+    states = [rulebook.Piece(*state) for state in board.states().itertuples(index=False)]
+    for square in {board.start, board.size - 1} - {rulebook.goal(board)}:
+        expected = np.zeros(len(states))
         for after, mass in rulebook.one_go(
             board, {rulebook.opening(board, [square]): 1}, {}
         ).items():
-            expected[after.pieces[0].square] += mass
+            expected[states.index(after.pieces[0])] += mass
         assert_allclose(matrix[square], expected, rtol=1e-12, atol=1e-17)
 
 
-@given(boards())
+@given(any_boards())
 def test_the_shortest_game_has_the_fewest_turns_and_then_the_fewest_rolls(board):
     best, queue, winning = {}, [(rulebook.opening(board, [board.start]), (0, 0))], []
     for position, (turns, rolls) in queue:
