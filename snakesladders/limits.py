@@ -52,6 +52,8 @@ CELLS = Limit(50_000_000, "matrix cells")
 TURNS = Limit(20_000_000, "turns listed")
 JOINT_MOVES = Limit(40_000_000, "joint moves")
 RATIONAL_STATES = Limit(2_000, "states in fractions")
+DENSE_STATES = Limit(5_000, "states in a dense matrix")
+RATIONAL_DENSE_STATES = Limit(300, "states in a dense matrix of fractions")
 RATIONAL_TURNS = Limit(5_000, "turns listed in fractions")
 
 GAMES = Limit(10**18, "games")
@@ -79,6 +81,11 @@ BATCH_CELLS = 200_000
 """Likewise if those unknowns times the squares are more than this."""
 
 WHAT_IF_SQUARES = Limit(2_000, "squares")
+UPDATE_WORK = Limit(60_000_000_000, "multiplications in low-rank updates")
+REBUILT_MOVES = Limit(20_000_000, "moves of best play solved in all")
+EXACT_WHAT_IF_WORK = 2_000_000
+"""Moves solved in fractions, for the effects that floats cannot resolve."""
+
 DESIGN_SQUARES = Limit(1_000, "squares")
 DESIGN_STATES = Limit(20_000, "states")
 DESIGN_TURN_STATES = Limit(3_000, "states on which a turn can begin")

@@ -19,8 +19,11 @@ from .streaks import Streaks
 from .turn_states import TurnStates
 
 
-def build_table(rules: GameRules) -> DecisionTable:
-    """Evaluate checked rules, for every state, every option and every outcome."""
+def build_table(rules: GameRules, every_streak: bool = False) -> DecisionTable:
+    """Evaluate checked rules, for every state, every option and every outcome.
+
+    With `every_streak` it has even the states within a turn that only other jumps would lead to.
+    """
     landings, arrivals = Landings(rules), Arrivals(rules)
     columns = lay_out(rules, arrivals.options, landings.coin, arrivals.coin)
     turn_states = TurnStates(rules, len(columns.roll))
@@ -35,7 +38,7 @@ def build_table(rules: GameRules) -> DecisionTable:
     if rules.house.streak_limit:
         grows = columns.rolls_again & moves.without(Event.MISSED_TURN | Event.VOID)
         grows[rules.goal] = False
-        states, moves = Streaks(rules, turn_states, states, moves, grows).counted()
+        states, moves = Streaks(rules, turn_states, states, moves, grows).counted(every_streak)
     table = MoveTable(
         rules.size, rules.goal, rules.start, columns.weights, states, turn_states.count, moves,
         captured_to,
@@ -77,20 +80,20 @@ def _played(
         landed,
         sent_to,
         next_state,
-        _ends_turn(rules, columns, states, next_state),
+        turn_ends(rules, columns.rolls_again, states, next_state),
         looked_up(ladders, arrival),
         looked_up(snakes, arrival),
         looked_up(event, arrival) if event.any() else everywhere(np.uint8(0)),
     )
 
 
-def _ends_turn(rules: GameRules, columns: Columns, states: States, next_state: Ints) -> Mask:
+def turn_ends(rules: GameRules, rolls_again: Mask, states: States, next_state: Ints) -> Mask:
     """The face decides, unless the square on which the piece rests does."""
     again_squares, _ = rules.squares.of_kind(RollAgain)
     ends = np.ones(next_state.shape, dtype=bool)
-    if columns.rolls_again.any():
+    if rolls_again.any():
         stops = (states.turns_owed > 0) | (states.square == rules.goal)
-        ends = looked_up(stops, next_state) | ~columns.rolls_again
+        ends = looked_up(stops, next_state) | ~rolls_again
     if len(again_squares):
         ends &= looked_up(~np.isin(states.square, again_squares), next_state)
     return ends

@@ -30,9 +30,14 @@ class Streaks:
     moves: Moves
     grows: Mask
 
-    def counted(self) -> tuple[States, Moves]:
-        """The states and moves with the limit."""
-        keys = np.concatenate(list(self._every_key()))
+    def counted(self, every_streak: bool = False) -> tuple[States, Moves]:
+        """The states and moves with the limit: those that can occur, or else all `layers`."""
+        if every_streak:
+            count, memory = self.turn_states.count, np.arange(layers(self.rules))
+            memory *= 1 if self._remembers_origin else self.rules.size + 2
+            keys = (memory[:, None] * count + np.arange(count)).ravel()
+        else:
+            keys = np.concatenate(list(self._every_key()))
         streak, began_on, own = self._unpacked(keys)
         states = States._make(column[own] for column in self.states)
         moves = Moves._make(_rows(column, own) for column in self.moves)
@@ -108,6 +113,18 @@ class Streaks:
         streak, origin = np.divmod(memory, self.rules.size + 2)
         began_on = np.where(origin > 0, origin - 1, self.states.square[own])
         return streak, began_on.astype(np.int32), own
+
+
+def layers(rules: GameRules) -> int:
+    """How many copies of the turn states a table with every streak has."""
+    return int(layer_of(rules, rules.house.streak_limit, -1)) if rules.house.streak_limit else 1
+
+
+def layer_of(rules: GameRules, streak: Ints | int, began_on: Ints | int) -> Ints | int:
+    """The copy that remembers this streak and this origin."""
+    if rules.house.streak_penalty == "cancel":
+        return streak * (rules.size + 2) + began_on + 1
+    return streak
 
 
 def _rows(table: Numbers, rows: Ints) -> Numbers:
