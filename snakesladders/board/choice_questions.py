@@ -11,6 +11,7 @@ from .._util.frames import frame
 from ..errors import BoardError
 from ..markov.chain import representable
 from ..markov.fastest_play import FastestPlay, loss_bound
+from ..model.columns import rolling_again
 from ..rules.choice import Choice
 from .engines import Engines
 
@@ -93,7 +94,7 @@ def _options(engines: Engines) -> tuple[Ints, Ints, dict[str, Any]]:
 
 def _memory(engines: Engines) -> dict[str, Any]:
     """For each node, those things that the piece remembers which some decision turns on."""
-    decisions, house = engines.decisions, engines.rules.house
+    decisions = engines.decisions
     cells, states = decisions.cells, decisions.wide.states
     source = np.concatenate([np.arange(decisions.states), cells.state[cells.examples]])
     shields, streak, began_on = (
@@ -101,11 +102,8 @@ def _memory(engines: Engines) -> dict[str, Any]:
         for column in (states.shields, states.streak, states.began_on)
     )
     rolls_again = np.zeros(len(source), dtype=bool)
-    if isinstance(house.roll_again_on, str):
-        rolls_again[decisions.states :] = decisions.at_landings(decisions.moves.double)[:, 0]
-    else:
-        faces = decisions.at_landings(decisions.moves.roll)[:, 0]
-        rolls_again[decisions.states :] = np.isin(faces, house.roll_again_on)
+    roll, double = map(decisions.at_landings, (decisions.moves.roll, decisions.moves.double))
+    rolls_again[decisions.states :] = rolling_again(engines.rules, roll[:, 0], double[:, 0])
     memory = {
         "shields": (shields, states.shields.any()),
         "streak": (streak, states.streak.any()),

@@ -104,7 +104,7 @@ class Die:
     def __repr__(self) -> str:
         if self.sides:
             return f"Die.fair({self.sides})"
-        if sides := _sides_summed(self):
+        if sides := sides_summed(self):
             return f"Die.fair({sides}, count={self.faces[0]})"
         shown = len(self.faces) if len(self.faces) <= 12 else 6
         pairs = [*map("{}: {}".format, self.faces[:shown], readable(self.weights))]
@@ -140,10 +140,10 @@ def as_faces(faces: Any, owner: str) -> tuple[int, ...]:
 
 def is_pair(die: Die) -> bool:
     """Whether `die` is the sum of two fair dice, which can show doubles."""
-    return die.faces[0] == 2 and _sides_summed(die) is not None
+    return die.faces[0] == 2 and sides_summed(die) is not None
 
 
-def _sides_summed(die: Die) -> int | None:
+def sides_summed(die: Die) -> int | None:
     """The sides of each, if `die` is the sum of several fair dice."""
     count = die.faces[0]
     if not 1 < count <= limits.DICE.most or (len(die.faces) - 1) % count:
