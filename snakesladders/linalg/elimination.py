@@ -6,23 +6,30 @@ entry of the answer keeps its relative accuracy however long the game (Grassmann
 Operations Research 33, 1985).
 
 States are eliminated from the last to the first. A finished row then refers only to the ends of
-the snakes that pass over it, so short jumps cause little fill on a board of any size.
+the backward moves that pass over it, so short moves cause little fill in a chain of any size.
 """
 
+import decimal
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._util.array_types import Ints, Numbers
+from .._util import graph
+from .._util.array_types import Floats, Ints, Numbers
 from .._util.jit import Kernel
+from .._util.progress import progress_bar
 from ..limits import Budget
 
 EXIT = -1
 """In a table of targets, a move that leaves the system."""
 
-_LEAST_PIVOT = 1e-290  # A smaller one is a sum of terms that have lost digits to underflow.
+LEAST_PIVOT = 1e-290
+"""A smaller one is a sum of terms that have lost digits to underflow."""
+
 _WORK_PER_CALL = 5_000_000  # Between calls, Ctrl-C gets through and the budget is checked.
+_MANY_ENTRIES = 100_000  # With fewer, a numpy call for each is quicker than a compile.
+_SAMPLED_ROWS = 16
 
 
 class Solution(NamedTuple):
@@ -57,55 +64,70 @@ class Factors:
 
     def _run(self, kernel: Kernel[Any], vector: Numbers, overwrite: bool) -> Solution:
         values = vector if overwrite else np.array(vector, dtype=self.pivots.dtype, order="C")
-        rational = values.dtype == object
-        # On several columns the plain loop works a row at a time, and needs no second compile.
-        loop = kernel.plain if rational or values.ndim > 1 else kernel.sized_for(len(self.columns))
+        if values.dtype != object and values.ndim == 1:
+            loop = kernel.sized_for(len(self.columns))
+        elif values.dtype != object and kernel is _substitute and len(self.columns) > _MANY_ENTRIES:
+            loop = _substitute_columns.compiled
+        else:
+            loop = kernel.plain  # On several columns it works a row at a time.
         # Unsigned indices skip numba's test for wraparound.
         bounds, columns = self.bounds.view(np.uint64), self.columns.view(np.uint32)
         with np.errstate(all="ignore"):
             loop(bounds, columns, self.weights, self.pivots, values)
-        if rational:
-            return Solution(values, "fractions", 0.0)
         # Each answer is a ratio of sums of products that are linear in each row, so one rounding
         # in one row moves it by at most one epsilon.
-        return Solution(values, "elimination", 2 * (self.work + len(self.columns)) * 2.0**-52)
+        roundings = 2 * (self.work + len(self.columns))
+        if values.dtype != object:
+            return Solution(values, "elimination", roundings * 2.0**-52)
+        if isinstance(self.pivots[0], decimal.Decimal):
+            return Solution(values, "decimals", roundings * 10.0 ** (1 - decimal.getcontext().prec))
+        return Solution(values, "fractions", 0.0)
 
 
 def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None:
     """Factorise, or give up on passing `budget`. Every state must be able to reach an `EXIT`."""
-    states, faces = targets.shape
+    states, outcomes = targets.shape
     bounds = np.zeros(2 * states + 1, dtype=np.int64)
     pivots, exits, row = np.zeros((3, states), dtype=chances.dtype)
     marks, touched = np.full((2, states), -1, dtype=np.int32)
     columns = np.empty(3 * targets.size + states, dtype=np.int32)
     weights = np.empty(len(columns), dtype=chances.dtype)
 
-    remaining, work, stint = states, 0, 10 * targets.size
-    while remaining:
-        loop = _eliminate.plain if chances.dtype == object else _eliminate.sized_for(stint)
-        with np.errstate(all="ignore"):
-            remaining, done = loop(
-                targets, chances, remaining, min(stint, _WORK_PER_CALL, int(budget.work)),
+    remaining, work, allowance = states, 0, 10 * targets.size
+    with progress_bar(states, "states", None) as advance, np.errstate(all="ignore"):
+        while remaining:
+            loop = _eliminate.plain if chances.dtype == object else _eliminate.sized_for(allowance)
+            left, done = loop(
+                targets, chances, remaining, min(allowance, _WORK_PER_CALL, int(budget.work)),
                 bounds, columns, weights, pivots, exits, row, marks, touched,
             )  # fmt: skip
-        work, stint = work + int(done), 2 * stint
-        used, moves = bounds[2 * remaining], (states - remaining) * faces
-        if remaining and (
-            used > budget.entries + budget.entries_per_move * moves
-            or work > budget.work + budget.work_per_move * moves
-        ):
-            return None
-        if remaining and used + states + faces > len(columns):
-            columns, weights = _grown(columns, used), _grown(weights, used)
+            advance(remaining - left)
+            remaining, work, allowance = left, work + int(done), 2 * allowance
+            used, moves = bounds[2 * remaining], (states - remaining) * outcomes
+            if remaining and (
+                used > budget.entries + budget.entries_per_move * moves
+                or work > budget.work + budget.work_per_move * moves
+            ):
+                return None
+            if remaining and used + states + outcomes > len(columns):
+                most = budget.entries + budget.entries_per_move * targets.size + states + outcomes
+                for buffer in columns, weights:  # In place, so that no second copy is held.
+                    buffer.resize(int(min(1.5 * len(buffer), most)) + 1, refcheck=False)
     if pivots.dtype != object:
-        pivots[pivots < _LEAST_PIVOT] = np.nan  # And so is every answer that depends on one.
+        pivots[pivots < LEAST_PIVOT] = np.nan  # And so is every answer that depends on one.
     return Factors(bounds, columns[: bounds[0]], weights[: bounds[0]], pivots, work)
 
 
-def _grown(buffer: Numbers, used: int) -> Numbers:
-    larger = np.empty(2 * len(buffer), dtype=buffer.dtype)
-    larger[:used] = buffer[:used]
-    return larger
+def estimated_fill(targets: Ints) -> int:
+    """About how many entries the lower factor would have, from a sample of its rows.
+
+    A row has an entry for each lower state that a path through higher states leads to.
+    """
+    own, entries = np.arange(len(targets), dtype=np.int32)[:, None], 0
+    for row in np.arange(1, 2 * _SAMPLED_ROWS, 2) * len(targets) // (2 * _SAMPLED_ROWS):
+        stopping_below = np.where((own < row) | (targets == EXIT), own, targets)
+        entries += int(graph.reachable(stopping_below, row)[:row].sum())
+    return entries * len(targets) // _SAMPLED_ROWS
 
 
 @Kernel
@@ -118,18 +140,18 @@ def _eliminate(
 
     `row` holds the current state's chances, at the `count` columns listed in order in `touched`.
     """
-    work, used, faces = 0, bounds[2 * remaining], len(chances)
-    spare = len(columns) - faces
-    for face in range(faces):
-        weights[spare + face] = chances[face]
+    work, used, outcomes = 0, bounds[2 * remaining], len(chances)
+    spare = len(columns) - outcomes
+    for outcome in range(outcomes):
+        weights[spare + outcome] = chances[outcome]
     while remaining and work < allowance and used + len(targets) <= spare:
         remaining = state = remaining - 1
         count, leaving = 0, chances[0] * 0
         # Spread the state's own moves, which wait at the end of the buffers. Then replace each
         # higher state, highest first, by where that one leads.
-        for face in range(faces):
-            columns[spare + face] = targets[state, face]
-        first, last, weight = spare, spare + faces, leaving + 1
+        for outcome in range(outcomes):
+            columns[spare + outcome] = targets[state, outcome]
+        first, last, weight = spare, spare + outcomes, leaving + 1
         while True:
             work += last - first + 1
             for at in range(first, last):
@@ -180,6 +202,23 @@ def _substitute(bounds: Ints, columns: Ints, weights: Numbers, pivots: Numbers, 
         for at in range(bounds[2 * state + 1], bounds[2 * state]):
             total += weights[at] * x[columns[at]]
         x[state] = total
+
+
+@Kernel
+def _substitute_columns(
+    bounds: Ints, columns: Ints, weights: Floats, pivots: Floats, x: Floats
+) -> None:
+    """`_substitute` for a matrix, with an inner loop that compiles to vector instructions."""
+    for step in range(2 * len(x)):
+        descending = step < len(x)
+        state = len(x) - 1 - step if descending else step - len(x)
+        total, part = x[state], 2 * state + descending
+        for at in range(bounds[part + 1], bounds[part]):
+            weight, known = weights[at], x[columns[at]]
+            for column in range(len(total)):
+                total[column] += weight * known[column]
+        for column in range(len(total) if descending else 0):
+            total[column] /= pivots[state]
 
 
 @Kernel

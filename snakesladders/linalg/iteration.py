@@ -1,9 +1,9 @@
-"""Solve ``(I - Q) x = b`` by iteration, where long jumps would fill an elimination in.
+"""Solve ``(I - Q) x = b`` by iteration, where long moves would make elimination fill in.
 
-The near moves are solved exactly, which leaves a smaller system on the gates of a `Split`.
-BiCGSTAB solves that, with a `Coarse` board, usually in a few dozen steps.
+The near moves are solved exactly, which leaves a smaller system on the ghosts of a `Split`.
+BiCGSTAB solves that, preconditioned by aggregation, usually in a few dozen steps.
 
-No answer is taken on trust. Its error is ``N r`` for the residual ``r``, and ``N = (I - Q)^-1`` is
+Every answer is checked. Its error is ``N r`` for the residual ``r``, and ``N = (I - Q)^-1`` is
 non-negative, so in each state ``|error| <= max|r| N 1``, where ``N 1`` is the mean number of steps.
 """
 
@@ -25,6 +25,7 @@ TOLERANCE = 1e-7
 
 _AIM = 1e-9
 _RESTARTS, _STEPS = 6, 400
+_DIVERGED = 1e14  # Times the right-hand side. The rounding of such an iterate swamps it.
 _EPSILON = 2.0**-53
 
 Check = Callable[[Floats], tuple[Floats, float]]
@@ -34,9 +35,9 @@ Check = Callable[[Floats], tuple[Floats, float]]
 class Iteration:
     """The same two solves as `Factors`, each checked by its residual."""
 
-    def __init__(self, targets: Ints, chances: Floats, square: Ints, split: Split) -> None:
+    def __init__(self, targets: Ints, chances: Floats, position: Ints, split: Split) -> None:
         self._targets, self._chances = targets, chances
-        self._split, self._coarse = split, Coarse(split, square)
+        self._split, self._coarse = split, Coarse(split, position)
 
     def solve(self, rewards: Floats) -> Solution:
         """The expected total of a per-visit reward, from each state.
@@ -50,8 +51,8 @@ class Iteration:
         longest = steps.values.max()
 
         def check(x: Floats) -> tuple[Floats, float]:
-            residual, doubt = self._residual(x, rewards)
-            return residual, doubt * longest / max(x.max(), -x.min())
+            residual, largest = self._residual(x, rewards)
+            return residual, largest * longest / max(x.max(), -x.min())
 
         x, method, bound = self._refine(rewards, False, longest, check)
         if not bound:
@@ -85,18 +86,18 @@ class Iteration:
         residual = np.empty(len(x))
         return residual, _residual(self._targets, self._chances, x, b, residual)
 
-    def _refine(self, b: Floats, back: bool, longest: float, check: Check) -> Solution:
+    def _refine(self, b: Floats, transposed: bool, longest: float, check: Check) -> Solution:
         """Restart BiCGSTAB on the true residual until the bound is met or stops falling."""
         if not b.any():
             return Solution(np.zeros(len(b)), "iteration", 0.0)
-        gates = np.zeros(len(self._split.ends))
+        ghosts = np.zeros(len(self._split.ends))
         x, residual, bound, rtol = b, b, np.inf, _AIM / 10
         with np.errstate(all="ignore"):
             for _ in range(_RESTARTS):
                 vector = self._split.vector()
-                gates += self._correction(residual, back, rtol, vector)
-                # Ending on this solve makes exact every state from which no gate can be reached.
-                gates = self._split.across(vector, b, gates, back)
+                ghosts += self._correction(residual, transposed, rtol, vector)
+                # Ending on this solve makes exact every state from which no ghost can be reached.
+                ghosts = self._split.solve_near(vector, b, ghosts, transposed)
                 residual, new_bound = check(vector[: len(b)])
                 if not new_bound < bound:
                     break
@@ -110,35 +111,42 @@ class Iteration:
             raise AccuracyError(f"iteration could bound the relative error only by {bound:.2g}")
         return Solution(x, "iteration", float(bound))
 
-    def _correction(self, residual: Floats, back: bool, rtol: float, scratch: Floats) -> Floats:
-        """What to add to the gates, to take this residual away."""
+    def _correction(
+        self, residual: Floats, transposed: bool, rtol: float, scratch: Floats
+    ) -> Floats:
+        """What to add to the ghosts, to take this residual away."""
         split, coarse = self._split, self._coarse
 
         def mismatch(z: Floats) -> Floats:
-            gates = coarse.corrected(z, back)
-            gates -= split.across(scratch, 0.0, gates, back)
-            return gates
+            ghosts = coarse.corrected(z, transposed)
+            ghosts -= split.solve_near(scratch, 0.0, ghosts, transposed)
+            return ghosts
 
-        wanted = split.across(scratch, residual, 0.0, back)
+        wanted = split.solve_near(scratch, residual, 0.0, transposed)
         if not wanted.any():
             return wanted
         scale = abs(wanted).max()  # BiCGSTAB's test for breakdown is absolute.
         operator = LinearOperator((len(wanted), len(wanted)), mismatch, dtype=np.float64)
-        z, _ = bicgstab(operator, wanted / scale, rtol=rtol, maxiter=_STEPS)
-        return np.asarray(scale * coarse.corrected(z, back))
+        z, _ = bicgstab(operator, wanted / scale, rtol=rtol, maxiter=_STEPS, callback=_check_size)
+        return np.asarray(scale * coarse.corrected(z, transposed))
+
+
+def _check_size(iterate: Floats) -> None:
+    if abs(iterate).max() > _DIVERGED:
+        raise AccuracyError("iteration diverged, as it does when the mean is huge")
 
 
 @compiled
 def _residual(targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Floats) -> float:
-    """Find ``b - (I - Q) x`` from differences, and return the most that any entry truly is."""
-    doubt = 0.0
+    """Find ``b - (I - Q) x`` from differences, and bound its largest entry despite rounding."""
+    largest = 0.0
     for state in range(len(x)):
         change, size = 0.0, abs(b[state])
-        for face in range(len(chances)):
-            target = targets[state, face]
-            step = chances[face] * ((0.0 if target == EXIT else x[np.uint32(target)]) - x[state])
+        for outcome in range(len(chances)):
+            target = targets[state, outcome]
+            step = chances[outcome] * ((0.0 if target == EXIT else x[np.uint32(target)]) - x[state])
             change, size = change + step, size + abs(step)
         residual[state] = b[state] + change
         most = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size
-        doubt = max(doubt, most) if most == most else np.inf
-    return doubt
+        largest = max(largest, most) if most == most else np.inf
+    return largest

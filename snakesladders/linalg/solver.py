@@ -10,7 +10,7 @@ from .._util import graph
 from .._util.array_types import Ints, Numbers
 from .._util.blockwise import looked_up
 from ..errors import AccuracyError, LimitError
-from .elimination import EXIT, Factors, Solution, factorise
+from .elimination import EXIT, Factors, Solution, estimated_fill, factorise
 
 if TYPE_CHECKING:
     from .iteration import Iteration
@@ -20,14 +20,16 @@ if TYPE_CHECKING:
 
 
 def eliminate(targets: Ints, chances: Numbers) -> Factors:
-    """Factorise at any cost that is within reason."""
+    """Factorise within the largest budget, or refuse."""
     if chances.dtype == object:
         cure = "leave rational=False"
         limits.RATIONAL_STATES.check(len(targets), "this game", cure)
         budget = limits.RATIONAL_ELIMINATION
     else:
         budget, cure = limits.LAST_RESORT_ELIMINATION, "use a smaller board, or simulate"
-    factors = factorise(targets, chances, budget)
+    factors = _cheaply(targets, chances) if chances.dtype != object else None
+    if not factors and (chances.dtype == object or estimated_fill(targets) <= budget.entries):
+        factors = factorise(targets, chances, budget)
     if factors is None:
         raise LimitError(
             f"eliminating this game's {len(targets):,} states is past the limit of "
@@ -39,38 +41,35 @@ def eliminate(targets: Ints, chances: Numbers) -> Factors:
 class Solver:
     """Elimination where it is cheap; else iteration; and if that fails, elimination after all."""
 
-    def __init__(self, targets: Ints, chances: Numbers, square: Ints) -> None:
-        # Both methods want the states in order along the board, or they fill in.
+    def __init__(self, targets: Ints, chances: Numbers, position: Ints) -> None:
+        # Both methods fill in unless the states are in order of position. Among states at one
+        # position, the later ones usually lead to the first, so they are put before it.
         self._order: Ints | slice = slice(None)
         self._place: Ints | slice = slice(None)
-        if (square[1:] < square[:-1]).any():
-            self._order = np.argsort(square, kind="stable")
-            place = np.full(len(square) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
-            place[self._order] = np.arange(len(square))
-            targets, square = (
+        if (position[1:] < position[:-1]).any():
+            self._order = len(position) - 1 - np.argsort(position[::-1], kind="stable")
+            place = np.full(len(position) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
+            place[self._order] = np.arange(len(position))
+            targets, position = (
                 looked_up(place, targets.take(self._order, axis=0)),
-                square[self._order],
+                position[self._order],
             )
             self._place = place[:-1]
-        self._system = targets, chances, square
-        ways = (_at_any_cost,) if chances.dtype == object else _WAYS
+        self._system = targets, chances, position
+        ways = (_as_last_resort,) if chances.dtype == object else _WAYS
         self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
 
-    def solve(self, rewards: Numbers, closer_looks: int = 8) -> Solution:
+    def solve(self, rewards: Numbers, rescalings: int = 8) -> Solution:
         """The expected total of a per-visit reward, from each state.
 
         Iteration loses small totals in the error of large ones. Those are solved again on their
-        own, each time for a few more digits, and are NaN if so many `closer_looks` are not enough.
+        own, each time for a few more digits, and are NaN if so many `rescalings` are not enough.
         """
         rewards = rewards[self._order]
         values, method, bound = self._attempt(lambda method: method.solve(rewards))
-        if (
-            method == "iteration"
-            and closer_looks
-            and len(small := np.flatnonzero(np.isnan(values)))
-        ):
-            closer = self._solve_among(small, rewards, values, closer_looks - 1)
-            values[small], bound = closer.values, bound + closer.error_bound
+        if method == "iteration" and rescalings and len(small := np.flatnonzero(np.isnan(values))):
+            finer = self._solve_among(small, rewards, values, rescalings - 1)
+            values[small], bound = finer.values, bound + finer.error_bound
         return Solution(values[self._place], method, bound)
 
     def solve_transposed(self, mass: Numbers) -> Solution:
@@ -78,9 +77,11 @@ class Solver:
         found = self._attempt(lambda method: method.solve_transposed(mass[self._order]))
         return found._replace(values=found.values[self._place])
 
-    def _solve_among(self, states: Ints, rewards: Numbers, known: Numbers, looks: int) -> Solution:
-        """Solve for these states, on leaving which a piece earns the `known` total."""
-        targets, chances, square = self._system
+    def _solve_among(
+        self, states: Ints, rewards: Numbers, known: Numbers, rescalings: int
+    ) -> Solution:
+        """Solve for these states, given the `known` totals of the others."""
+        targets, chances, position = self._system
         onward, count = targets[states], len(states)
         renumbered = np.full(len(targets) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
         renumbered[states] = np.arange(count)
@@ -93,7 +94,7 @@ class Solver:
         own = np.arange(count, dtype=np.int32)[:, None]
         earning = graph.reaching(np.where(inner == EXIT, own, inner), earned != 0)
         inner[~earning] = EXIT
-        found = Solver(inner, chances, square[states]).solve(earned, looks)
+        found = Solver(inner, chances, position[states]).solve(earned, rescalings)
         return found._replace(values=np.where(earning, found.values, 0))
 
     def _attempt(self, solve: Callable[["Method"], Solution]) -> Solution:
@@ -110,30 +111,32 @@ class Solver:
                 raise AccuracyError(f"{failure}, and {refusal}") if failure else refusal from None
 
 
-def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
+def _cheaply(targets: Ints, chances: Numbers, _: Ints | None = None) -> Factors | None:
     return factorise(targets, chances, limits.CHEAP_ELIMINATION)
 
 
-def _by_sweeps(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
+def _by_sweeps(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
     from . import iteration, splitting
 
-    if not splitting.suits_sweeps(targets, square):
+    if not splitting.suits_sweeps(targets, position):
         return None
-    return iteration.Iteration(targets, chances, square, splitting.swept(targets, chances, square))
+    return iteration.Iteration(
+        targets, chances, position, splitting.swept(targets, chances, position)
+    )
 
 
-def _by_bands(targets: Ints, chances: Numbers, square: Ints) -> "Iteration | None":
-    """If the bands fill in, sweeps will have to do, unless they have been tried."""
+def _by_bands(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
+    """Iterate on the banded split; if that fills in, on the swept one, unless it was tried."""
     from . import iteration, splitting
 
-    near = splitting.banded(targets, chances, square, limits.CHEAP_ELIMINATION)
-    if not near and not splitting.suits_sweeps(targets, square):
-        near = splitting.swept(targets, chances, square)
-    return iteration.Iteration(targets, chances, square, near) if near else None
+    near = splitting.banded(targets, chances, position, limits.CHEAP_ELIMINATION)
+    if not near and not splitting.suits_sweeps(targets, position):
+        near = splitting.swept(targets, chances, position)
+    return iteration.Iteration(targets, chances, position, near) if near else None
 
 
-def _at_any_cost(targets: Ints, chances: Numbers, _: Ints) -> Factors:
+def _as_last_resort(targets: Ints, chances: Numbers, _: Ints) -> Factors:
     return eliminate(targets, chances)
 
 
-_WAYS = _cheaply, _by_sweeps, _by_bands, _at_any_cost
+_WAYS = _cheaply, _by_sweeps, _by_bands, _as_last_resort

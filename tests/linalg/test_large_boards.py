@@ -60,7 +60,7 @@ def test_an_unconverged_iteration_falls_back_and_then_raises(monkeypatch):
     found = needs_sixes(40).expected_turns()
     assert found["mean_turns"][0] == pytest.approx(6 * (6**40 - 1) / 5, rel=1e-12)
     monkeypatch.setattr(limits, "LAST_RESORT_ELIMINATION", limits.CHEAP_ELIMINATION)
-    with pytest.raises(sl.AccuracyError, match="iteration could bound"):
+    with pytest.raises(sl.AccuracyError, match=r"iteration (could bound|diverged).*past the limit"):
         needs_sixes(40).expected_turns()
 
 
@@ -127,7 +127,7 @@ def test_if_sweeps_fail_the_short_moves_are_eliminated(iterating, monkeypatch):
     exact = sl.Board.from_jumps(jumps, 2000).expected_turns()
     iterating()
     monkeypatch.setattr(limits, "LAST_RESORT_ELIMINATION", limits.CHEAP_ELIMINATION)
-    monkeypatch.setattr("snakesladders.linalg.splitting._gather", lambda *_: None)
+    monkeypatch.setattr("snakesladders.linalg.splitting._sweep", lambda *_: None)
     assert_allclose(sl.Board.from_jumps(jumps, 2000).expected_turns(), exact, rtol=1e-7)
 
 
@@ -141,7 +141,7 @@ def test_a_path_that_zigzags_too_often_for_sweeps_is_still_found(monkeypatch):
 
 
 def behind_sixes(sixes):
-    """Past square 2000, anything but so many sixes in a row falls into a pit on square 1000."""
+    """Past square 2000, anything but so many sixes in a row falls into a trap on square 1000."""
     jumps = dict(scattered(2000).tolist()) | dict.fromkeys(range(1001, 1007), 1000)
     size = 2000 + 6 * sixes
     jumps |= {square: 1000 for square in range(2001, size) if square % 6 != 2}
@@ -184,7 +184,7 @@ def test_a_short_game_on_a_board_of_long_ones_keeps_its_digits(iterating, oversh
     assert_allclose(board.replace().expected_turns(), squares, rtol=1e-6)
 
 
-def test_a_wide_die_makes_no_more_gates_than_there_are_states():
+def test_a_wide_die_makes_no_more_ghosts_than_there_are_states():
     chain = engines_of(sl.Board.from_jumps(scattered(5000), 5000, die=500)).chain
     targets = chain.within(chain.transient)
     cut = splitting.swept(targets, chain.chances, chain.square)
@@ -193,7 +193,7 @@ def test_a_wide_die_makes_no_more_gates_than_there_are_states():
     assert_array_equal(true_ends[cut.targets], targets)
 
 
-def test_a_coarse_board_that_would_fill_in_is_made_coarser(iterating, monkeypatch):
+def test_a_coarse_chain_that_would_fill_in_is_made_coarser(iterating, monkeypatch):
     jumps = scattered(2000, 300)
     exact = sl.Board.from_jumps(jumps, 2000).expected_turns()
     iterating()
