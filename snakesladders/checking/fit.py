@@ -20,7 +20,7 @@ from .observed import Games, observe_some, race_behind
 _NEGLIGIBLE = 1e-6  # An expected count at which one game is proof enough.
 
 
-class _Table(NamedTuple):
+class _Cells(NamedTuple):
     """A cell for each turn up to a horizon, and a last one for every game that outlasts it."""
 
     observed: Ints
@@ -28,8 +28,10 @@ class _Table(NamedTuple):
     pool: Ints
     """The bin of each cell. A cell where no game should be has one to itself."""
     censored: bool
+    """Whether some games were unfinished."""
 
     def pooled(self) -> tuple[Floats, Floats]:
+        """The observed and expected games in each bin."""
         observed, expected = (np.bincount(self.pool, cell) for cell in self[:2])
         return observed.astype(float), expected.astype(float)
 
@@ -51,8 +53,8 @@ def compare_to_exact(
     ----------
     board : Board
     games : DataFrame or sequence
-        A frame from either simulator, or any game lengths. A game with ``finished=False``, or of
-        length ``inf``, counts as having outlasted the table.
+        A frame from either simulator, a list of such frames, or any game lengths. A game with
+        ``finished=False``, or of length ``inf``, counts as having outlasted the table.
     alpha : float
         The chance that an honest run has any suspicious turn is at most about this.
     players, starts
@@ -75,23 +77,24 @@ def compare_to_exact(
     from scipy.special import betainc
 
     alpha = real(alpha, "alpha", 0, 1)
-    table = _tabulate(race_behind(games, board, players, starts), games)
-    observed, expected = table.pooled()
+    cells = _tabulate(race_behind(games, board, players, starts), games)
+    observed, expected = cells.pooled()
     total = observed.sum()
     chance = np.clip(expected / total, 0, 1)
     # The binomial tails, as incomplete beta functions: those take counts of any size.
     at_least = np.where(observed > 0, betainc(observed, total - observed + 1, chance), 1)
     at_most = np.where(observed < total, betainc(total - observed, observed + 1, 1 - chance), 1)
     tests = max(1, int((expected > _NEGLIGIBLE).sum()))
-    p_value = _holm(2 * np.minimum(at_least, at_most), tests)[table.pool]
-    cells = {
-        "observed": table.observed,
-        "expected": table.expected,
+    p_value = _holm(2 * np.minimum(at_least, at_most), tests)[cells.pool]
+    columns = {
+        "observed": cells.observed,
+        "expected": cells.expected,
         "p_value": p_value,
         "suspicious": p_value < alpha,
     }
-    beyond = {name: column[-1].item() for name, column in cells.items()}
-    return frame({name: column[:-1] for name, column in cells.items()}, ("turn", 1), beyond=beyond)
+    beyond = {name: column[-1].item() for name, column in columns.items()}
+    by_turn = {name: column[:-1] for name, column in columns.items()}
+    return frame(by_turn, ("turn", 1), beyond=beyond)
 
 
 def goodness_of_fit(
@@ -116,13 +119,13 @@ def goodness_of_fit(
     from scipy.special import chdtrc
 
     race = race_behind(games, board, players, starts)
-    table = _tabulate(race, games)
-    observed, expected = table.pooled()
-    telling = (expected > _NEGLIGIBLE) | (observed > 0)
+    cells = _tabulate(race, games)
+    observed, expected = cells.pooled()
+    tested = (expected > _NEGLIGIBLE) | (observed > 0)
     with np.errstate(divide="ignore", over="ignore"):
-        statistic = ((observed - expected)[telling] ** 2 / expected[telling]).sum()
+        statistic = ((observed - expected)[tested] ** 2 / expected[tested]).sum()
     dof = max(0, int((expected > _NEGLIGIBLE).sum()) - 1)
-    if dof == 0 and expected.sum() - table.expected[:-1].max() > _NEGLIGIBLE and statistic < 1:
+    if dof == 0 and expected.sum() - cells.expected[:-1].max() > _NEGLIGIBLE and statistic < 1:
         raise ValueError(
             f"{observed.sum():,.0f} games fill only one bin, which can show nothing; give more "
             "games, or let them run longer"
@@ -131,16 +134,16 @@ def goodness_of_fit(
         "statistic": statistic,
         "dof": np.int64(dof),
         "p_value": chdtrc(dof, statistic) if dof else float(statistic < 1),
-        "observed_mean": _mean(table.observed[:-1]),
+        "observed_mean": _mean(cells.observed[:-1]),
         "exact_mean": (
-            _mean(table.expected[:-1]) if table.censored else summary.outcome(race).mean
+            _mean(cells.expected[:-1]) if cells.censored else summary.outcome(race).mean
         ),
     }
-    index = pd.Index([int(table.observed.sum())], name="games")
+    index = pd.Index([int(cells.observed.sum())], name="games")
     return frame({name: np.array([value]) for name, value in row.items()}, index)
 
 
-def _tabulate(race: Race, games: Games) -> _Table:
+def _tabulate(race: Race, games: Games) -> _Cells:
     seen = observe_some(games)
     if seen.unfinished and race.sure and seen.given_up_at is not None:
         horizon = min(seen.given_up_at, limits.TURNS.most)
@@ -153,7 +156,7 @@ def _tabulate(race: Race, games: Games) -> _Table:
     elif seen.unfinished:
         # A trapped game may be left on any turn, which says nothing about where others were cut.
         horizon = len(seen.finished)
-    else:  # Go on to where no game is expected, lest the long ones have been dropped.
+    else:  # Go on to where no game is expected, so that dropped long games show.
         horizon = max(len(seen.finished), distributions.turns_to_settle(race, 0.5 / seen.games))
     cure = "compare the games' mean with summary's, or give them all a lower max_turns"
     listing = distributions.first_turns(race, max(horizon, 1), cure)
@@ -162,7 +165,7 @@ def _tabulate(race: Race, games: Games) -> _Table:
     within = seen.finished[: len(listing.pmf)]
     observed[: len(within)], observed[-1] = within, seen.games - within.sum()
     expected = seen.games * np.append(listing.pmf, listing.survival[-1])
-    return _Table(observed, expected, _pool(expected), seen.unfinished > 0)
+    return _Cells(observed, expected, _pool(expected), seen.unfinished > 0)
 
 
 def _pool(expected: Floats) -> Ints:
@@ -182,6 +185,7 @@ def _pool(expected: Floats) -> Ints:
 
 
 def _holm(p_values: Floats, tests: int) -> Floats:
+    """The p-values, corrected by Holm's step-down method for so many tests."""
     order = np.argsort(p_values)
     scaled = p_values[order] * np.maximum(tests - np.arange(len(order)), 1)
     corrected = np.empty(len(order))
@@ -190,4 +194,5 @@ def _holm(p_values: Floats, tests: int) -> Floats:
 
 
 def _mean(games: Numbers) -> float:
+    """The mean length, from the games of each length from 1."""
     return float(np.arange(1.0, len(games) + 1) @ games / games.sum()) if games.any() else np.nan

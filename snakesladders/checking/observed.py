@@ -1,6 +1,7 @@
 """Game lengths as data, wherever they came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,9 +15,12 @@ from ..board import Board, engines_of
 from ..errors import UnfinishedGamesWarning, warn
 from ..markov.races import Race
 from ..rules.players import ONE
+from .tallies import SEVERAL_RUNS, is_tally, runs_in, unlisted_games
 
-Games: TypeAlias = pd.DataFrame | Iterable[float]
-"""A frame from either simulator, or any sequence of game lengths."""
+Games: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | Iterable[float]
+"""A frame from either simulator, a list of such frames, or any sequence of game lengths."""
+
+_Labelled = pd.DataFrame | pd.Series
 
 
 class Observed(NamedTuple):
@@ -40,7 +44,7 @@ def histogram(games: Games, width: int = 1) -> pd.DataFrame:
     Parameters
     ----------
     games : DataFrame or sequence
-        A frame from either simulator, or any game lengths.
+        A frame from either simulator, a list of such frames, or any game lengths.
     width : int
         The turns in each bin.
 
@@ -80,24 +84,7 @@ def as_width(width: Any) -> int:
 
 def observe(games: Any) -> Observed:
     """Count the games in a sequence of lengths, a frame with a row for each, or a tally."""
-    if isinstance(games, pd.Series) and (
-        _role(games.index.name) == "turns" or games.name == "count"
-    ):
-        games = games.rename_axis("turn").to_frame("games")
-    if not isinstance(games, pd.DataFrame):
-        lengths = _numbers(games, "games")
-        return _of_lengths(lengths, lengths != np.inf)
-    table = games.rename(columns=_role)
-    if "turns" not in table and "games" in table and _role(games.index.name) == "turns":
-        table = table.rename_axis("turns").reset_index()
-    if "turns" not in table or table.columns.has_duplicates or "roll" in table:
-        raise ValueError(
-            f"games has columns {show(list(games.columns))}; give a frame with each game's "
-            "'turns', one with the 'games' for each 'turn', or a sequence of game lengths"
-        )
-    if "games" in table:
-        return _of_counts(table, games.attrs)
-    return _of_lengths(_numbers(table["turns"], "turns"), _finished(table))
+    return _pooled([_observe_run(run) for run in _runs(games)])
 
 
 def observe_some(games: Any) -> Observed:
@@ -110,9 +97,10 @@ def observe_some(games: Any) -> Observed:
 
 def had_several_players(games: Any) -> bool:
     """Whether some games show that they were races. Bare lengths cannot."""
-    if isinstance(games, pd.DataFrame) and "winner" in games:
-        return True
-    return isinstance(games, pd.DataFrame | pd.Series) and games.attrs.get("players", 1) > 1
+    return any(
+        (isinstance(run, pd.DataFrame) and "winner" in run) or _attrs(run).get("players", 1) > 1
+        for run in _runs(games)
+    )
 
 
 def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | None) -> Race:
@@ -120,8 +108,8 @@ def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | 
     if players is ONE and starts is None and had_several_players(games):
         raise ValueError("these games had several players; give the same players= or starts=")
     race = engines_of(board).race(players, starts)
-    stated = games.attrs if isinstance(games, pd.DataFrame | pd.Series) else {}
-    for name, value in (("players", len(race.starts)), ("starts", list(race.starts))):
+    asked = {"players": len(race.starts), "starts": list(race.starts)}
+    for stated, (name, value) in product(map(_attrs, _runs(games)), asked.items()):
         if stated.get(name, value) != value:
             raise ValueError(
                 f"these games had {name}={show(stated[name])}, not {show(value)}; give the same, "
@@ -130,38 +118,97 @@ def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | 
     return race
 
 
+def _runs(games: Any) -> Sequence[Any]:
+    """The frames in a list of frames; anything else is one run."""
+    several = isinstance(games, list | tuple) and games and isinstance(games[0], _Labelled)
+    return games if several else [games]
+
+
+def _attrs(run: Any) -> Mapping[Any, Any]:
+    return run.attrs if isinstance(run, _Labelled) else {}
+
+
+def _pooled(runs: list[Observed]) -> Observed:
+    """Several runs as one. A run with no known cap is taken to end with its longest game."""
+    if len(runs) == 1:
+        return runs[0]
+    finished = np.zeros(max(len(run.finished) for run in runs), dtype=np.int64)
+    for run in runs:
+        finished[: len(run.finished)] += run.finished
+    cut = [run for run in runs if run.unfinished]
+    earliest = min((run.given_up_at or len(run.finished) for run in cut), default=None)
+    return Observed(finished, sum(run.unfinished for run in cut), earliest)
+
+
+def _observe_run(games: Any) -> Observed:
+    attrs = _attrs(games)
+    if isinstance(games, pd.Series) and is_tally(games):
+        tally = games.to_frame("games")
+        games = tally.rename_axis("turns") if tally.index.nlevels == 1 else tally
+    if not isinstance(games, pd.DataFrame):
+        return _counted(_numbers(games, "games"))
+    table = games.rename(columns=_role).rename_axis(index=_role)
+    if "turns" not in table and "games" in table and "turns" in table.index.names:
+        table = table.reset_index()
+    if "turns" not in table or table.columns.has_duplicates or _is_log(games):
+        raise ValueError(
+            f"games has columns {show(list(games.columns))}; give a frame with each game's "
+            "'turns', one with the 'games' for each 'turn', or a sequence of game lengths"
+        )
+    if "games" in table:
+        return _pooled([_of_tally(run, attrs) for run in runs_in(table)])
+    return _counted(_numbers(table["turns"], "turns"), _finished(table))
+
+
 def _role(column: Any) -> Any:
     name = column.strip().lower() if isinstance(column, str) else column
-    return {"turn": "turns", "count": "games"}.get(name, name)
+    return {"turn": "turns", "count": "games", "size": "games"}.get(name, name)
 
 
-def _of_lengths(lengths: Numbers, finished: Mask) -> Observed:
-    cut = lengths[~finished]
+def _is_log(frame: pd.DataFrame) -> bool:
+    """Whether a frame has a row for each roll or turn of a game, and not one for the whole game."""
+    names = {str(column).strip().lower(): column for column in frame}
+    game = frame[names["game"]] if "game" in names else frame.index
+    return "roll" in names or (
+        "turn" in names and _role(game.name) == "game" and not game.is_unique
+    )
+
+
+def _of_tally(tally: pd.DataFrame, attrs: Mapping[Any, Any]) -> Observed:
+    games = _numbers(tally["games"], "games")
+    if np.isnan(games).any():
+        raise ValueError(f"a count of games is nan; drop blank entries, or {SEVERAL_RUNS}")
+    games = _whole(games, "a count of games", 0).astype(np.int64)
+    seen = _counted(_numbers(tally["turns"], "turn"), _finished(tally), games)
+    if seen.unfinished:
+        return seen
+    unfinished = unlisted_games(tally, attrs.get("unfinished"))
+    return Observed(seen.finished, unfinished, attrs.get("max_turns") if unfinished else None)
+
+
+def _counted(lengths: Numbers, finished: Mask | bool = True, games: Ints | None = None) -> Observed:
+    """Count these lengths, each of which stands for so many `games`, or for one."""
+    finished = finished & (lengths != np.inf)
+    if games is None:
+        cut = lengths[~finished]
+        counts = np.bincount(_turns(lengths[finished] if len(cut) else lengths))
+        unfinished = len(cut)
+    else:
+        cut, turns = lengths[~finished & (games > 0)], _turns(lengths[finished])
+        counts = np.zeros(turns.max(initial=0) + 1, dtype=np.int64)
+        np.add.at(counts, turns, games[finished])
+        unfinished = int(games[~finished].sum())
     known = _whole(cut[cut != np.inf], "the length of an unfinished game", 0)
-    counts = np.bincount(_turns(lengths[finished] if len(cut) else lengths))
-    return Observed(counts[1:].astype(np.int64), len(cut), int(known.min()) if len(known) else None)
+    by_turn = np.trim_zeros(counts[1:], "b").astype(np.int64)
+    return Observed(by_turn, unfinished, int(known.min()) if len(known) else None)
 
 
-def _of_counts(table: pd.DataFrame, attrs: Mapping[Any, Any]) -> Observed:
-    turns = _turns(_numbers(table["turns"], "turn"))
-    games = _whole(_numbers(table["games"], "games"), "a count of games", 0).astype(np.int64)
-    counts = np.zeros(turns.max(initial=0) + 1, dtype=np.int64)
-    np.add.at(counts, turns, games)
-    unfinished = attrs.get("unfinished", 0)
-    if "unfinished" not in attrs and "cdf" in table and games.any() and table["turns"].is_unique:
-        # A file drops attrs, but the cdf still shows what share finished.
-        unfinished = round(games.sum() * (1 / table["cdf"].max() - 1))
-    given_up_at = attrs.get("max_turns") if unfinished else None
-    return Observed(np.trim_zeros(counts[1:], "b"), unfinished, given_up_at)
-
-
-def _finished(games: pd.DataFrame) -> Mask:
+def _finished(games: pd.DataFrame) -> Mask | bool:
     if "finished" not in games:
-        return np.asarray(games["turns"] != np.inf)
+        return True
     flags = games["finished"]
-    if flags.dtype != bool:
-        for odd in flags[~flags.isin([True, False])].iloc[:1]:
-            raise ValueError(f"the finished column holds {show(odd)}; give True or False")
+    if flags.dtype != bool and len(odd := flags[~flags.isin([True, False])]):
+        raise ValueError(f"the finished column holds {show(odd.iloc[0])}; give True or False")
     return flags.to_numpy(dtype=bool)
 
 
