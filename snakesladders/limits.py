@@ -108,6 +108,16 @@ SIDE_LISTING_WORK = LISTING_WORK // 10
 """For one column among others, such as the median in a summary."""
 CHOSEN_LISTING_WORK = LISTING_WORK * 10
 """For a listing whose length the user chose."""
+FIRST_LISTING_WORK = 20_000_000
+"""Spent before asking whether the rest of a listing is within reach."""
+BOUNDING_STEPS = 10_000
+"""Goes spent on bounding what is left of a race, before it is solved on its joint chain instead."""
+TAIL_WORK = 1_500_000_000
+"""Multiplications spent on waiting for a long game's tail to turn geometric."""
+SQUARING_WORK = 30_000_000
+"""Multiplications of long integers, for the powers of a small board's matrix."""
+DECAY_WORK = 3_000_000_000
+"""Multiplications for `tail_decay` and for `quasi_stationary`."""
 
 CHEAP_ELIMINATION = Budget(entries=3e6, work=5e7, entries_per_move=8, work_per_move=60)
 """Past this, iteration is tried."""
