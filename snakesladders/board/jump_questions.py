@@ -41,7 +41,7 @@ def jump_stats(self: "Board") -> pd.DataFrame:
     28      84  ladder       0.56  -10.35
     87      24   snake       0.48    6.77
     """
-    rolls = visits.rolls_from(self._engines.chain, self.start)
+    rolls = visits.moves_from(self._engines.chain, self.start)
     jumps = self.to_frame()
     columns = {
         "end": jumps["end"].array,

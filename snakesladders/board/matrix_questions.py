@@ -1,14 +1,22 @@
-"""A board as sparse matrices."""
+"""A board as matrices."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
+from .. import limits
 from .._util.arguments import whole
+from .._util.array_types import Ints
+from .._util.frames import frame
+from ..linalg.elimination import Solution
+from ..markov import textbook_matrices
+from ..markov.chain import Chain, chances_of
 from ..markov.turn_matrices import matrix_of, turn_matrix
-from ..model.arrivals import rides
 from ..model.one_roll import build_table
+from ..rules.die import Die
 from ..rules.house import HouseRules
 
 if TYPE_CHECKING:
@@ -16,11 +24,41 @@ if TYPE_CHECKING:
 
     from .board import Board
 
+_LABELS = "square", "shields", "turns_owed"
+
+
+def states(self: "Board") -> pd.DataFrame:
+    """What each row and column of `transition_matrix` stands for.
+
+    States 0 to ``size`` are the squares, for a piece that owes no turns and holds the shields that
+    it began with. Shields and `MissTurn` squares add others.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``state``, with ``square``, ``shields`` and ``turns_owed``.
+
+    Examples
+    --------
+    >>> sl.Board(2, squares={1: sl.MissTurn()}).states()
+           square  shields  turns_owed
+    state
+    0           0        0           0
+    1           1        0           0
+    2           2        0           0
+    3           1        0           1
+    """
+    table = self._engines.decisions.wide
+    columns = {name: getattr(table.states, name)[: table.turn_states] for name in _LABELS}
+    return frame({name: each.astype(np.int64) for name, each in columns.items()}, ("state", 0))
+
 
 def roll_matrix(self: "Board") -> "csr_array":
-    """The chance that one roll lands on each square, after overshoot and before any jump.
+    """The chance that one roll lands on each square, before the jump, chance or choice there.
 
-    It knows no house rule. Without them, ``roll_matrix() @ jump_matrix()`` is one turn.
+    It follows ``move``, ``overshoot``, `Hold` squares and the strategy's die, and knows no house
+    rule. A roll that is spent, or must be made again, lands where the piece stands. If every roll
+    is a turn and there are no house rules or shields, ``roll_matrix() @ jump_matrix()`` is one.
 
     Examples
     --------
@@ -30,30 +68,112 @@ def roll_matrix(self: "Board") -> "csr_array":
            [0. , 0. , 0. , 1. ],
            [0. , 0. , 0. , 1. ]])
     """
-    bare = build_table(replace(self._engines.rules, house=HouseRules())).wide
-    return matrix_of(bare.moves.landed, self._engines.chain.chances)
+    engines, squares = self._engines, np.arange(self.size + 1)
+    bare = build_table(replace(engines.rules, house=HouseRules()))
+    landed = bare.moves.landed[squares, engines.table.moves.die[squares, 0], 0]
+    return matrix_of(landed, chances_of(bare.wide.weights))
 
 
 def jump_matrix(self: "Board") -> "csr_array":
-    """A 1 from each square to where a piece that lands on it comes to rest.
+    """The chance that a piece that lands on each square comes to rest on each.
 
-    With ``chain_jumps`` that is the end of the chain.
+    That is a 1 at the end of a jump, or with ``chain_jumps`` of a chain. The piece holds the
+    shields that it began with, and chooses as its strategy does on the last roll of a turn.
 
     Examples
     --------
     >>> float(sl.Board.classic().jump_matrix()[1, 38])
     1.0
     """
-    end = rides(self.size, self.jumps, self.rules.chain_jumps).end
-    return matrix_of(end[:, None], np.ones(1))
+    house = replace(self.rules, roll_again_on=(), streak_limit=None, enter_on=())
+    # A roll of 0 lands on the piece's own square.
+    staying = build_table(replace(self._engines.rules, die=Die((0,), (1,)), move=None, house=house))
+    rests = staying.moves.next_state[np.arange(self.size + 1), 0, _options_taken(self)]
+    return matrix_of(staying.wide.square[rests], chances_of(staying.wide.weights))
 
 
 def transition_matrix(self: "Board", turns: int = 1) -> "csr_array":
-    """The chance of going from square to square in so many whole turns, under every rule.
+    """The chance of going from state to state in so many whole turns, under every rule.
+
+    It has a row and a column for each of `states`. Those from 0 to ``size`` are the squares.
 
     Examples
     --------
     >>> round(float(sl.Board.classic().transition_matrix(7)[0, 100]), 6)
     0.001908
     """
-    return turn_matrix(self._engines.chain, whole(turns, "turns"))
+    turns = whole(turns, "turns")
+    return turn_matrix(self._engines.chain, self._engines.table.turn_states, turns)
+
+
+def transient_matrix(self: "Board", *, rational: bool = False) -> pd.DataFrame:
+    """The textbook's ``Q``: the chance that a turn begun on one square ends on another.
+
+    Returns
+    -------
+    DataFrame
+        With a row and a column for each ``square`` on which a turn can begin, in a game from the
+        start. A row falls short of 1 by the chance of winning in that turn. If those turns differ
+        in ``shields`` or ``turns_owed``, the labels have that level too.
+
+    Examples
+    --------
+    >>> sl.Board(4, die=2, snakes={3: 1}).transient_matrix(rational=True)
+    square  0    1    2
+    square
+    0       0  1/2  1/2
+    1       0  1/2  1/2
+    2       0  1/2    0
+    """
+    return _labelled(self, textbook_matrices.transient_matrix, rational)
+
+
+def fundamental_matrix(self: "Board", *, rational: bool = False) -> pd.DataFrame:
+    """The textbook's ``N = (I - Q)^-1``: from one square, the expected turns begun on another.
+
+    Returns
+    -------
+    DataFrame
+        Labelled as `transient_matrix` is. A row sums to the mean turns from its square. An entry
+        is ``inf`` where the piece can be trapped, and return to that square for ever.
+
+    Examples
+    --------
+    >>> sl.Board(4, die=2, snakes={3: 1}).fundamental_matrix(rational=True)
+    square  0  1  2
+    square
+    0       1  3  2
+    1       0  4  2
+    2       0  2  2
+    """
+    return _labelled(self, textbook_matrices.fundamental_matrix, rational)
+
+
+def _labelled(
+    self: "Board", matrix: Callable[[Chain, Ints], Solution], rational: bool
+) -> pd.DataFrame:
+    chain = self._engines.chain_in(rational)
+    begun = textbook_matrices.turn_beginnings(chain, self.start)
+    if rational:
+        limits.RATIONAL_DENSE_STATES.check(len(begun), "this matrix", "leave rational=False")
+    limits.DENSE_STATES.check(len(begun), "this matrix", "use the sparse transition_matrix()")
+    labels = states(self).iloc[begun].sort_values(list(_LABELS))
+    levels = ["square", *(name for name in _LABELS[1:] if labels[name].nunique() > 1)]
+    index = labels.set_index(levels).index
+    found = matrix(chain, labels.index.to_numpy())
+    result = pd.DataFrame(found.values, index=index, columns=index, copy=False)
+    result.attrs.update(method=found.method, error_bound=found.error_bound)
+    return result
+
+
+def _options_taken(self: "Board") -> Ints:
+    """The option that the strategy takes on landing on each square; the first if it never can."""
+    engines, taken = self._engines, np.zeros(self.size + 1, dtype=np.intp)
+    if engines.rules.has_choices:
+        decisions = engines.decisions
+        cells, ends_turn = decisions.cells, decisions.at_landings(decisions.moves.ends_turn)
+        # Of several ways to land on a square, prefer the one that `jump_matrix` describes.
+        order = np.lexsort([-ends_turn.sum(axis=1), cells.state[cells.examples] > self.size])
+        squares, first = np.unique(decisions.square[decisions.states + order], return_index=True)
+        taken[squares] = engines.policy[decisions.states + order[first]]
+    return np.minimum(taken, engines.decisions.options - 1)

@@ -1,7 +1,7 @@
 """Exact answers square by square."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from .._util import graph
 from .._util.arguments import is_whole, listed, show, whole
 from .._util.array_types import Mask, Numbers
 from .._util.frames import frame
-from ..errors import MissingValueWarning, warn
+from ..errors import MissingValueWarning, SkippedSquareWarning, warn
 from ..markov import visits
 from ..markov.chain import representable
 from ..markov.moments import Moments, square_root
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 def expected_turns(self: "Board", *, rational: bool = False) -> pd.DataFrame:
     """How long the game has left, for a turn begun on each square.
+
+    The piece owes no turns, and holds the shields that it began with.
 
     Returns
     -------
@@ -64,7 +66,7 @@ def expected_visits(self: "Board") -> pd.DataFrame:
     DataFrame
         Indexed by ``square``, with ``visits`` (turns begun there, which sum to the mean turns)
         and ``landings`` (rolls that land there before any jump, which sum to the mean rolls).
-        A roll that is not played lands where the piece stands.
+        A missed turn is a visit, and a roll that is not played lands where the piece stands.
 
     Examples
     --------
@@ -74,17 +76,17 @@ def expected_visits(self: "Board") -> pd.DataFrame:
     24       0.804     0.325
     87       0.000     0.479
     """
-    chain = self._engines.chain
-    rolls = visits.rolls_from(chain, self.start)
+    table, chain = self._engines.table, self._engines.chain
+    made = visits.moves_from(chain, self.start)
     columns = {
-        "visits": visits.turns_begun(chain, rolls.values, self.start),
-        "landings": visits.arrivals(chain, rolls.values, self._engines.table.moves.landed),
+        "visits": visits.turns_begun(table, chain, made.values),
+        "landings": visits.landings(table, chain, made.values),
     }
-    return frame(columns, ("square", 0), **provenance([rolls]))
+    return frame(columns, ("square", 0), **provenance([made]))
 
 
 def position_distribution(self: "Board", turns: int) -> pd.DataFrame:
-    """Where the piece is after each turn, up to `turns`. A winner stays on the last square.
+    """Where the piece is after each turn, up to `turns`. A winner stays on the goal.
 
     Returns
     -------
@@ -103,7 +105,7 @@ def position_distribution(self: "Board", turns: int) -> pd.DataFrame:
     turns = whole(turns, "turns")
     limits.CELLS.check((turns + 1) * (self.size + 1), "this distribution", "ask for fewer turns")
     return pd.DataFrame(
-        visits.positions(self._engines.chain, self.start, turns),
+        visits.positions(self._engines.table, self._engines.chain, turns),
         index=pd.RangeIndex(turns + 1, name="turn"),
         columns=pd.RangeIndex(self.size + 1, name="square"),
         copy=False,
@@ -111,16 +113,28 @@ def position_distribution(self: "Board", turns: int) -> pd.DataFrame:
 
 
 def reach_probability(
-    self: "Board", target: int | Iterable[int], *, avoid: int | Iterable[int] = ()
+    self: "Board", target: int | Iterable[int], *, avoid: int | Iterable[int] = (), on: str = "rest"
 ) -> pd.DataFrame:
-    """The chance of resting on `target`, or on any of several, before any of `avoid`.
+    """The chance of reaching `target`, or any of several, before any of `avoid`.
 
-    A piece rests after each roll and its jump, so never at the foot of a ladder.
+    Parameters
+    ----------
+    target, avoid : int or iterable of int
+        A piece that begins on one of these has reached it.
+    on : {"rest", "landing"}
+        With "rest", a piece reaches only the square where it ends up after each roll and its jump,
+        and so not the foot of a ladder. "landing" also counts the square that the roll takes it
+        to, and any that a chain of jumps passes through.
 
     Returns
     -------
     DataFrame
         Indexed by the ``square`` on which the piece begins, with ``probability``.
+
+    Warns
+    -----
+    SkippedSquareWarning
+        If ``on="rest"`` is asked about a square that every piece leaves as soon as it lands.
 
     Examples
     --------
@@ -129,19 +143,39 @@ def reach_probability(
     square
     0             0.358
     90            0.792
+
+    The chance of winning without meeting a snake:
+
+    >>> board = sl.Board.classic(overshoot="exact")
+    >>> board.reach_probability(100, avoid=board.snakes, on="landing").loc[0].round(4).item()
+    0.1065
     """
     targets, avoided = _squares(self, target, "target"), _squares(self, avoid, "avoid")
-    if not targets:
+    if not targets.any():
         raise ValueError("target is empty; give at least one square")
-    for both in set(targets) & set(avoided):
-        raise ValueError(f"square {both} is both a target and to be avoided; choose one")
-    found = visits.reach_probability(self._engines.chain, targets, avoided)
+    if (both := targets & avoided).any():
+        raise ValueError(f"square {both.argmax()} is both a target and to be avoided; choose one")
+    if not isinstance(on, str) or on not in ("rest", "landing"):
+        raise ValueError(f"on is {show(on)}; give 'rest' or 'landing'")
+    table, chain, named = self._engines.table, self._engines.chain, targets | avoided
+    if on == "landing":
+        chain = visits.ending_at_landings(table, chain, self.jumps, named)
+    elif skipped := np.flatnonzero(named & visits.only_passed(table, self.jumps)).tolist():
+        which = f"square {skipped[0]}" if len(skipped) == 1 else f"squares {show(skipped)}"
+        warn(
+            f"no piece rests on {which}, so landing there does not count; "
+            "pass on='landing' to count it",
+            SkippedSquareWarning,
+        )
+    found = visits.reach_probability(chain, targets, avoided)
     chances = _or_missing(found.values[: self.size + 1], "probability")
     return frame({"probability": chances}, ("square", 0), **provenance([found]))
 
 
 def traps(self: "Board") -> pd.DataFrame:
     """The squares from which the game can never be finished, decided from the graph of moves.
+
+    They are those of a piece that holds the shields that it began with.
 
     Returns
     -------
@@ -159,16 +193,18 @@ def traps(self: "Board") -> pd.DataFrame:
     """
     chain = self._engines.chain
     squares = np.flatnonzero(~chain.live[: self.size + 1]).astype(np.int64)
-    reached = graph.reachable(chain.targets, self.start)
-    return frame({"reachable": reached[squares]}, pd.Index(squares, name="square"))
+    reached = chain.square[graph.reachable(chain.targets, self.start) & ~chain.live]
+    return frame({"reachable": np.isin(squares, reached)}, pd.Index(squares, name="square"))
 
 
-def _squares(self: "Board", given: int | Iterable[int], name: str) -> list[int]:
-    squares = listed(given)
-    for square in squares:
+def _squares(self: "Board", given: Any, name: str) -> Mask:
+    """The squares that a user names, read no further than the first fault."""
+    named = np.zeros(self.size + 1, dtype=bool)
+    for square in given if isinstance(given, range | Iterator) else listed(given):
         if not is_whole(square) or not 0 <= square <= self.size:
             raise ValueError(f"{name} has {show(square)}; give squares from 0 to {self.size}")
-    return [int(square) for square in squares]
+        named[int(square)] = True
+    return named
 
 
 def _or_missing(values: Numbers, column: str, wanted: Mask | bool = True) -> Numbers:

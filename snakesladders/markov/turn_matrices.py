@@ -1,4 +1,4 @@
-"""The sparse matrices that users see, indexed by square."""
+"""The sparse matrices that users see."""
 
 from typing import TYPE_CHECKING
 
@@ -23,14 +23,14 @@ def matrix_of(targets: Ints, chances: Floats) -> "csr_array":
     return matrix
 
 
-def turn_matrix(chain: Chain, turns: int) -> "csr_array":
-    """The chances of going from square to square in so many whole turns."""
-    squares, what = chain.finish + 1, f"transition_matrix({turns}) on this board"
+def turn_matrix(chain: Chain, turn_states: int, turns: int) -> "csr_array":
+    """The chances of going in so many whole turns between the states on which one can begin."""
+    what = f"transition_matrix({turns}) on this board"
     if turns == 0:
-        return matrix_of(np.arange(squares, dtype=np.int32)[:, None], np.ones(1))
+        return matrix_of(np.arange(turn_states, dtype=np.int32)[:, None], np.ones(1))
     if turns > 1:
-        _check_spread(chain, turns, what)
-    result = one = _one_turn(chain, what)[:squares, :squares]
+        _check_spread(chain, turn_states, turns, what)
+    result = one = _one_turn(chain, what)[:turn_states, :turn_states]
     for bit in f"{turns:b}"[1:]:
         result = _product(result, result, what)
         if bit == "1":
@@ -51,7 +51,7 @@ def _one_turn(chain: Chain, what: str) -> "csr_array":
         turn, stops = turn + _product(again, turn, what), stops + again @ stops
         again = _product(again, again, what)
         totals = np.repeat(stops + again.sum(axis=1), np.diff(again.indptr))
-        again.data /= totals  # As above; and a chance that rounds to 1 must still decay.
+        again.data /= totals  # So that a chance that rounds to 1 still decays.
     return turn
 
 
@@ -59,19 +59,19 @@ def _sample(rows: int) -> Ints:
     return np.linspace(0, rows - 1, 16, endpoint=False).astype(np.intp)
 
 
-def _check_spread(chain: Chain, turns: int, what: str) -> None:
-    """Refuse before any work, if games from a few sample squares spread too wide."""
-    squares, origins = chain.finish + 1, _sample(chain.finish)
-    if squares**2 <= limits.CELLS.most:
+def _check_spread(chain: Chain, turn_states: int, turns: int, what: str) -> None:
+    """Refuse before any work, if games from a few sample states spread too wide."""
+    origins = _sample(turn_states - 1)
+    if turn_states**2 <= limits.CELLS.most:
         return
     origin, state = np.arange(len(origins)), origins
     for turn in range(1, min(turns, 500) + 1):
         pairs = np.unique(origin[:, None] * len(chain) + chain.targets[state])
         origin, state = np.divmod(pairs, len(chain))
-        cells = int((state < squares).sum()) * squares // len(origins)
+        cells = int((state < turn_states).sum()) * turn_states // len(origins)
         limits.CELLS.check(cells, what, _CURE)
         if 2 * turn <= turns:  # A matrix this full would have to be squared.
-            limits.PRODUCT.check(cells**2 // squares, what, _CURE)
+            limits.PRODUCT.check(cells**2 // turn_states, what, _CURE)
 
 
 def _product(left: "csr_array", right: "csr_array", what: str) -> "csr_array":

@@ -7,75 +7,97 @@ import numpy as np
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from ..linalg.elimination import Solution
+from ..model.jump_sites import jump_ends
 from ..model.move_table import MoveTable
 from ..rules.jumps import Jumps
 from .chain import Chain, representable
 from .step import Step
 
 
-def rolls_from(chain: Chain, start: int) -> Solution:
-    """The expected number of rolls made from each state: infinite in a pit that can be reached."""
+def moves_from(chain: Chain, start: int) -> Solution:
+    """The expected number of moves made from each state: infinite in a closed class, if reached."""
     found = chain.solver.solve_transposed(chain.numbers(chain.mask(start) & chain.transient))
     reached = graph.reachable(chain.targets, start)
-    rolls = representable(
+    made = representable(
         np.where(reached, np.maximum(found.values, 0), 0), "the length of the game"
     )
-    rolls[reached & (chain.closed_classes > 0)] = np.inf
-    return found._replace(values=rolls)
+    made[reached & (chain.closed_classes > 0)] = np.inf
+    made[chain.finish] = 0
+    return found._replace(values=made)
 
 
-def arrivals(chain: Chain, rolls: Floats, squares: Ints, among: Mask | bool = True) -> Floats:
-    """How often a move `among` those marked is made, totalled by its entry in `squares`."""
-    flow = np.where(among, rolls[:, None] * chain.chances, 0)
-    return np.asarray(np.bincount(squares.ravel(), flow.ravel(), chain.finish + 1), dtype=float)
-
-
-def turns_begun(chain: Chain, rolls: Floats, start: int) -> Floats:
-    """The expected number of turns that begin on each square."""
-    ends = chain.counts["turns"] & (chain.targets != chain.finish)
-    begun = arrivals(chain, rolls, chain.square[chain.targets], ends)
-    begun[start] += 1
+def turns_begun(table: MoveTable, chain: Chain, made: Floats) -> Floats:
+    """The expected number of turns that begin on each square, from the moves `made`."""
+    ends = table.moves.ends_turn & (chain.targets != chain.finish)
+    begun = _by_square(table, chain, made, chain.square[chain.targets], ends)
+    begun[table.start] += 1
     return begun
 
 
-def jump_uses(table: MoveTable, chain: Chain, rolls: Floats, jumps: Jumps) -> Floats:
+def landings(table: MoveTable, chain: Chain, made: Floats) -> Floats:
+    """The expected number of rolls that land on each square."""
+    return _by_square(table, chain, made, table.moves.landed, table.moves.rolled)
+
+
+def jump_uses(table: MoveTable, chain: Chain, made: Floats, jumps: Jumps) -> Floats:
     """The expected number of times that each jump is taken."""
     moves = table.moves
-    taken = moves.ladders + moves.snakes
-    uses = arrivals(chain, rolls, moves.landed, taken > 0)
-    if taken.max() > 1:  # Chained: pass each jump's uses on to the one that it leads to.
-        length = np.zeros(len(uses), dtype=np.int64)
-        length[moves.landed[taken > 0]] = taken[taken > 0]
-        end = np.zeros(len(uses), dtype=np.int64)
-        end[jumps.starts] = jumps.ends
-        squares = np.flatnonzero(length > 1)
-        flow, left = uses[squares], length[squares] - 1
-        while len(squares):
-            squares = end[squares]
-            np.add.at(uses, squares, flow)
-            more = left > 1
-            squares, flow, left = squares[more], flow[more], left[more] - 1
+    uses = _by_square(table, chain, made, moves.landed, moves.ladders + moves.snakes > 0)
+    for cells, square, left in jump_ends(table, jumps):
+        state, outcome = np.divmod(cells[left > 0], len(chain.chances))
+        np.add.at(uses, square[left > 0], made[state] * chain.chances[outcome])
     return uses[jumps.starts]
 
 
-def reach_probability(chain: Chain, targets: list[int], avoid: list[int]) -> Solution:
-    """From each state, the chance of resting on one of `targets` before any of `avoid`.
+def ending_at_landings(table: MoveTable, chain: Chain, jumps: Jumps, stops: Mask) -> Chain:
+    """The game in which a move ends on the first of these squares that it touches."""
+    moves = table.moves
+    stopped = moves.played & stops[moves.landed]
+    targets = np.where(stopped, moves.landed, chain.targets)
+    for cells, square, _ in jump_ends(table, jumps):
+        first = stops[square] & ~stopped.take(cells)
+        targets.put(cells[first], square[first])
+        stopped.put(cells[first], True)
+    return replace(chain, targets=targets)
 
-    This is the finish probability of another game, which those squares win and these trap.
+
+def only_passed(table: MoveTable, jumps: Jumps) -> Mask:
+    """The squares that hold a jump or are landed on, but on which no piece begins or rests."""
+    moves, passed = table.moves, np.zeros(table.size + 1, dtype=bool)
+    rests_on = table.square[moves.next_state]
+    passed[jumps.starts] = passed[moves.landed[moves.played]] = True
+    passed[rests_on[moves.played | (rests_on != table.square[:, None])]] = False
+    passed[table.start] = False
+    return passed
+
+
+def reach_probability(chain: Chain, targets: Mask, avoid: Mask) -> Solution:
+    """From each state, the chance of resting on one of the squares `targets` before any `avoid`.
+
+    This is the finish probability of another game, in which `targets` win and `avoid` are traps.
     """
-    won, moves = len(chain), chain.stopped_on(np.isin(chain.square, avoid)).targets
+    won, moves = len(chain), chain.stopped_on(avoid[chain.square]).targets
     moves = np.vstack([moves, np.full_like(moves[:1], won)])
-    moves[np.flatnonzero(np.isin(chain.square, targets))] = won
-    square = np.append(chain.square, chain.square[targets[0]])
+    moves[np.flatnonzero(targets[chain.square])] = won
+    square = np.append(chain.square, chain.square[targets.argmax()])
     return replace(chain, targets=moves, counts={}, finish=won, square=square).finish_probability
 
 
-def positions(chain: Chain, start: int, turns: int) -> Floats:
+def positions(table: MoveTable, chain: Chain, turns: int) -> Floats:
     """The chance of being on each square after each turn from 0 to `turns`."""
-    step, mass = Step(chain), chain.numbers(chain.mask(start))
-    history = np.empty((turns + 1, chain.finish + 1))
+    step, mass = Step(chain), chain.numbers(chain.mask(table.start))
+    history = np.empty((turns + 1, table.size + 1))
+    others = slice(table.size + 1, table.turn_states)
     for row in history:
         row[:] = mass[: len(row)]
+        np.add.at(row, table.square[others], mass[others])
         mass = step.advance(mass)
-    history[:, -1] = history[:, -1].cumsum()  # A step shows only those who have just finished.
+    # A step shows on the goal only those who have just finished.
+    history[:, table.goal] = history[:, table.goal].cumsum()
     return history
+
+
+def _by_square(table: MoveTable, chain: Chain, made: Floats, squares: Ints, among: Mask) -> Floats:
+    """How often a move `among` those marked is made, totalled by its entry in `squares`."""
+    flow = np.where(among, made[:, None] * chain.chances, 0)
+    return np.asarray(np.bincount(squares.ravel(), flow.ravel(), table.size + 1), dtype=float)
