@@ -134,12 +134,14 @@ class Board:
         )
         self._engines.check()
 
-    # How long a game lasts, and who wins
+    # How long a game lasts
     exact_distribution = length_questions.exact_distribution
     count_distribution = length_questions.count_distribution
     summary = length_questions.summary
     quantiles = length_questions.quantiles
     impossible_turns = length_questions.impossible_turns
+
+    # Who wins
     win_probabilities = length_questions.win_probabilities
 
     # Square by square
@@ -149,17 +151,18 @@ class Board:
     reach_probability = square_questions.reach_probability
     traps = square_questions.traps
 
-    # Jump by jump
+    # What a jump, a face or a choice is worth
     jump_stats = jump_questions.jump_stats
     jump_effects = jump_questions.jump_effects
-
-    # Choices
     best_play = choice_questions.best_play
 
     # As matrices
+    states = matrix_questions.states
     roll_matrix = matrix_questions.roll_matrix
     jump_matrix = matrix_questions.jump_matrix
     transition_matrix = matrix_questions.transition_matrix
+    transient_matrix = matrix_questions.transient_matrix
+    fundamental_matrix = matrix_questions.fundamental_matrix
 
     # Rolling the dice
     simulate = simulated_games.simulate
