@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from .. import limits
-from .._util.arguments import real, show, whole
+from .._util.arguments import counted, real, show, whole
 from .._util.progress import progress_bar
 from ..board import Board, engines_of
 from ..errors import BoardError
+from ..plot.grid import Grid
 from ..rules.game_rules import as_size
 from ..rules.jumps import JumpsLike
 from ..rules.players import ONE
 from ..simulation.dice import plain_seed
-from .brief import Brief, DesignError, Draft, Jump, Target
+from .brief import Brief, Candidate, DesignError, PlacedJump, Target
+from .legibility import Legibility
 from .search import Search
 
 
@@ -32,6 +34,10 @@ def design_board(
     starts: Iterable[int] | None = None,
     min_span: int = 1,
     max_span: int | None = None,
+    min_rows: int = 0,
+    max_crossings: int | None = None,
+    columns: int | None = None,
+    max_edge: float | None = None,
     keep: JumpsLike = (),
     max_steps: int = 2_000,
     seed: Any = None,
@@ -41,7 +47,7 @@ def design_board(
     """A playable board whose games last as long as you ask.
 
     No player can be trapped, every jump can be reached, none starts where a player does, and no
-    placed jump shares a square with another.
+    placed jump shares a square with another, or with a special.
 
     Parameters
     ----------
@@ -57,6 +63,15 @@ def design_board(
         How many play, or the square on which each begins. A turn is then a whole round.
     min_span, max_span : int
         The fewest and most squares that a placed jump may cover.
+    min_rows : int
+        The fewest rows that a placed jump may climb or fall, as `plot.board` draws it.
+    max_crossings : int, optional
+        The most pairs of jumps that may cross there. A jump that passes within half a square of
+        another's end, or of a special square, crosses it too.
+    columns : int, optional
+        The squares in a row, for those two. Give the same to `plot.board`.
+    max_edge : float, optional
+        The most by which the first player's chance of winning may exceed ``1 / players``.
     keep : jumps
         Your own, which stay where they are.
     max_steps : int
@@ -66,7 +81,7 @@ def design_board(
     progress : bool, optional
         Show a bar. By default one appears in a terminal or a notebook, after a couple of seconds.
     **fields
-        The board's ``die``, ``overshoot``, ``start`` and ``rules``.
+        Any other field of `Board`, such as ``die`` or ``rules``. Special ``squares`` stay put.
 
     Returns
     -------
@@ -86,7 +101,8 @@ def design_board(
     1              25.0       12.0
     """
     std = None if std_turns is None else real(std_turns, "std_turns")
-    target = Target(real(mean_turns, "mean_turns"), std, real(tol, "tol"))
+    edge = None if max_edge is None else real(max_edge, "max_edge", 0, 1)
+    target = Target(real(mean_turns, "mean_turns"), std, real(tol, "tol"), edge)
     max_steps = whole(max_steps, "max_steps", 1)
     limits.DESIGN_STEPS.check(max_steps, "this search", "lower max_steps")
     bare = _bare_board(size, keep, fields)
@@ -99,19 +115,29 @@ def design_board(
         min_span,
         bare.size if max_span is None else min(whole(max_span, "max_span", min_span), bare.size),
         target,
+        Legibility(
+            Grid.of(bare.size, columns),
+            np.array(list(bare.squares), dtype=np.int64),
+            min(whole(min_rows, "min_rows"), bare.size + 1),
+            None if max_crossings is None else whole(max_crossings, "max_crossings"),
+        ),
     )
+    if edge is not None and len(brief.starts) == 1:
+        raise ValueError(
+            f"max_edge is {edge:g}, but one player has no edge; give players=2 or more"
+        )
     for check in (_check_kept, _check_room, _check_pace):
         check(brief)
 
-    best, drafts = None, Search(brief, np.random.default_rng(plain_seed(seed))).drafts()
+    best, candidates = None, Search(brief, np.random.default_rng(plain_seed(seed))).candidates()
     with progress_bar(max_steps, "boards", progress) as advance:
-        for draft in islice(drafts, max_steps):
+        for candidate in islice(candidates, max_steps):
             advance(1)
-            if draft.miss <= target.tol:
-                return draft.board
-            if best is None or draft.miss < best.miss:
-                best = draft
-    raise _failure(target, best, max_steps)
+            if candidate.miss <= target.tol:
+                return candidate.board
+            if best is None or candidate.miss < best.miss:
+                best = candidate
+    raise _failure(brief, best, max_steps)
 
 
 def _bare_board(size: int, keep: JumpsLike, fields: dict[str, Any]) -> Board:
@@ -120,9 +146,9 @@ def _bare_board(size: int, keep: JumpsLike, fields: dict[str, Any]) -> Board:
     if "jumps" in fields:
         raise BoardError("design_board places the jumps; give your own as keep=")
     bare = Board.from_jumps(keep, size, **fields)
-    limits.DESIGN_STATES.check(
-        len(engines_of(bare).chain), what, "use fewer squares or a lower streak_limit"
-    )
+    table = engines_of(bare).decisions.wide
+    limits.DESIGN_STATES.check(len(table.square), what, "use fewer squares or a lower streak_limit")
+    limits.DESIGN_TURN_STATES.check(table.turn_states, what, "use fewer shields or missed turns")
     return bare
 
 
@@ -146,10 +172,19 @@ def _check_kept(brief: Brief) -> None:
             raise DesignError(
                 f"the kept jumps from {ends[end]} and {start} both end on {end}; move one"
             )
+    most = brief.legibility.max_crossings
+    if (
+        most is not None
+        and (kept := brief.legibility.crossings(brief.with_kept(frozenset()))) > most
+    ):
+        raise DesignError(
+            f"max_crossings={most}, but the kept jumps alone make {counted(kept, 'crossing')}; "
+            "move one, or allow more"
+        )
 
 
 def _check_room(brief: Brief) -> None:
-    bare, nothing, jumps = brief.bare, frozenset[Jump](), brief.ladders + brief.snakes
+    bare, nothing, jumps = brief.bare, frozenset[PlacedJump](), brief.ladders + brief.snakes
     free = int(brief.free(nothing).sum())
     if 2 * jumps > free:
         raise DesignError(
@@ -165,17 +200,18 @@ def _check_room(brief: Brief) -> None:
         (jumps, ladders | snakes.T),
     ):
         if count > min(rising.any(axis=0).sum(), rising.any(axis=1).sum()):
+            rows = brief.legibility.min_rows
             raise DesignError(
-                f"there is no room for {count} jump{'s' * (count > 1)} with "
-                f"min_span={show(brief.min_span)} and max_span={brief.max_span}; "
-                "allow other spans, or ask for fewer"
+                f"there is no room for {counted(count, 'jump')} with "
+                f"min_span={show(brief.min_span)} and max_span={brief.max_span}"
+                f"{f' and min_rows={rows}' if rows else ''}; allow other spans, or ask for fewer"
             )
 
 
 def _check_pace(brief: Brief) -> None:
-    """Refuse a mean that the luckiest game could not match."""
+    """Refuse a mean that the luckiest game could not match. With some rules, that is one turn."""
     bare, fewest = brief.bare, 1
-    if not bare.rules.roll_again_on:
+    if engines_of(bare).rules.is_basic and not bare.rules.roll_again_on:
         climb = brief.ladders * brief.max_span + (bare.ladders.ends - bare.ladders.starts).sum()
         walk = bare.size - max(bare.start, *brief.starts) - climb
         fewest = max(1, math.ceil(walk / max(engines_of(bare).rules.faces[-1], 1)))
@@ -186,11 +222,20 @@ def _check_pace(brief: Brief) -> None:
         )
 
 
-def _failure(target: Target, best: Draft | None, max_steps: int) -> DesignError:
+def _failure(brief: Brief, best: Candidate | None, max_steps: int) -> DesignError:
+    target, most = brief.target, brief.legibility.max_crossings
     if best is None:
+        crossings = "" if most is None else f", within max_crossings={most}"
         return DesignError(
-            "found no way to place the jumps so that each can be reached and every game ends; "
-            "ask for fewer, allow other spans, or change keep or the die"
+            "found no way to place the jumps so that each can be reached and every game ends"
+            f"{crossings}; ask for fewer, allow other spans, or change keep or the die"
+        )
+    if target.max_edge is not None and best.edge > target.max_edge:
+        return DesignError(
+            f"the closest board found has mean_turns={best.mean:.4g} and an edge of "
+            f"{best.edge:.4g}, past max_edge={target.max_edge:g}; raise that, or allow a longer "
+            "game or a wider spread, or take this error's .board",
+            best.board,
         )
     std = "" if target.std is None else f" and std_turns={best.std:.12g}"
     cure = f"raise tol or max_steps={max_steps}, or " if best.placed else ""

@@ -1,7 +1,7 @@
 """A walk among playable boards: lift a jump, and put it down where it does most good.
 
-The walk never returns to a board, so it climbs out of small hollows. From a large one it starts
-afresh.
+This is a tabu search: it never returns to a board, so it escapes small local minima. When it stops
+getting closer, it starts afresh.
 """
 
 from collections.abc import Iterable, Iterator
@@ -10,13 +10,17 @@ from operator import itemgetter
 
 import numpy as np
 
-from .._util.array_types import Mask
+from .. import limits
+from .._util.array_types import Ints, Mask
+from ..board import engines_of
+from ..errors import EndlessError
+from ..rules.special_squares import Shield
 from . import forecast
-from .brief import Brief, Draft, Jump, Placement, is_ladder
+from .brief import Brief, Candidate, PlacedJump, Placement, is_ladder
 from .pairs import PairFinder
 
-_DRAWS = 100  # Random boards to draw, before deciding that none is playable.
 _SHORTLIST = 64  # Places for a lifted jump.
+_SCREENED = 2_000  # Places whose crossings are counted, to fill the shortlist.
 _THIRDS = 24  # Places for the third jump, in a step that moves three.
 _TRIES = 8  # Unplayable boards to pass over in one step.
 _PATIENCE = 15  # Steps for each jump, without getting closer, before a fresh start.
@@ -31,99 +35,123 @@ class Search:
         self._brief, self._rng = brief, rng
         self._seen: set[int] = set()
 
-    def drafts(self) -> Iterator[Draft]:
+    def candidates(self) -> Iterator[Candidate]:
         """A board for each step. They end only if no playable one is drawn, or nothing can move."""
-        while draft := self._drawn():
-            yield draft
-            if not draft.placed:
+        while candidate := self._drawn():
+            yield candidate
+            if not candidate.placed:
                 return
-            yield from self._walk(draft)
+            yield from self._walk(candidate)
 
-    def _drawn(self) -> Draft | None:
+    def _drawn(self) -> Candidate | None:
         """A playable board, at random."""
-        brief = self._brief
-        # Squares that no piece lands on are no use, unless a jump is needed to get past a trap.
-        usable = brief.landed_on(brief.bare) | (not brief.always_ends(brief.bare))
-        for _ in range(_DRAWS):
-            placed = self._scattered(usable & brief.free(frozenset()))
-            if placed is not None and (draft := brief.draft(placed)):
-                return draft
+        usable = self._brief.usable()
+        for draw in range(limits.RANDOM_DRAWS):
+            placed = self._scattered(usable.copy(), draw)
+            if placed is not None and (candidate := self._brief.candidate(placed)):
+                return candidate
         return None
 
-    def _scattered(self, free: Mask) -> Placement | None:
-        brief, rng, placed = self._brief, self._rng, set()
+    def _scattered(self, free: Mask, draw: int) -> Placement | None:
+        brief, rng, placed = self._brief, self._rng, Placement()
         for ladder in rng.permutation([True] * brief.ladders + [False] * brief.snakes):
             for start in rng.permutation(np.flatnonzero(free)):
-                if len(ends := np.flatnonzero(brief.spans[ladder][start] & free)):
+                ends = np.flatnonzero(brief.spans[ladder][start] & free)
+                if (end := self._any_end(start, ends, placed, draw)) is not None:
                     break
             else:
                 return None
-            end = rng.choice(ends)
             free[[start, end]] = False
-            placed.add((int(start), int(end)))
-        return frozenset(placed)
+            placed |= {(int(start), end)}
+        return placed
 
-    def _walk(self, draft: Draft) -> Iterator[Draft]:
-        closest, stalled = draft.miss, 0
-        while stalled < _PATIENCE * len(draft.placed):
-            moved = self._moved(draft)
+    def _any_end(self, start: int, ends: Ints, placed: Placement, draw: int) -> int | None:
+        """One of these ends. Long jumps leave less room uncrossed, so later draws avoid them."""
+        legibility, chances = self._brief.legibility, None
+        if legibility.max_crossings is not None:
+            jumps = np.column_stack([np.full_like(ends, start), ends])
+            jumps = jumps[self._within_crossings(jumps, placed)]
+            ends, weights = jumps[:, 1], legibility.lengths(jumps) ** -draw
+            chances = weights / weights.sum()
+        return int(self._rng.choice(ends, p=chances)) if len(ends) else None
+
+    def _within_crossings(self, new: Ints, placed: Placement) -> Mask:
+        """Whether each of the `new` jumps could join these, and keep to ``max_crossings``."""
+        legibility, jumps = self._brief.legibility, self._brief.with_kept(placed)
+        crossings = legibility.crossings(jumps) + legibility.crossings_added(new, jumps)
+        return np.asarray(crossings <= legibility.max_crossings)
+
+    def _walk(self, candidate: Candidate) -> Iterator[Candidate]:
+        closest, stalled = candidate.miss, 0
+        while stalled < _PATIENCE * len(candidate.placed):
+            moved = self._moved(candidate)
             stalled += 1 if moved else _PATIENCE  # A board too full to change is soon left.
-            draft = moved or draft
-            if draft.miss < closest:
-                closest, stalled = draft.miss, 0
-            yield draft
+            candidate = moved or candidate
+            if candidate.miss < closest:
+                closest, stalled = candidate.miss, 0
+            yield candidate
 
-    def _moved(self, draft: Draft) -> Draft | None:
+    def _moved(self, candidate: Candidate) -> Candidate | None:
         """The most promising board near this one that is new and playable."""
-        self._seen.add(hash(draft.placed))
+        self._seen.add(hash(candidate.placed))
         try:
             with np.errstate(all="ignore"):  # A jump that makes a trap divides by about zero.
-                shortlist = self._three_moved(draft) if self._wants_pairs(draft) else []
-                shortlist = shortlist or self._one_moved(draft)
-        except np.linalg.LinAlgError:  # The game is too long for a forecast.
+                shortlist = self._three_moved(candidate) if self._wants_pairs(candidate) else []
+                shortlist = shortlist or self._one_moved(candidate)
+        except (np.linalg.LinAlgError, EndlessError):  # Without the jump, the game is too long.
             return None
         tries = islice(self._unseen(shortlist), _TRIES)
-        return next(filter(None, map(self._brief.draft, tries)), None)
+        return next(filter(None, map(self._brief.candidate, tries)), None)
 
-    def _one_moved(self, draft: Draft) -> list[Placement]:
-        jump = self._any_of(draft.placed)
-        rest = draft.placed - {jump}
+    def _one_moved(self, candidate: Candidate) -> list[Placement]:
+        jump = self._any_of(candidate.placed)
+        rest = candidate.placed - {jump}
         room = self._brief.room(rest, is_ladder(jump))
-        misses = forecast.misses(self._brief, draft, jump)[room]
-        misses *= self._rng.uniform(1, 1.001, len(misses))  # Lest rounding be what breaks a tie.
-        best = np.argwhere(room)[np.argsort(misses)[:_SHORTLIST]]
-        return [rest | {(start, end)} for start, end in best.tolist()]
+        misses = forecast.misses(self._brief, candidate, jump)[room]
+        misses *= self._rng.uniform(1, 1.001, len(misses))  # So that rounding breaks no tie.
+        ranked = np.argwhere(room)[np.argsort(misses)]
+        if self._brief.legibility.max_crossings is not None and len(ranked):
+            # The best few hundred, and ever fewer of the rest.
+            ranked = ranked[np.unique(np.geomspace(1, len(ranked), _SCREENED).astype(int)) - 1]
+            ranked = ranked[self._within_crossings(ranked, rest)]
+        return [rest | {(start, end)} for start, end in ranked[:_SHORTLIST].tolist()]
 
-    def _wants_pairs(self, draft: Draft) -> bool:
+    def _wants_pairs(self, candidate: Candidate) -> bool:
         """Whether only the last digits are wrong, and the forecast is exact enough to mend them."""
-        brief = self._brief
-        exact = len(brief.starts) == 1 and not brief.bare.rules.streak_limit
-        fine = brief.target.std is None and brief.target.tol < _FINE * draft.mean
-        return exact and fine and draft.miss < _CLOSE * draft.mean and len(draft.placed) > 2
+        brief, rules = self._brief, engines_of(self._brief.bare).rules
+        remembers = (
+            rules.house.streak_limit or rules.house.shields or Shield() in rules.squares.values()
+        )
+        if len(brief.starts) > 1 or remembers or rules.has_choices:
+            return False
+        if brief.target.std is not None or brief.legibility.max_crossings is not None:
+            return False
+        fine = brief.target.tol < _FINE * candidate.mean
+        return fine and candidate.miss < _CLOSE * candidate.mean and len(candidate.placed) > 2
 
-    def _three_moved(self, draft: Draft) -> list[Placement]:
+    def _three_moved(self, candidate: Candidate) -> list[Placement]:
         """Lift the two least used jumps, move a third to suit them, and put them down together."""
         brief, start = self._brief, self._brief.starts[0]
-        uses = forecast.Sketch(draft.board).update().landings[start].astype(np.float32)
-        pair = sorted(draft.placed, key=lambda jump: (uses[jump[0]], jump))[:2]
-        third = self._any_of(draft.placed.difference(pair))
-        rest = draft.placed - {*pair, third}
+        uses = forecast.DenseGame(candidate.board).solved().landings[start].astype(np.float32)
+        pair = sorted(candidate.placed, key=lambda jump: (uses[jump[0]], jump))[:2]
+        third = self._any_of(candidate.placed.difference(pair))
+        rest = candidate.placed - {*pair, third}
         rooms = np.array([brief.room(rest, is_ladder(jump)) for jump in (third, *pair)])
-        rooms[:, :, -1] = False  # A ladder to the finish would need a formula of its own.
+        rooms[:, :, engines_of(brief.bare).rules.goal] = False  # That needs another formula.
         if not rooms.any(axis=(1, 2)).all():
             return []
 
-        update = forecast.Sketch(brief.board(rest)).update()
-        finder, found = PairFinder(update, start, brief.target.mean, rooms[1:]), []
-        grounds = self._unseen(rest | {jump} for jump in finder.thirds(rooms[0]))
-        for ground in islice(grounds, _THIRDS):
-            self._seen.add(hash(ground))
-            miss, jumps = finder.after(*ground - rest).best()
-            found.append((miss, ground | jumps))
+        solved = forecast.DenseGame(brief.board(rest)).solved()
+        finder, found = PairFinder(solved, start, brief.target.mean, rooms[1:]), []
+        bases = self._unseen(rest | {jump} for jump in finder.thirds(rooms[0]))
+        for base in islice(bases, _THIRDS):
+            self._seen.add(hash(base))
+            miss, jumps = finder.after(*base - rest).best()
+            found.append((miss, base | jumps))
         return [placed for miss, placed in sorted(found, key=itemgetter(0)) if miss < np.inf]
 
     def _unseen(self, placements: Iterable[Placement]) -> Iterator[Placement]:
         return (placed for placed in placements if hash(placed) not in self._seen)
 
-    def _any_of(self, placed: Placement) -> Jump:
+    def _any_of(self, placed: Placement) -> PlacedJump:
         return sorted(placed)[int(self._rng.integers(len(placed)))]

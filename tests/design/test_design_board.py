@@ -2,12 +2,20 @@ import pickle
 
 import numpy as np
 import pytest
-from boards import THREE_SIXES, wrap_around
+from boards import THREE_SIXES, leap_or_slip, option_by_square, wrap_around
 
 import snakesladders as sl
 
 SMALL = {"size": 40, "ladders": 3, "snakes": 4, "seed": 1}
 WALL = {square: square - 10 for square in range(21, 27)}
+SPECIALS = {
+    5: sl.MissTurn(2),
+    9: sl.RollAgain(),
+    14: sl.Hold((1, 6)),
+    20: sl.Chance({20: 1, 30: 1}),
+    25: sl.Shield(),
+}
+FIELDS = {"die", "overshoot", "start", "rules", "goal", "squares", "move", "strategy"}
 
 REQUESTS = {
     "a mean": {"mean_turns": 15},
@@ -29,6 +37,33 @@ REQUESTS = {
     "bounded spans": {"mean_turns": 13, "min_span": 4, "max_span": 9},
     "kept jumps": {"mean_turns": 20, "keep": {39: 1, 5: 6}, "min_span": 3, "max_span": 20},
     "a kept wall to bridge": {"mean_turns": 25, "keep": WALL, "snakes": 7, "tol": 0.1},
+    "special squares": {"mean_turns": 17, "squares": SPECIALS, "tol": 0.05},
+    "an early goal": {"mean_turns": 20, "std_turns": 12, "goal": 37, "overshoot": "bounce"},
+    "many digits, with missed turns": {
+        "mean_turns": 21.1234567,
+        "tol": 1e-6,
+        "goal": 39,
+        "overshoot": "bounce",
+        "squares": {5: sl.MissTurn()},
+    },
+    "rolling again to fit": {"mean_turns": 14, "overshoot": "reroll"},
+    "a move rule that outruns the die": {
+        "mean_turns": 2,
+        "tol": 0.2,
+        "max_span": 2,
+        "move": lambda square, roll, size: min(square + 7 * roll + square % 2, size),
+    },
+    "a move rule with chances": {"mean_turns": 14, "move": leap_or_slip},
+    "a backward face": {"mean_turns": 25, "die": {-2: 1, 1: 1, 4: 1, 5: 1}},
+    "shields": {"mean_turns": 15, "rules": sl.HouseRules(shields=1), "tol": 0.05},
+    "a choice of dice": {"mean_turns": 13, "die": sl.Choice({"d3": 3, "d6": 6})},
+    "a strategy": {
+        "mean_turns": 16,
+        "strategy": option_by_square,
+        "tol": 0.05,
+        "rules": sl.HouseRules(optional_ladders=True),
+    },
+    "a cap on the edge": {"mean_turns": 10, "players": 2, "max_edge": 0.02},
 }
 
 
@@ -43,7 +78,7 @@ def test_the_board_is_playable_and_meets_the_request(asked):
     summary = board.summary(**line_up).iloc[0]
     for name in asked.keys() & {"mean_turns", "std_turns"}:
         assert abs(summary[name] - asked[name]) <= asked.get("tol", 0.01)
-    fields = {name: asked[name] for name in asked.keys() & {"die", "overshoot", "start", "rules"}}
+    fields = {name: asked[name] for name in asked.keys() & FIELDS}
     assert board == sl.Board.from_jumps(board.jumps, asked["size"], **fields)
     assert (len(board.ladders), len(board.snakes)) == (asked["ladders"], asked["snakes"])
 
@@ -52,7 +87,10 @@ def test_the_board_is_playable_and_meets_the_request(asked):
     spans = [abs(end - start) for start, end in board.jumps.items() if start not in kept]
     assert asked.get("min_span", 1) <= min(spans) <= max(spans) <= asked.get("max_span", 100)
     assert len({*board.jumps, *board.jumps.values()}) == 2 * len(board.jumps)
-    assert not board.jumps.keys() & {board.start, *starts}
+    assert not board.jumps.keys() & {board.start, *starts, board.goal}
+    assert not {*board.jumps, *board.jumps.values()} & board.squares.keys()
+    if "max_edge" in asked:
+        assert board.win_probabilities(**line_up).iloc[0, 0] <= 0.5 + asked["max_edge"]
     assert (board.expected_turns().loc[starts, "finish_probability"] == 1).all()
     assert (board.expected_visits().loc[list(board.jumps), "landings"] > 0).all()
 
@@ -63,6 +101,33 @@ def test_a_seed_means_one_board():
     assert design(mean_turns=15, seed=np.random.default_rng(3)) == design(
         mean_turns=15, seed=np.random.default_rng(3)
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "jumps"),
+    [
+        ("a mean", {14: 2, 18: 29, 20: 9, 21: 37, 23: 11, 36: 40, 39: 7}),
+        ("a spread", {8: 3, 12: 16, 13: 25, 22: 26, 30: 27, 32: 19, 38: 28}),
+        ("many digits", {4: 21, 11: 7, 12: 24, 14: 20, 27: 22, 28: 25, 30: 23}),
+        ("four players", {10: 19, 14: 2, 20: 9, 21: 37, 23: 11, 25: 13, 36: 40}),
+    ],
+)
+def test_a_seed_gives_the_board_that_it_gave_in_the_first_release(name, jumps):
+    assert design(**REQUESTS[name]).jumps == jumps
+
+
+def test_an_edge_that_cannot_be_met_is_named():
+    with pytest.raises(sl.DesignError, match=r"an edge of 0\.\d+, past max_edge=0\.001"):
+        design(mean_turns=6, players=2, max_edge=0.001, max_steps=5)
+
+
+def test_a_placement_on_which_a_turn_never_ends_is_passed_over():
+    # Only a rest on 7 ends a turn, and the one jump must not lead round in a circle short of it.
+    fields = {"die": 1, "rules": sl.HouseRules(roll_again_on=1), "squares": {7: sl.MissTurn()}}
+    with pytest.raises(sl.BoardError, match="could never end"):
+        sl.Board(9, snakes={5: 2}, **fields)
+    with pytest.raises(sl.DesignError, match="every game ends"):
+        design(size=9, mean_turns=3, ladders=0, snakes=1, **fields)
 
 
 def test_a_miss_raises_and_carries_the_closest_board():
@@ -119,6 +184,8 @@ def test_progress_is_shown_when_asked_for(capsys):
         ({"ladders": 10**12}, "ladders=1,000,000,000,000"),
         ({"min_span": 38}, "no room for 3 jumps with min_span=38"),
         ({"min_span": 35}, "no room for 7 jumps with min_span=35"),
+        ({"min_rows": 5}, "no room for 3 jumps with .* min_rows=5"),
+        ({"snakes": 15, "min_rows": 2, "max_crossings": 0}, "within max_crossings=0"),
         ({"mean_turns": 0.5}, "fewer than 1;"),
         ({"mean_turns": 4, "max_span": 2}, "fewer than 6;"),
         ({"keep": {2: 9}, "ladders": 0}, "ladders=0, but keep alone has 1"),
@@ -143,6 +210,12 @@ def test_an_impossible_request_is_refused_with_no_board(asked, message):
         ({"tol": 0}, ValueError, "tol is 0"),
         ({"snakes": 1.5}, ValueError, "number of snakes is 1.5"),
         ({"min_span": 5, "max_span": 4}, ValueError, "max_span is 4; give a whole number from 5"),
+        ({"min_rows": -1}, ValueError, "min_rows is -1"),
+        ({"max_crossings": 0.5}, ValueError, "max_crossings is 0.5"),
+        ({"columns": 0}, ValueError, "columns is 0"),
+        ({"max_edge": 5, "players": 2}, ValueError, "max_edge is 5; give a number above 0 and"),
+        ({"max_edge": 0.1}, ValueError, "one player has no edge; give players=2"),
+        ({"squares": dict.fromkeys(range(4), sl.MissTurn(999))}, sl.LimitError, "missed turns"),
         ({"max_steps": 0}, ValueError, "max_steps is 0"),
         ({"seed": "lucky"}, ValueError, "seed is 'lucky'"),
         ({"jumps": {2: 9}}, sl.BoardError, "keep="),

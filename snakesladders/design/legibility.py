@@ -1,0 +1,72 @@
+"""How jumps lie on the drawn board: the rows that each spans, and which of them cross.
+
+A jump is the segment between the centres of two squares. Two jumps *cross* if they come within half
+a square of each other, since one then runs over the other or hides its end. A special square is a
+segment of no length, so a jump that hides its mark crosses it too.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._util.array_types import Ints, Mask, Numbers
+from ..plot.grid import Grid
+
+_CLEARANCE = 0.5  # Squares.
+
+
+@dataclass(frozen=True, eq=False)
+class Legibility:
+    """What keeps a board easy to read. Jumps are given as rows of a start and an end."""
+
+    grid: Grid
+    special_squares: Ints
+    min_rows: int
+    max_crossings: int | None
+
+    def steep(self) -> Mask:
+        """By start and end, the jumps that span enough rows."""
+        row = self._centres.imag
+        return np.asarray(abs(row - row[:, None]) >= self.min_rows)
+
+    def lengths(self, jumps: Ints) -> Numbers:
+        """The length of each jump as drawn, in squares."""
+        starts, ends = self._centres[jumps.T]
+        return np.asarray(abs(ends - starts))
+
+    def crossings(self, jumps: Ints) -> int:
+        """How many crossings a board with these jumps has."""
+        crossing = self._cross(jumps, np.vstack([jumps, self._marks]))
+        return int(np.triu(crossing, 1).sum())
+
+    def crossings_added(self, new: Ints, jumps: Ints) -> Ints:
+        """The crossings that each of the `new` jumps would add to a board with these."""
+        return np.asarray(self._cross(new, np.vstack([jumps, self._marks])).sum(axis=1))
+
+    def _cross(self, some: Ints, others: Ints) -> Mask:
+        """Whether each of `some` crosses each of the `others`."""
+        (a, b), (c, d) = self._centres[some.T][:, :, None], self._centres[others.T]
+        cut = (_side(c, a, b) * _side(d, a, b) < 0) & (_side(a, c, d) * _side(b, c, d) < 0)
+        return np.asarray(cut | _near(a, c, d) | _near(b, c, d) | _near(c, a, b) | _near(d, a, b))
+
+    @cached_property
+    def _centres(self) -> Numbers:
+        return np.array([self.grid.centre(square) for square in range(self.grid.size + 1)])
+
+    @property
+    def _marks(self) -> Ints:
+        return np.column_stack([self.special_squares, self.special_squares])
+
+
+def _side(point: Any, start: Any, end: Any) -> Any:
+    """Positive if the point lies to the left of the line from `start` to `end`."""
+    return ((point - start) * np.conj(end - start)).imag
+
+
+def _near(point: Any, start: Any, end: Any) -> Any:
+    """Whether the point lies within the clearance of the segment."""
+    offset, along = point - start, end - start
+    share = (offset * np.conj(along)).real / np.maximum(abs(along) ** 2, 1)
+    return abs(offset - share.clip(0, 1) * along) < _CLEARANCE
