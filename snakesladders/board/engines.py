@@ -10,8 +10,10 @@ from .._util.array_types import Ints
 from ..errors import BoardError
 from ..markov.chain import Chain
 from ..markov.fastest_play import FastestPlay
+from ..markov.joint_race import JointRace
 from ..markov.policy_iteration import Evaluation
-from ..markov.races import Race, race
+from ..markov.races import Race
+from ..markov.separate_race import SeparateRace
 from ..markov.winning_play import WinningPlay
 from ..model.decisions import DecisionTable
 from ..model.move_table import Moves, MoveTable
@@ -19,7 +21,7 @@ from ..model.one_roll import build_table
 from ..model.own_strategy import policy_of
 from ..rules.choice import Strategy
 from ..rules.game_rules import GameRules
-from ..rules.players import line_up
+from ..rules.players import line_up, until_last
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +75,26 @@ class Engines:
         """The square on which each player begins, from a user's arguments."""
         return line_up(players, starts, self.rules)
 
-    def race(self, players: int, starts: Iterable[int] | None, rational: bool = False) -> Race:
-        """The game of these players."""
-        squares = self.line_up(players, starts)
-        return race(self.table_for(len(squares), rational), self.chain_in(rational), squares)
+    def race(
+        self,
+        players: int,
+        starts: Iterable[int] | None,
+        rational: bool = False,
+        until: str = "first",
+    ) -> Race:
+        """The game of these players, from a user's arguments."""
+        return self.race_from(self.line_up(players, starts), rational, until_last(until))
+
+    def race_from(
+        self, squares: tuple[int, ...], rational: bool = False, until_last: bool = False
+    ) -> Race:
+        """The game of players on squares that have been checked, and warned of, already."""
+        table = self.table_for(len(squares), rational)
+        several = len(squares) > 1
+        meet = several and (table.captured_to is not None or table.replies is not None)
+        chains = (self.chain_in(rational),) * len(squares)
+        kind = JointRace if meet else SeparateRace
+        return kind(chains, squares, until_last and several, table=table)
 
     @cached_property
     def policy(self) -> Ints:

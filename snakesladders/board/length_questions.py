@@ -1,6 +1,5 @@
 """How long a game lasts, and who wins it: exact answers."""
 
-import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +12,12 @@ from .._util.frames import frame
 from ..errors import MissingValueWarning, warn
 from ..markov import distributions, possible_lengths
 from ..markov.chain import COUNTS
-from ..markov.moments import skewness, square_root
-from ..markov.quantiles import median_and_mode, quantile_turns
-from ..markov.races import IndependentRace, Race
-from ..markov.summary import finish_probability, outcome, win_chances
-from ..rules.players import ONE, TWO
+from ..markov.quantiles import quantile_turns
+from ..markov.races import Race
+from ..markov.separate_race import SeparateRace
+from ..markov.summary import summary_row
+from ..markov.totals import finish_probability, win_chances
+from ..rules.players import ONE, TWO, seat_of
 
 if TYPE_CHECKING:
     from .board import Board
@@ -30,6 +30,7 @@ def exact_distribution(
     tol: float = 1e-12,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
     rational: bool = False,
 ) -> pd.DataFrame:
     """The chance that the game ends on each turn.
@@ -42,6 +43,8 @@ def exact_distribution(
         Otherwise, list turns until the chance of finishing later is below this.
     players, starts
         How many play, or the square on which each begins. A turn is then a whole round.
+    until : {"first", "last"}
+        Whether the game ends when the first player finishes, or when all have.
     rational : bool
         Give exact ``Fraction`` values.
 
@@ -61,7 +64,7 @@ def exact_distribution(
     7     0.001908  0.001908  0.998092
     8     0.006131  0.008038  0.991962
     """
-    game = self._engines.race(players, starts, rational)
+    game = self._engines.race(players, starts, rational, until)
     return frame(_listing(game, max_turns, "max_turns", 1, tol), ("turn", 1))
 
 
@@ -98,7 +101,7 @@ def count_distribution(
             f"cannot count {show(of)}; use {', '.join(map(repr, COUNTS))}, "
             "or exact_distribution for turns"
         )
-    game = IndependentRace(self._engines.table, self._engines.chain, (self.start,), name)
+    game = SeparateRace((self._engines.chain,), (self.start,), count=name)
     return frame(_listing(game, max_count, "max_count", 0, tol), (name, 0))
 
 
@@ -107,9 +110,10 @@ def summary(
     *,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
     rational: bool = False,
 ) -> pd.DataFrame:
-    """The game in one row.
+    """The game in one row. The options are those of `exact_distribution`.
 
     Returns
     -------
@@ -128,23 +132,10 @@ def summary(
     players
     1         35.834938        7.0        20.0
     """
-    game = self._engines.race(players, starts)
-    found = outcome(self._engines.race(ONE, game.starts, rational=True) if rational else game)
-    median, mode = median_and_mode(game, float(found.finish_probability))
-    std = square_root(found.variance)
-    row = {
-        "finish_probability": found.finish_probability,
-        "mean_turns": found.mean,
-        "var_turns": found.variance,
-        "std_turns": std,
-        "skew_turns": skewness(found.variance, found.third),
-        "min_turns": game.shortest(),
-        "mode_turns": mode,
-        "median_turns": median,
-        **{f"mean_{name}": mean for name, mean in zip(COUNTS, found.counts, strict=True)},
-    }
-    undefined = {"skew_turns": std in (0, math.inf), "mode_turns": not found.finish_probability}
-    if missing := [name for name in row if row[name] != row[name] and not undefined.get(name)]:
+    game = self._engines.race(players, starts, until=until)
+    in_fractions = self._engines.race_from(game.starts, True, game.until_last) if rational else None
+    row, missing, provenance = summary_row(game, in_fractions=in_fractions)
+    if missing:
         warn(
             f"{', '.join(missing)}: left missing, as games on this board are too long to list "
             "or to hold in a float",
@@ -155,7 +146,7 @@ def summary(
         name: np.array([value], dtype=object if rational and name in exact else float)
         for name, value in row.items()
     }
-    return frame(columns, pd.Index([len(game.starts)], name="players"), **found.provenance)
+    return frame(columns, pd.Index([len(game.starts)], name="players"), **provenance)
 
 
 def quantiles(
@@ -164,6 +155,7 @@ def quantiles(
     *,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
 ) -> pd.DataFrame:
     """For each `q`, the smallest number of turns ``t`` with ``cdf(t) >= q``.
 
@@ -185,7 +177,7 @@ def quantiles(
     for level in given:
         if not is_number(level) or not 0 <= level <= 1:
             raise ValueError(f"q is {show(level)}; give a chance from 0 to 1, such as 0.9")
-    levels, game = np.array(given, dtype=float), self._engines.race(players, starts)
+    levels, game = np.array(given, dtype=float), self._engines.race(players, starts, until=until)
     turns = quantile_turns(game, levels, finish_probability(game))
     if np.isnan(turns).any():
         warn(
@@ -216,9 +208,16 @@ def impossible_turns(self: "Board", max_turns: int) -> pd.DataFrame:
 
 
 def win_probabilities(
-    self: "Board", players: int = TWO, *, starts: Iterable[int] | None = None
+    self: "Board", players: int = TWO, *, starts: Iterable[int] | None = None, to_move: int = 1
 ) -> pd.DataFrame:
     """Each player's chance of winning. If nobody may finish, they sum to less than 1.
+
+    Parameters
+    ----------
+    players, starts
+        How many play, or the square on which each is.
+    to_move : int
+        The player whose turn it is.
 
     Returns
     -------
@@ -234,8 +233,10 @@ def win_probabilities(
     2          0.333206
     3          0.322653
     """
-    chances = win_chances(self._engines.race(players, starts))
-    return frame({"probability": chances}, ("player", 1))
+    squares = self._engines.line_up(players, starts)
+    seat = seat_of(to_move, len(squares))
+    chances = win_chances(self._engines.race_from(squares[seat:] + squares[:seat]))
+    return frame({"probability": np.roll(chances, seat)}, ("player", 1))
 
 
 def _listing(game: Race, last: int | None, name: str, first: int, tol: float) -> dict[str, Any]:
@@ -245,7 +246,7 @@ def _listing(game: Race, last: int | None, name: str, first: int, tol: float) ->
         listing = distributions.whole_distribution(game, tol, f"pass {name} for its beginning")
     else:
         rows = whole(last, name) + 1 - first
-        limit = limits.RATIONAL_TURNS if game.solo.rational else limits.TURNS
+        limit = limits.RATIONAL_TURNS if game.rational else limits.TURNS
         limit.check(rows, f"this {name}", "lower it, or use summary and quantiles")
         listing = distributions.first_turns(
             game, rows, f"lower {name}, or use summary or a simulation"

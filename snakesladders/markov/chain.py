@@ -5,7 +5,8 @@ visits, and ``N b`` the expected total of anything that earns ``b`` per roll. Tu
 snakes are all such rewards, so no house rule needs a formula of its own.
 """
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -124,6 +125,19 @@ class Chain(Reachability):
         found = self.total(self.per_roll(lambda rows: self.targets[rows] == self.finish))
         chance = strictly_between_0_and_1(found.values) if self.number is float else found.values
         return found._replace(values=np.where(doubtful, chance, self.numbers(self.sure)))
+
+
+def mean_count(chain: Chain, count: str, start: int) -> Any:
+    """The mean of a count for one player's game from `start`."""
+    if chain.endless(count)[start]:
+        return math.inf
+    return representable(chain.mean(count).values[[start]], f"the mean number of {count}")[0]
+
+
+def provenance(solutions: Iterable[Solution]) -> dict[str, Any]:
+    """The method and error bound, for ``attrs``, of the least accurate of some solutions."""
+    worst = max(solutions, key=lambda found: (found.error_bound, found.method != "graph"))
+    return {"method": worst.method, "error_bound": float(worst.error_bound)}
 
 
 def counts_of(moves: Moves) -> dict[str, Numbers]:

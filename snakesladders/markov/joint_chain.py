@@ -1,26 +1,28 @@
 """The chain of all the players at once."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from .. import limits
 from .._util.array_types import Numbers
 from ..model.joint_table import JointTable
-from ..model.move_table import MoveTable
 from .chain import Chain, counts_of
 
 
-def joint_chain(table: MoveTable, solo: Chain, starts: Sequence[int]) -> tuple[Chain, int]:
-    """The joint chain, in which a turn is one player's go, and the state in which it begins."""
-    joint = JointTable(table, starts)
+def joint_chain(joint: JointTable, solo: Chain) -> Chain:
+    """The joint chain, in which a turn is one player's go. Its numbers are of the kind in `solo`."""
     counts = {name: joint.by_joint_state(each) for name, each in counts_of(joint.moves).items()}
+    counts["rolls"][: joint.finish][joint.passes] = False
     order = np.arange(joint.finish + 1, dtype=np.int32)
-    return Chain(joint.targets, joint.finish, counts, solo.weights, order, solo.number), joint.start
+    return Chain(joint.targets, joint.finish, counts, solo.weights, order, solo.number)
 
 
 def with_seats(joint: Chain, players: int) -> Chain:
     """A copy of the joint chain for each player to move, in which a turn is a whole round."""
+    kind, cure = ("fractions", "leave rational=False") if joint.rational else ("floats", "simulate")
+    what = f"solving for {players} players in {kind}"
+    limits.SEATED_MOVES.check(joint.targets.size * players, what, cure)
     states = joint.finish
     targets, ends = joint.targets[:states], joint.counts["turns"][:states]
     seat, wins = np.arange(players)[:, None, None], targets == joint.finish

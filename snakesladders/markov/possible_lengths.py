@@ -7,16 +7,16 @@ import numpy as np
 
 from .. import limits
 from .._util import graph
-from .._util.array_types import Ints, Mask
+from .._util.array_types import Floats, Ints, Mask
 from .chain import Chain
 
 
 def shortest_game(chain: Chain, starts: Sequence[int]) -> tuple[float, list[int]]:
-    """The fewest turns from any of `starts`, and the faces that do it in the fewest rolls."""
+    """The fewest turns from any of `starts`, and the outcomes that do it in the fewest rolls."""
     if not chain.live[list(starts)].any():
         return np.inf, []
     turn = float(len(chain))  # A turn outweighs all the rolls of any shortest path.
-    lengths = chain.counts["turns"] * turn + 1
+    lengths = chain.counts["turns"] * turn + chain.counts["rolls"]
     distance, previous = graph.shortest_paths(chain.targets, lengths, list(starts))
     path, before = [chain.finish], previous.item
     while (state := before(path[-1])) >= 0:
@@ -24,6 +24,16 @@ def shortest_game(chain: Chain, starts: Sequence[int]) -> tuple[float, list[int]
     sources, targets = np.array(path[:0:-1]), np.array(path[-2::-1])
     fitting = np.where(chain.targets[sources] == targets[:, None], lengths[sources], np.inf)
     return distance[chain.finish] // turn, fitting.argmin(axis=1).tolist()
+
+
+def fewest_turns(chain: Chain) -> Floats:
+    """The length of the shortest game from each state."""
+    from scipy.sparse import csgraph
+
+    turn = float(len(chain))
+    moves = graph.sparse_rows(chain.targets, chain.counts["turns"] * turn + chain.counts["rolls"])
+    distance = csgraph.dijkstra(moves.T.tocsr(), indices=chain.finish)
+    return np.floor(distance / turn)
 
 
 def longest_game(chain: Chain, start: int) -> float:

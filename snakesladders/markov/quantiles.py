@@ -9,7 +9,7 @@ import numpy as np
 from .. import limits
 from .._util.array_types import Floats, Mask
 from ..errors import LimitError
-from .distributions import Listing, affordable_turns, collect, rounds_within
+from .distributions import Listing, collect
 from .races import Race, Rounds
 
 _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
@@ -19,7 +19,7 @@ def quantile_turns(race: Race, levels: Floats, top: float) -> Floats:
     """The first turn at which the cdf reaches each level."""
     inner = levels[_crossed(levels, top)]
     listing = _up_to(race, inner.max(initial=0), top, limits.LISTING_WORK)
-    most = affordable_turns(race, limits.LISTING_WORK)
+    most = race.affordable(limits.LISTING_WORK)
     if len(listing.pmf) < most:  # If the highest level was hopeless, a lower one may not be.
         for level in sorted(inner[np.isnan(_first_turn(listing, inner))], reverse=True):
             if race.settles_by(1 - level / top, most):
@@ -80,7 +80,8 @@ def _up_to(race: Race, level: float, top: float, work: int, past_mode: bool = Fa
         passed = total >= level if level <= 0.5 else block.survival[-1] <= 1 - level
         return bool(passed and (not past_mode or block.pending[-1] <= peak))
 
-    return collect(rounds_within(race, work, 1 - level / top if level else 0.5), done)
+    tail = 1 - level / top if level else 0.5
+    return collect(race.within(race.rounds(), work, lambda most: race.settles_by(tail, most)), done)
 
 
 def _first_turn(listing: Listing, levels: Floats) -> Floats:

@@ -5,8 +5,9 @@ of free moves and then one that counts: ``M = (I - A)^-1 E``. The winning move a
 and mass on the finish then leaves the system.
 """
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,10 +17,13 @@ from .._util.blockwise import over_rows
 from .._util.graph import dense_rows, sparse_rows
 from ..linalg.elimination import EXIT
 from ..linalg.solver import eliminate
-from .chain import Chain, representable
+from .chain import COUNTS, Chain, representable
 
 if TYPE_CHECKING:
-    from scipy.sparse import csc_array
+    from scipy.sparse import csr_array
+
+_FEW_STATES = 400  # Up to this many, elimination in plain Python is quicker than importing scipy.
+_SHORT_RUN = 8
 
 
 class Step:
@@ -37,8 +41,7 @@ class Step:
             counts = np.where(chain.live[:, None], counts.astype(np.int32), 1)
             targets, counts = _one_at_a_time(targets, counts + (targets == chain.finish))
         self._targets, self._counted = targets, counts.astype(bool)
-        free = np.where(self._counted, EXIT, targets) if not self._counted.all() else None
-        self._free = None if free is None else eliminate(free, chain.chances)
+        self._free = None if self._counted.all() else _solver_of(targets, ~self._counted, chain)
         self._counted[chain.finish] = False
         # Mass at a stop on the way to a trap is taken as live for those few steps.
         self.live = np.append(chain.live, np.ones(len(targets) - len(chain), dtype=bool))
@@ -49,13 +52,13 @@ class Step:
     @property
     def cost(self) -> int:
         """About the multiplications in one sparse step."""
-        return self._targets.size + (3 * len(self._free.columns) if self._free else 0)
+        return self._targets.size + (self._free.cost if self._free else 0)
 
     def gathered(self, rewards: Numbers) -> Numbers:
         """The expected total of a reward per roll over one step, from each state."""
         if self._free is None:
             return rewards
-        return representable(self._free.solve(rewards).values, "the wait between two counts")
+        return representable(self._free.solve(rewards), "the wait between two counts")
 
     def chance_of(self, ending: Mask) -> Numbers:
         """The chance that a step from each state ends on one of these."""
@@ -68,9 +71,31 @@ class Step:
             )
         )
 
+    def readings(self, counting: bool) -> Numbers:
+        """From each state, the chances that a step wins, ends pending, or ends stuck.
+
+        If `counting`, a piece is pending until it is in a closed class, and `counts` follow.
+        """
+        won = np.arange(len(self)) == self.chain.finish
+        pending = self.chain.transient if counting else self.live & ~won
+        chances = [self.chance_of(ending) for ending in (won, pending, ~won & ~pending)]
+        return np.array([*chances, *(self.counts.T if counting else ())]).T
+
+    @cached_property
+    def counts(self) -> Numbers:
+        """From each state, the mean of each of `COUNTS` over one turn."""
+        per_roll = (self.chain.per_roll(self.chain.counts[name].__getitem__) for name in COUNTS)
+        counts = np.array([*map(self.gathered, per_roll)]).T
+        counts[self.chain.finish] = 0
+        return counts
+
+    def expected(self, values: Floats) -> Floats:
+        """From each state, the mean of these values a step later."""
+        return self.gathered(self._counted_moves @ values)
+
     def advance(self, mass: Floats) -> Floats:
         """Where the mass is a step later."""
-        return np.asarray(self._forward @ self._passing(mass))
+        return np.asarray(self._counted_moves.T @ self._passing(mass))
 
     def advance_scaled(self, mass: Numbers) -> Numbers:
         """`advance` exactly, times the die's total weight, so that integers stay integers."""
@@ -85,11 +110,44 @@ class Step:
         return self.gathered(dense_rows(self._targets, chances, len(self)))
 
     def _passing(self, mass: Numbers) -> Numbers:
-        return self._free.solve_transposed(mass).values if self._free else mass
+        return self._free.solve_transposed(mass) if self._free else mass
 
     @cached_property
-    def _forward(self) -> "csc_array":
-        return sparse_rows(self._targets, self._counted * self.chain.chances).T
+    def _counted_moves(self) -> "csr_array":
+        return sparse_rows(self._targets, self._counted * self.chain.chances)
+
+
+class _FreeMoves(NamedTuple):
+    """Products with ``(I - A)^-1`` and with its transpose, and about their multiplications."""
+
+    solve: Callable[[Numbers], Numbers]
+    solve_transposed: Callable[[Numbers], Numbers]
+    cost: int
+
+
+def _solver_of(targets: Ints, free: Mask, chain: Chain) -> _FreeMoves:
+    """Where runs of free moves are short, ``I + A + A^2 + ...`` is quick, and needs no compile."""
+    if len(targets) > _FEW_STATES and not chain.rational:
+        moves = sparse_rows(targets, free * chain.chances).copy()
+        moves.eliminate_zeros()
+        runs_on = np.ones(len(targets), dtype=bool)
+        for longest_run in range(_SHORT_RUN):
+            if not (runs_on := moves @ runs_on > 0).any():
+                series = (partial(_series, each, longest_run) for each in (moves, moves.T))
+                return _FreeMoves(next(series), next(series), longest_run * moves.nnz)
+    factors = eliminate(np.where(free, targets, EXIT), chain.chances)
+    return _FreeMoves(
+        lambda rewards: factors.solve(rewards).values,
+        lambda mass: factors.solve_transposed(mass).values,
+        3 * len(factors.columns),
+    )
+
+
+def _series(moves: "csr_array", terms: int, vector: Floats) -> Floats:
+    total = vector
+    for _ in range(terms):
+        total = vector + moves @ total
+    return total
 
 
 def _one_at_a_time(targets: Ints, counts: Ints) -> tuple[Ints, Ints]:

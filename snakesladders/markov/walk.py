@@ -4,12 +4,12 @@ Only sums and products of non-negative numbers occur, so the far tail is as accu
 as the peak. Nothing of size steps x states is ever stored.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import numpy as np
 
-from .._util.array_types import Floats, Numbers
+from .._util.array_types import Floats, Ints, Numbers
 from .step import Step
 
 _DENSE_STATES = 1_000
@@ -17,39 +17,90 @@ _BLOCK = 1 << 21  # The most numbers in one block of readings.
 _CALL = 5_000  # The cost of one sparse product's Python, in multiplications.
 
 
-def walk(step: Step, starts: Sequence[int], gauges: Numbers) -> Iterator[Numbers]:
-    """Blocks of ``mass @ gauges`` before each step, for ever, indexed by step, start and gauge."""
-    mass = np.zeros((len(starts), len(step)), dtype=gauges.dtype)
-    mass[np.arange(len(starts)), starts] = 1
+def walk(
+    step: Step,
+    starts: Ints,
+    readings: Numbers,
+    negligible: Callable[[float, float], bool] | None = None,
+) -> Iterator[Numbers]:
+    """Blocks of ``mass @ readings`` before each step, for ever, indexed by step, start and reading.
+
+    With `negligible`, the blocks may go on as a geometric series: see `_geometric_rate`.
+    """
     if step.chain.rational:
-        yield from _walk_in_fractions(step, mass, gauges)
+        yield from _in_fractions(step, _unit_mass(step, starts, object), readings)
+    # With many starts it is cheaper to keep the mass in place, and bring the readings back to it.
+    backward = len(starts) > readings.shape[1]
+    mass = None if backward else _unit_mass(step, starts, float)
+    cost = min(len(starts), readings.shape[1]) * (step.cost + _CALL)
 
     # Sparse steps are cheaper to begin. Go dense once they have cost what its set-up will.
     spent, length = 0, 1
     while not _fits_dense(step) or spent < len(step) ** 3 - 200**3:
-        block = np.empty((length, len(starts), gauges.shape[1]))
-        for readings in block:
-            readings[:] = mass @ gauges
-            mass = np.array([step.advance(row) for row in mass])
+        block = np.empty((length, len(starts), readings.shape[1]))
+        for row in block:
+            if mass is None:
+                row[:] = readings[starts]
+                readings = np.array([step.expected(column) for column in readings.T]).T
+            else:
+                row[:], before = mass @ readings, mass
+                mass = [step.advance(each) for each in mass]
         yield block
-        spent += 5 * length * len(starts) * (step.cost + _CALL)
-        length = min(2 * length, 1 + 10**7 // (len(starts) * (step.cost + _CALL)), 64)
-    yield from _leap(step.dense(), mass, gauges)
+        if negligible and len(starts) == 1:
+            if rate := _geometric_rate(before[0], mass[0], negligible):
+                yield from _geometric(block[-1], rate)
+        spent += 5 * length * cost
+        length = min(2 * length, 6 + 10**7 // cost, 64)
+    yield from _leap(
+        step.dense(), _unit_mass(step, starts, float) if mass is None else np.array(mass), readings
+    )
 
 
 def cost_per_step(step: Step, starts: int) -> int:
     """About the work of each step of a long walk, in sparse multiplications."""
-    return starts * (len(step) if _fits_dense(step) else step.cost + _CALL)
+    if _fits_dense(step):
+        return starts * len(step)
+    return (starts if step.chain.rational else min(starts, 3)) * (step.cost + _CALL)
+
+
+def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:
+    mass = np.zeros((len(starts), len(step)), dtype=kind)
+    mass[np.arange(len(starts)), starts] = 1
+    return mass
+
+
+def _geometric_rate(
+    before: Floats, after: Floats, negligible: Callable[[float, float], bool]
+) -> float | None:
+    """The rate at which the mass shrinks, if to go on at that rate makes a negligible error.
+
+    With ``r = after - rate * before``, the true mass is the geometric series plus a signed mass
+    ``r rate^k`` that joins the game at each later step ``k``. That comes to ``|r| / (1 - rate)``.
+    """
+    if not 0 < after.sum() < before.sum():
+        return None
+    rate = after.sum() / before.sum()
+    delay = 1 / (1 - rate)
+    residual = abs(after - rate * before).sum() + 2.0**-50 * before.sum()
+    return rate if negligible(residual * delay, delay) else None
+
+
+def _geometric(last: Floats, rate: float) -> Iterator[Floats]:
+    powers = rate ** np.arange(1, 1025)[:, None, None]
+    while True:
+        block = powers * last
+        yield block
+        last = block[-1]
 
 
 def _fits_dense(step: Step) -> bool:
     return len(step) <= _DENSE_STATES and not step.chain.rational
 
 
-def _leap(power: Floats, mass: Floats, gauges: Floats) -> Iterator[Floats]:
-    """Leap ``k`` steps at once with ``M^k``, and read the steps between with ``M^j @ gauges``."""
-    starts, width = len(mass), gauges.shape[1]
-    stride, ahead, leaps = 1, gauges, 32
+def _leap(power: Floats, mass: Floats, readings: Floats) -> Iterator[Floats]:
+    """Leap ``k`` steps at once with ``M^k``, and read the steps between with ``M^j @ readings``."""
+    starts, width = len(mass), readings.shape[1]
+    stride, ahead, leaps = 1, readings, 32
     while True:
         wanted = max(32, 2 * stride)
         while stride < wanted and stride < 1024 and 2 * stride * leaps * starts * width <= _BLOCK:
@@ -58,12 +109,12 @@ def _leap(power: Floats, mass: Floats, gauges: Floats) -> Iterator[Floats]:
         for landing in trail:
             landing[:] = mass
             mass = mass @ power
-        readings = (trail.reshape(leaps * starts, -1) @ ahead).reshape(leaps, starts, stride, width)
-        yield readings.swapaxes(1, 2).reshape(-1, starts, width)
+        block = (trail.reshape(leaps * starts, -1) @ ahead).reshape(leaps, starts, stride, width)
+        yield block.swapaxes(1, 2).reshape(-1, starts, width)
 
 
-def _walk_in_fractions(step: Step, mass: Numbers, gauges: Numbers) -> Iterator[Numbers]:
+def _in_fractions(step: Step, mass: Numbers, readings: Numbers) -> Iterator[Numbers]:
     scale, total = Fraction(1), sum(step.chain.weights)
     while True:
-        yield (mass @ gauges * scale)[None]
+        yield (mass @ readings * scale)[None]
         mass, scale = np.array([step.advance_scaled(row) for row in mass]), scale / total

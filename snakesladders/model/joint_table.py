@@ -2,7 +2,8 @@
 
 A joint state lists the piece about to roll, then the others' turn states in the order that they
 follow. The list rotates when a turn ends, so the table need not record whose turn it is. The last
-joint state is the finish.
+joint state is the finish. If play goes on until the last has finished, a piece on the goal keeps
+its place in the list, and passes.
 """
 
 from collections.abc import Sequence
@@ -11,24 +12,40 @@ import numpy as np
 
 from .. import limits
 from .._util import graph
-from .._util.array_types import Ints, Numbers
+from .._util.array_types import Ints, Mask, Numbers
 from .move_table import MoveTable
 
 
 class JointTable:
     """Where each outcome leads from each joint state that these players' pieces can make up."""
 
-    def __init__(self, table: MoveTable, starts: Sequence[int]) -> None:
+    def __init__(self, table: MoveTable, starts: Sequence[int], until_last: bool = False) -> None:
         self._table, self.moves = table, table.replies or table.moves
-        self._movers = movers = _reached(table, starts)
+        self.players, self._until_last = len(starts), until_last
+        self._movers = movers = _reached(table, starts, until_last)
         self._waiting = waiting = int((movers < table.turn_states).sum())
         self._line_ups = waiting ** (len(starts) - 1)
         self.finish = len(movers) * self._line_ups
         _check_size(table, len(starts), self.finish)
         self._index = np.zeros(len(table.square), dtype=np.int32)
         self._index[movers] = np.arange(len(movers))
-        self.start = sum(int(self._index[s]) * waiting**at for at, s in enumerate(starts[::-1]))
+        self._places = waiting ** np.arange(len(starts))[::-1]
+        self.start = int(self.states_of(np.array(starts)))
         self.targets = self._targets(len(starts) - 1)
+
+    def states_of(self, pieces: Ints) -> Ints:
+        """The joint states of pieces whose states lie along the last axis, the mover's first."""
+        return np.asarray(self._index[pieces] @ self._places)
+
+    def pieces(self) -> Ints:
+        """The reverse of `states_of`: a row for each joint state but the finish."""
+        shape = len(self._movers), *[self._waiting] * (self.players - 1)
+        return self._movers[np.indices(shape).reshape(self.players, -1).T]
+
+    @property
+    def passes(self) -> Mask:
+        """For each joint state but the finish, whether the mover has finished."""
+        return np.repeat(self._movers == self._table.goal, self._line_ups)
 
     def by_joint_state(self, column: Numbers) -> Numbers:
         """One of the arrays of `moves`, with a row for each joint state."""
@@ -47,7 +64,8 @@ class JointTable:
         after, ends_turn = map(self._by_mover, (self.moves.next_state, self.moves.ends_turn))
         line_up = lined_up = np.arange(self._line_ups, dtype=np.int32)[:, None]
         if table.captured_to is not None:
-            rest = np.where(self._by_mover(self.moves.rests), table.square[after], -1)
+            captures = self._by_mover(self.moves.rests) & (after != table.goal)
+            rest = np.where(captures, table.square[after], -1)
             for place in (base**power for power in range(others)):
                 digit = lined_up // place % base
                 other = self._movers[digit]
@@ -56,18 +74,21 @@ class JointTable:
         targets = np.where(
             ends_turn, line_up * base + index[after], index[after] * self._line_ups + line_up
         )
-        targets = np.where(after == table.goal, self.finish, targets).reshape(self.finish, -1)
+        over = after == table.goal
+        if self._until_last:
+            over = over & (lined_up == index[table.goal] * self._places[1:].sum())
+        targets = np.where(over, self.finish, targets).reshape(self.finish, -1)
         return np.vstack([targets, np.full_like(targets[:1], self.finish)]).astype(np.int32)
 
 
-def _reached(table: MoveTable, starts: Sequence[int]) -> Ints:
-    """The states that a piece can be on, short of the goal."""
+def _reached(table: MoveTable, starts: Sequence[int], until_last: bool) -> Ints:
+    """The states that a piece can be on while the game lasts."""
     targets = table.moves.next_state
     if table.replies:
         targets = np.hstack(list(table.replies.next_state))
     homes = [] if table.captured_to is None else np.unique(table.captured_to).tolist()
     reached = graph.reachable(targets, [*starts, *homes])
-    reached[table.goal] = False
+    reached[table.goal] = until_last
     return np.flatnonzero(reached)
 
 

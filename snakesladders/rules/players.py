@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import limits
-from .._util.arguments import listed, show, whole
-from ..errors import BoardError
+from .._util.arguments import is_whole, listed, show, whole
+from ..errors import BoardError, SkippedSquareWarning, warn
+from .choice import Choice
 from .game_rules import GameRules
+from .special_squares import Chance
 
 
 class _Unstated(int):
@@ -44,9 +46,36 @@ def line_up(players: int, starts: Iterable[int] | None, rules: GameRules) -> tup
             f"players={count} but starts={show(squares)} has {len(squares)}; "
             "give one square for each player"
         )
-    return tuple(
-        as_start(square, rules.size, rules.goal, "a square in starts") for square in squares
+    checked = tuple(
+        as_start(each, rules.size, rules.goal, "a square in starts") for each in squares
     )
+    _warn_if_skipped(sorted(set(checked) - {rules.start}), rules)
+    return checked
+
+
+def _warn_if_skipped(squares: list[int], rules: GameRules) -> None:
+    """Warn of the squares that would send on a piece that landed there."""
+    skipped = [
+        square
+        for square in squares
+        if square in rules.jumps or isinstance(rules.squares.get(square), Chance | Choice)
+    ]
+    if skipped:
+        first = skipped[0]
+        held = f"jump to {rules.jumps[first]}" if first in rules.jumps else rules.squares[first]
+        others = f", and likewise on {show(skipped[1:])}" if skipped[1:] else ""
+        warn(
+            f"a piece that starts on square {first} skips the {held} there{others}; "
+            "if it has just landed there, give the square on which it comes to rest",
+            SkippedSquareWarning,
+        )
+
+
+def seat_of(to_move: Any, players: int) -> int:
+    """The seat, from 0, of the player whom a user numbers from 1."""
+    if not is_whole(to_move) or not 1 <= to_move <= players:
+        raise BoardError(f"to_move is {show(to_move)}; give a player from 1 to {players}")
+    return int(to_move) - 1
 
 
 def until_last(until: Any) -> bool:

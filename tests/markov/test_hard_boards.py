@@ -224,7 +224,7 @@ def test_a_count_that_floats_cannot_follow_raises():
 
 
 def test_a_slow_doomed_branch_does_not_make_a_short_distribution_too_long(monkeypatch):
-    monkeypatch.setattr("snakesladders.markov.distributions._GLANCE", 0)
+    monkeypatch.setattr("snakesladders.limits.FIRST_LISTING_WORK", 0)
     # A first 1 leads to the home straight. Anything else needs 15 sixes, only to reach a pit.
     jumps = {s: 12 for s in range(2, 108) if s % 6} | dict.fromkeys(range(103, 109), 102)
     board = sl.Board.from_jumps(jumps | {1: 110}, 1200)

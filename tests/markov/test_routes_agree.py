@@ -121,7 +121,7 @@ def test_icepool_gets_the_same_mean_from_the_rules(board):
     def step(square, roll):
         if square == board.size:
             return square
-        return rulebook.move(board, rulebook.Position((square,)), roll).to_square
+        return rulebook.play(board, [roll], [square])[0][0][-1]
 
     die = icepool.Die(dict(zip(board.die.faces, board.die.weights, strict=True)))
     theirs = icepool.mean_time_to_absorb(step, board.start, die)
