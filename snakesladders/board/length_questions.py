@@ -1,4 +1,4 @@
-"""How long a game lasts, and who wins it: exact answers."""
+"""How long a game lasts: exact answers."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -16,8 +16,9 @@ from ..markov.quantiles import quantile_turns
 from ..markov.races import Race
 from ..markov.separate_race import SeparateRace
 from ..markov.summary import summary_row
-from ..markov.totals import finish_probability, win_chances
-from ..rules.players import ONE, TWO, seat_of
+from ..markov.totals import finish_probability
+from ..rules.players import ONE
+from .race_questions import win_probabilities as win_probabilities
 
 if TYPE_CHECKING:
     from .board import Board
@@ -205,38 +206,6 @@ def impossible_turns(self: "Board", max_turns: int) -> pd.DataFrame:
     limits.TURNS.check(max_turns, "this max_turns", "lower it")
     possible = possible_lengths.possible_turns(self._engines.chain, self.start, max_turns)
     return frame({"turn": np.flatnonzero(~possible).astype(np.int64) + 1}, ("row", 0))
-
-
-def win_probabilities(
-    self: "Board", players: int = TWO, *, starts: Iterable[int] | None = None, to_move: int = 1
-) -> pd.DataFrame:
-    """Each player's chance of winning. If nobody may finish, they sum to less than 1.
-
-    Parameters
-    ----------
-    players, starts
-        How many play, or the square on which each is.
-    to_move : int
-        The player whose turn it is.
-
-    Returns
-    -------
-    DataFrame
-        Indexed by ``player``, from 1 in order of play, with ``probability``.
-
-    Examples
-    --------
-    >>> sl.Board.classic().win_probabilities(3)
-            probability
-    player
-    1          0.344142
-    2          0.333206
-    3          0.322653
-    """
-    squares = self._engines.line_up(players, starts)
-    seat = seat_of(to_move, len(squares))
-    chances = win_chances(self._engines.race_from(squares[seat:] + squares[:seat]))
-    return frame({"probability": np.roll(chances, seat)}, ("player", 1))
 
 
 def _listing(game: Race, last: int | None, name: str, first: int, tol: float) -> dict[str, Any]:

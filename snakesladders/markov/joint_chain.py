@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import limits
 from .._util.array_types import Numbers
 from ..model.joint_table import JointTable
 from .chain import Chain, counts_of
@@ -20,9 +19,6 @@ def joint_chain(joint: JointTable, solo: Chain) -> Chain:
 
 def with_seats(joint: Chain, players: int) -> Chain:
     """A copy of the joint chain for each player to move, in which a turn is a whole round."""
-    kind, cure = ("fractions", "leave rational=False") if joint.rational else ("floats", "simulate")
-    what = f"solving for {players} players in {kind}"
-    limits.SEATED_MOVES.check(joint.targets.size * players, what, cure)
     states = joint.finish
     targets, ends = joint.targets[:states], joint.counts["turns"][:states]
     seat, wins = np.arange(players)[:, None, None], targets == joint.finish

@@ -1,7 +1,6 @@
 """Players who capture or watch each other, followed one go at a time on their joint chain."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,21 +8,16 @@ import numpy as np
 from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask, Numbers
-from ..model.joint_table import JointTable
-from ..model.move_table import MoveTable
 from . import possible_lengths
 from .chain import Chain
-from .joint_chain import joint_chain, with_seats
-from .races import Negligible, Race, Rounds, Seated
+from .joint_chain import joint_chain
+from .races import Negligible, Race, Rounds
 from .step import Step
 from .walk import cost_per_step, walk
 
 
-@dataclass(frozen=True, eq=False)
 class JointRace(Race):
     """Several players who move by one table."""
-
-    table: MoveTable = field(kw_only=True)
 
     def rounds(
         self,
@@ -39,11 +33,6 @@ class JointRace(Race):
             goes = rounds[:, 0] if line_ups is None else rounds
             wins, pending, stuck = goes[..., 0], goes[..., -1, 1], goes[..., -1, 2]
             yield Rounds(wins, pending + stuck, pending, goes[..., 3:].sum(axis=-2))
-
-    @cached_property
-    def joint(self) -> JointTable:
-        """The table of all the pieces."""
-        return JointTable(self.table, self.starts, self.until_last)
 
     @cached_property
     def chain(self) -> Chain:
@@ -90,9 +79,6 @@ class JointRace(Race):
         per_go = self.step.counts.max(axis=0, where=reached[:, None], initial=0)
         with np.errstate(invalid="ignore"):
             return np.append(goes / len(self.starts) + 1, goes * per_go)
-
-    def seated(self) -> Seated:
-        return Seated(with_seats(self.chain, len(self.starts)), self.joint.states_of)
 
     def _in_rounds(self, goes: float) -> float:
         return float(np.ceil(goes / len(self.starts)))

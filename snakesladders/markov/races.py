@@ -15,6 +15,8 @@ from .. import limits
 from .._util.array_types import Floats, Ints, Mask, Numbers
 from .._util.progress import progress_bar
 from ..errors import LimitError
+from ..model.joint_table import JointTable
+from ..model.move_table import MoveTable
 from .chain import Chain
 from .moments import Moments
 
@@ -35,14 +37,6 @@ class Rounds(NamedTuple):
     """If asked for, a column for each of `COUNTS`: how many this round adds, on average."""
 
 
-class Seated(NamedTuple):
-    """The chain of all the pieces and the player to move, whose turns are whole rounds."""
-
-    chain: Chain
-    states_of: Callable[[Ints], Ints]
-    """From each piece's state, along the last axis, to its state with the first to move."""
-
-
 @dataclass(frozen=True, eq=False)
 class Race(ABC):
     """Each player's chain, and the square on which they begin."""
@@ -51,6 +45,8 @@ class Race(ABC):
     starts: tuple[int, ...]
     until_last: bool = False
     count: str = "turns"
+    table: MoveTable | None = None
+    """The board that the players share, if they do."""
 
     @abstractmethod
     def rounds(
@@ -99,9 +95,11 @@ class Race(ABC):
     def most_left(self) -> Floats:
         """Upper bounds on the mean rounds, and then `COUNTS`, left in any game that is pending."""
 
-    @abstractmethod
-    def seated(self) -> Seated:
-        """The chain on which linear solves answer for the whole race."""
+    @cached_property
+    def joint(self) -> JointTable:
+        """The table of all the pieces, for players who share a board."""
+        assert self.table is not None
+        return JointTable(self.table, self.starts, self.until_last)
 
     @property
     def rational(self) -> bool:

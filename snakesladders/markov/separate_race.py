@@ -7,32 +7,23 @@ subtracted, so a small chance keeps its relative accuracy.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask, Numbers
-from ..errors import LimitError
-from ..model.joint_table import JointTable
-from ..model.move_table import MoveTable
 from . import possible_lengths
 from .chain import Chain
-from .joint_chain import joint_chain, with_seats
-from .races import Negligible, Race, Rounds, Seated
+from .races import Negligible, Race, Rounds
 from .step import Step
 from .walk import cost_per_step, walk
 
 _CELLS = 1 << 17  # The most turns times players that are combined at once.
 
 
-@dataclass(frozen=True, eq=False)
 class SeparateRace(Race):
     """Any number of players, on one board or each on their own."""
-
-    table: MoveTable | None = None
-    """The board that they share, if they do."""
 
     def rounds(
         self,
@@ -111,14 +102,6 @@ class SeparateRace(Race):
             rounds += len(seats) * chain.mean("turns").values[reached].max()
             per_round += len(seats) * self.steps[chain].counts[reached].max(axis=0)
         return np.append(1, per_round) * rounds
-
-    def seated(self) -> Seated:
-        if self.table is None:
-            raise LimitError("players on different boards have no joint chain")
-        joint = JointTable(self.table, self.starts, self.until_last)
-        return Seated(
-            with_seats(joint_chain(joint, self.chains[0]), joint.players), joint.states_of
-        )
 
     @cached_property
     def origins(self) -> dict[Chain, list[int]]:

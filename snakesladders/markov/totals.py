@@ -15,8 +15,9 @@ from .. import limits
 from .._util.array_types import Floats, Ints
 from ..errors import LimitError
 from .chain import COUNTS, Chain, mean_count, provenance, representable, strictly_between_0_and_1
+from .joint_chain import joint_chain, with_seats
 from .moments import Moments
-from .races import Race, Seated
+from .races import Race
 
 _NEGLIGIBLE = 1e-13  # Relative to each result, the most that a sum leaves out.
 _UNDERFLOW = 1e-300
@@ -40,8 +41,7 @@ def totals(race: Race) -> Totals:
         return _solved(race.moments, race.starts[0])
     if not race.rational and (summed := _Sums(race).totals()):
         return summed
-    chain, states_of = _seated(race)
-    return _solved(Moments(chain), int(states_of(np.array(race.starts))))
+    return _solved(Moments(_seated(race)), race.joint.start)
 
 
 def finish_probability(race: Race) -> float:
@@ -72,11 +72,11 @@ def win_chances(race: Race, line_ups: Ints | None = None) -> Floats:
         wins += block.wins.sum(axis=0)
         if negligible(block.pending[-1].max()):
             return wins
-    chain, states_of = _seated(race)
+    chain = _seated(race)
     winning = chain.per_roll(lambda rows: chain.targets[rows] == chain.finish)
     seat = np.arange(len(chain)) // (chain.finish // len(race.starts))
     solved = [chain.total(winning * (seat == each)).values for each in range(len(race.starts))]
-    return representable(np.stack(solved, axis=-1)[states_of(states)], "the length")
+    return representable(np.stack(solved, axis=-1)[race.joint.states_of(states)], "the length")
 
 
 def _solved(moments: Moments, start: int) -> Totals:
@@ -152,16 +152,20 @@ def _central_moments(pmf: Floats) -> tuple[float, float, float]:
     return mode + 1 + shift, pmf @ offsets**2, pmf @ (offsets**2 * offsets)
 
 
-def _seated(race: Race) -> Seated:
+def _seated(race: Race) -> Chain:
+    """The chain on which linear solves answer for a race whose rounds cannot be summed."""
+    players = len(race.starts)
+    cure = "leave rational=False" if race.rational else f"use simulate(games, players={players})"
+    if race.table is None:
+        raise race.too_long("this race", "compare the boards' summaries, or simulate each")
     try:
-        return race.seated()
-    except LimitError as refusal:
+        moves = race.joint.targets.size * players
+        limits.SEATED_MOVES.check(moves, f"solving for {players} players", cure)
+    except LimitError:
         if race.rational:
             raise
-        players = len(race.starts)
-        raise race.too_long(
-            f"the race of {players} players", f"use simulate(games, players={players})"
-        ) from refusal
+        raise race.too_long(f"the race of {players} players", cure) from None
+    return with_seats(joint_chain(race.joint, race.chains[0]), players)
 
 
 def _finish_probability(chain: Chain, start: int) -> Any:

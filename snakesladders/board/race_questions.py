@@ -1,0 +1,187 @@
+"""Who wins, who was winning, and how often that changes: exact answers."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .. import limits
+from .._util.arguments import show, whole
+from .._util.frames import frame
+from ..errors import BoardError
+from ..markov.chain import provenance
+from ..markov.drama import MEMORIES, Duel
+from ..markov.separate_race import SeparateRace
+from ..markov.totals import win_chances
+from ..model.joint_table import JointTable
+from ..rules.players import ONE, TWO, seat_of
+from .engines import Engines
+from .simulated_games import history_of
+
+if TYPE_CHECKING:
+    from .board import Board
+
+
+def win_probabilities(
+    self: "Board", players: int = TWO, *, starts: Iterable[int] | None = None, to_move: int = 1
+) -> pd.DataFrame:
+    """Each player's chance of winning. If nobody may finish, they sum to less than 1.
+
+    Parameters
+    ----------
+    players, starts
+        How many play, or the square on which each is.
+    to_move : int
+        The player whose turn it is.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``player``, from 1 in order of play, with ``probability``.
+
+    Examples
+    --------
+    >>> sl.Board.classic().win_probabilities(3)
+            probability
+    player
+    1          0.344142
+    2          0.333206
+    3          0.322653
+    """
+    squares = self._engines.line_up(players, starts)
+    seat = seat_of(to_move, len(squares))
+    chances = win_chances(self._engines.race_from(squares[seat:] + squares[:seat]))
+    return frame({"probability": np.roll(chances, seat)}, ("player", 1))
+
+
+def odds(
+    self: "Board", game: pd.DataFrame, *, players: int = ONE, starts: Iterable[int] | None = None
+) -> pd.DataFrame:
+    """Each player's chance of winning, after each move of a game.
+
+    Parameters
+    ----------
+    game : DataFrame
+        From `replay` or `play`, on this board. It need not be over.
+    players, starts
+        As the game was played, if the frame does not show it.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``move``, where 0 is before the first, with a column for each ``player``, from
+        1. The winner is the first to finish. A player alone has the chance of finishing at all.
+
+    Examples
+    --------
+    >>> board = sl.Board.classic()
+    >>> board.odds(board.play([1, 5], players=2)).round(3)
+    player      1      2
+    move
+    0       0.508  0.492
+    1       0.579  0.421
+    2       0.597  0.403
+    """
+    history = history_of(self, game, players, starts)
+    pieces, seats = history.pieces, np.arange(history.game.players)
+    chances = (pieces == self._engines.rules.goal).astype(float)
+    undecided = int((~chances.any(axis=1)).sum())
+    chances[undecided:] = chances[undecided : undecided + 1]
+
+    order = (history.to_move[:undecided, None] + seats) % len(seats)
+    in_order = np.take_along_axis(pieces[:undecided], order, axis=1)
+    line_ups, of_move = np.unique(in_order, axis=0, return_inverse=True)
+    found = win_chances(self._engines.race_from(tuple(history.game.starts)), line_ups)
+    np.put_along_axis(chances[:undecided], order, found[of_move.ravel()], axis=1)
+    moves = pd.RangeIndex(len(chances), name="move")
+    return pd.DataFrame(chances, moves, pd.Index(seats + 1, name="player"))
+
+
+def drama(self: "Board", behind: int | None = None) -> pd.DataFrame:
+    """How often the lead changes between two players, and how often the winner comes from behind.
+
+    The leader is whoever is on the higher square when a round ends with no winner. A tie keeps
+    the last leader, and the first leader is no change.
+
+    Parameters
+    ----------
+    behind : int, optional
+        How many squares back make a comeback. The default is a quarter of the board, rounded up.
+
+    Returns
+    -------
+    DataFrame
+        One row, indexed by `behind`, with the mean number of ``lead_changes``, and ``comeback``:
+        the chance that the winner was at least so far back at the end of some round. ``attrs``
+        holds the ``method`` and the relative ``error_bound``.
+
+    Examples
+    --------
+    >>> sl.Board(30, ladders={3: 22}, snakes={27: 1}).drama().round(3)
+    """
+    engines = self._engines
+    behind = -(-self.size // 4) if behind is None else whole(behind, "behind", 1)
+    table = engines.table_for(2)
+    moves = 2 * MEMORIES * table.moves.next_state.size * table.turn_states
+    limits.JOINT_MOVES.check(moves, "drama on this board", "count them in games from replay")
+    duel = Duel(JointTable(table, (self.start, self.start)), engines.chain)
+    found = {
+        "lead_changes": duel.lead_changes(),
+        "comeback": duel.comeback(min(behind, self.size + 1)),
+    }
+    columns = {name: np.array([each.value], dtype=float) for name, each in found.items()}
+    method = provenance(each.solution for each in found.values())
+    return frame(columns, pd.Index([behind], name="behind"), **method)
+
+
+def race(boards: Mapping[Any, "Board"]) -> pd.DataFrame:
+    """Each player's chance of winning, when each has a board of their own.
+
+    The players never meet, and take turns in the order given. Each board has its own start, die,
+    rules and strategy.
+
+    Parameters
+    ----------
+    boards : mapping from name to Board
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``player``, the names, with ``probability``.
+
+    Raises
+    ------
+    BoardError
+        If a board has capture or plays ``"to_win"``, which need the other piece on the same board.
+
+    Examples
+    --------
+    >>> board = sl.Board.classic()
+    >>> sl.race({"parent": board, "child": board.replace(die=8)}).round(3)
+    """
+    if not isinstance(boards, Mapping) or not boards:
+        raise BoardError(f"boards is {show(boards)}; give {{name: sl.Board(...)}} for each player")
+    limits.PLAYERS.check(len(boards), "this race", "seat fewer")
+    entrants = [_entrant(name, board, len(boards)) for name, board in boards.items()]
+    game = SeparateRace(
+        tuple(each.chain for each in entrants), tuple(each.rules.start for each in entrants)
+    )
+    names = pd.Index(list(boards), name="player", tupleize_cols=False)
+    return frame({"probability": win_chances(game)}, names)
+
+
+def _entrant(name: Any, board: Any, players: int) -> Engines:
+    """The engines of a board on which a player can race alone."""
+    engines, whose = getattr(board, "_engines", None), f"the board of {show(name)}"
+    if not isinstance(engines, Engines):
+        raise BoardError(f"{whose} is {show(board)}; give a Board, such as sl.Board.classic()")
+    cure = "or use win_probabilities for players who share a board"
+    if players > 1 and engines.rules.house.capture:
+        raise BoardError(f"{whose} has capture, but these players never meet; leave it out, {cure}")
+    if players > 1 and engines.strategy == "to_win" and engines.rules.has_choices:
+        raise BoardError(
+            f"{whose} has strategy='to_win', which watches another piece on the same board; "
+            f"use strategy='fastest', {cure}"
+        )
+    return engines
