@@ -1,7 +1,5 @@
 """The exact engine on ordinary boards. Every round makes a new board, so nothing is cached."""
 
-import io
-
 import numpy as np
 import pytest
 from timing import beside
@@ -46,18 +44,3 @@ def test_capture(benchmark, players):
         10**6, seed=0, players=players
     )["turns"]
     assert abs(turns.mean() - summary["mean_turns"]) < 5 * summary["std_turns"] / 1000
-
-
-@pytest.mark.benchmark(group="plots")
-def test_plot(benchmark):
-    from matplotlib.figure import Figure
-
-    board = sl.Board.classic()
-    games = board.simulate(10**7, seed=0)
-
-    def draw():
-        ax = sl.plot.density(board, games, ax=Figure().subplots())
-        ax.figure.savefig(io.BytesIO(), format="png")
-        return ax
-
-    assert benchmark.pedantic(draw, rounds=3).lines

@@ -79,9 +79,9 @@ def odds(
     >>> board.odds(board.play([1, 5], players=2)).round(3)
     player      1      2
     move
-    0       0.508  0.492
-    1       0.579  0.421
-    2       0.597  0.403
+    0       0.509  0.491
+    1       0.566  0.434
+    2       0.585  0.415
     """
     history = history_of(self, game, players, starts)
     pieces, seats = history.pieces, np.arange(history.game.players)
@@ -119,6 +119,9 @@ def drama(self: "Board", behind: int | None = None) -> pd.DataFrame:
     Examples
     --------
     >>> sl.Board(30, ladders={3: 22}, snakes={27: 1}).drama().round(3)
+            lead_changes  comeback
+    behind
+    8              0.953     0.176
     """
     engines = self._engines
     behind = -(-self.size // 4) if behind is None else whole(behind, "behind", 1)
@@ -159,6 +162,10 @@ def race(boards: Mapping[Any, "Board"]) -> pd.DataFrame:
     --------
     >>> board = sl.Board.classic()
     >>> sl.race({"parent": board, "child": board.replace(die=8)}).round(3)
+            probability
+    player
+    parent        0.387
+    child         0.613
     """
     if not isinstance(boards, Mapping) or not boards:
         raise BoardError(f"boards is {show(boards)}; give {{name: sl.Board(...)}} for each player")

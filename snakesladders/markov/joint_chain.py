@@ -10,7 +10,7 @@ from .chain import Chain, counts_of
 
 
 def joint_chain(joint: JointTable, solo: Chain) -> Chain:
-    """The joint chain, in which a turn is one player's go. Its numbers are of the kind in `solo`."""
+    """The joint chain, in which a turn is one player's go."""
     counts = {name: joint.by_joint_state(each) for name, each in counts_of(joint.moves).items()}
     counts["rolls"][: joint.finish][joint.passes] = False
     order = np.arange(joint.finish + 1, dtype=np.int32)

@@ -1,5 +1,7 @@
 """Players who capture or watch each other, followed one go at a time on their joint chain."""
 
+# ruff: noqa: D102 - Overrides share the docstrings of their base.
+
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 

@@ -25,7 +25,7 @@ _LONG = 1e8  # A mean below which the central formulas lose at most four digits.
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """The moments of a count from each state, until the game ends or the piece is in a closed class."""
+    """The moments of a count from each state, until the finish or a closed class."""
 
     chain: Chain
     count: str = "turns"

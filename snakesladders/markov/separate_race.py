@@ -6,6 +6,8 @@ With the cdf in place of ``S``, that is the chance of being the last to finish. 
 subtracted, so a small chance keeps its relative accuracy.
 """
 
+# ruff: noqa: D102 - Overrides share the docstrings of their base.
+
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -23,7 +23,7 @@ class SummaryRow(NamedTuple):
 
     values: dict[str, Any]
     missing: list[str]
-    """The columns that are NaN because they are out of reach, and not because they have no value."""
+    """The columns that are NaN because they are out of reach, and not undefined."""
     provenance: dict[str, Any]
 
 

@@ -96,20 +96,21 @@ class _Sums:
     """The rounds of a race, added up."""
 
     def __init__(self, race: Race) -> None:
-        self._race, self._pmf, self._counts = race, [np.zeros(0)], np.zeros(len(COUNTS))
+        self._race, self._pmf, self._counts = race, list[Floats](), np.zeros(len(COUNTS))
         self._endless = np.array([race.endless(name) for name in COUNTS])
+        self._allowed = _NEGLIGIBLE
 
     def totals(self) -> Totals | None:
-        """None if the race is too long to sum."""
+        """None if the race is too long to sum, or if what is left of it has no bound."""
         race = self._race
         blocks = race.rounds(counting=True, negligible=self._negligible)
         worth_it = partial(race.settles_by, _NEGLIGIBLE**1.5, counting=True)
         for block in race.within(blocks, limits.LISTING_WORK, worth_it):
             self._pmf.append(block.wins.sum(axis=1))
             self._counts += block.counts.sum(axis=0)
-            if self._negligible(block.pending[-1]):
+            if self._negligible(pending := block.pending[-1]):
                 return self._result()
-            if block.pending[-1] < _UNDERFLOW:
+            if pending < _UNDERFLOW or (pending < _NEGLIGIBLE and not race.most_left[0] < np.inf):
                 break
         return None
 
@@ -119,7 +120,7 @@ class _Sums:
         A wait whose mean is at most ``m`` from every state has a ``k``-th moment of at most
         ``k! m^k``, by Kac's moment formula.
         """
-        if not 0 < mass < _NEGLIGIBLE:
+        if mass == 0 or mass > self._allowed or not self._pmf:
             return bool(mass == 0)
         pmf = np.concatenate(self._pmf)
         rounds, *counts = self._race.most_left
@@ -131,7 +132,10 @@ class _Sums:
                 _, variance, third = _central_moments(pmf)
                 most += [reach, 2 * reach**2, 6 * reach**3]
                 sizes += [1, variance, max(abs(third), variance**1.5)]
-            return bool((mass * np.array(most) <= _NEGLIGIBLE * np.array(sizes)).all())
+            allowed = np.divide(sizes, most).min(where=np.not_equal(most, 0), initial=1)
+        # So that a long sum is not gone through again until the mass has shrunk a good deal.
+        self._allowed = max(_NEGLIGIBLE * allowed, mass / 1_000)
+        return bool(mass <= _NEGLIGIBLE * allowed)
 
     def _result(self) -> Totals:
         race, pmf = self._race, np.concatenate(self._pmf)

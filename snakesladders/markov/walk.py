@@ -25,7 +25,7 @@ def walk(
 ) -> Iterator[Numbers]:
     """Blocks of ``mass @ readings`` before each step, for ever, indexed by step, start and reading.
 
-    With `negligible`, the blocks may go on as a geometric series: see `_geometric_rate`.
+    With `negligible`, the blocks may go on as a geometric series: see `_geometric`.
     """
     if step.chain.rational:
         yield from _in_fractions(step, _unit_mass(step, starts, object), readings)
@@ -47,8 +47,7 @@ def walk(
                 mass = [step.advance(each) for each in mass]
         yield block
         if negligible and len(starts) == 1:
-            if rate := _geometric_rate(before[0], mass[0], negligible):
-                yield from _geometric(block[-1], rate)
+            yield from _geometric(block[-1], before[0], mass[0], negligible)
         spent += 5 * length * cost
         length = min(2 * length, 6 + 10**7 // cost, 64)
     yield from _leap(
@@ -69,28 +68,24 @@ def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:
     return mass
 
 
-def _geometric_rate(
-    before: Floats, after: Floats, negligible: Callable[[float, float], bool]
-) -> float | None:
-    """The rate at which the mass shrinks, if to go on at that rate makes a negligible error.
+def _geometric(
+    last: Floats, before: Floats, after: Floats, negligible: Callable[[float, float], bool]
+) -> Iterator[Floats]:
+    """The readings after `last` as a geometric series, if its error is negligible; else nothing.
 
-    With ``r = after - rate * before``, the true mass is the geometric series plus a signed mass
-    ``r rate^k`` that joins the game at each later step ``k``. That comes to ``|r| / (1 - rate)``.
+    With ``r = after - rate * before``, the true mass is that series plus a signed mass ``r rate^k``
+    that joins the game at each later step ``k``. That comes to ``|r| / (1 - rate)``.
     """
     if not 0 < after.sum() < before.sum():
-        return None
+        return
     rate = after.sum() / before.sum()
     delay = 1 / (1 - rate)
     residual = abs(after - rate * before).sum() + 2.0**-50 * before.sum()
-    return rate if negligible(residual * delay, delay) else None
-
-
-def _geometric(last: Floats, rate: float) -> Iterator[Floats]:
-    powers = rate ** np.arange(1, 1025)[:, None, None]
-    while True:
-        block = powers * last
-        yield block
-        last = block[-1]
+    if negligible(residual * delay, delay):
+        powers = rate ** np.arange(1, 1025)[:, None, None]
+        while True:
+            yield powers * last
+            last = powers[-1] * last
 
 
 def _fits_dense(step: Step) -> bool:

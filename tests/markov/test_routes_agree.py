@@ -10,7 +10,9 @@ from numpy.testing import assert_allclose
 
 import snakesladders as sl
 
-pytestmark = pytest.mark.filterwarnings("ignore:effect is left missing")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:effect is left missing", "ignore::snakesladders.SkippedSquareWarning"
+)
 
 
 def brief_and_sure(board, starts=None):
