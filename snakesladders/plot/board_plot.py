@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from .._util.arguments import is_whole, show
-from ..board import Board, as_board
-from .canvas import axes, require_matplotlib
-from .grid import Grid
+from ..board import Board
+from .canvas import COLOUR_BAR_INCHES, axes, require_matplotlib
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +24,7 @@ def board(
     columns: int | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Draw a board, with a counter on its start and a star on its last square.
+    """Draw a board, with a counter on its start and a star on its goal, and a key to any badges.
 
     Parameters
     ----------
@@ -34,7 +33,8 @@ def board(
     values : Series, mapping, one-column DataFrame or sequence, optional
         Shade the squares by these, and add a colour bar under the Series' name. They are indexed
         by square; a sequence has one for each of ``0..size``. A square that is left out is
-        unshaded. So is one whose value is infinite or NaN, and it says so.
+        unshaded. So is one whose value is infinite or NaN, and it says so. So is the goal, if
+        its value would more than double the scale.
     cmap, norm : optional
         The colours for `values`, and their scale, as matplotlib's ``imshow`` takes them.
     columns : int, optional
@@ -47,25 +47,30 @@ def board(
 
     Examples
     --------
+    The turns left from each square, but for those where a jump starts and no piece rests:
+
     >>> import matplotlib.pyplot as plt
     >>> board = sl.Board.classic()
-    >>> ax = sl.plot.board(board, values=board.expected_turns()["mean_turns"])
+    >>> turns_left = board.expected_turns()["mean_turns"]
+    >>> ax = sl.plot.board(board, values=turns_left.drop(list(board.jumps)))
     >>> plt.close(ax.figure)
     """
     require_matplotlib()
     from matplotlib import colormaps
 
-    from .board_drawing import Shading, draw_board
+    from .board_drawing import BoardPicture
+    from .shading import Shading
 
-    grid, shading = Grid.of(as_board(board).size, columns), None
-    width, height = grid.inches
+    picture, shading = BoardPicture(board, columns), None
+    width, height = picture.inches
     if values is not None:
         series = _as_series(values, board.size)
-        name = "" if series.name is None else str(series.name)
-        shading = Shading(_by_square(series, board.size), name, colormaps.get_cmap(cmap), norm)
-        width += 1.6  # For the colour bar.
+        # A row of a frame is named by its label, such as 20, which says nothing of its values.
+        name = series.name if isinstance(series.name, str) else ""
+        shading = Shading(_by_square(series, board.size), colormaps.get_cmap(cmap), norm, name)
+        width += COLOUR_BAR_INCHES
     ax = axes(ax, (width, height))
-    draw_board(ax, grid, board.start, board.jumps, shading)
+    picture.draw(ax, shading)
     return ax
 
 
@@ -90,7 +95,8 @@ def _by_square(values: "pd.Series[Any]", size: int) -> dict[int, float]:
     for square in values.index:
         if not is_whole(square) or not 0 <= square <= size:
             raise ValueError(f"values is indexed by {show(square)}; give squares from 0 to {size}")
-    for square in values.index[values.index.duplicated()]:
+    if values.index.has_duplicates:
+        square = values.index[values.index.duplicated()][0]
         raise ValueError(f"values has square {square} twice; give one value for each square")
     try:
         shades = values.to_numpy(dtype=float, na_value=np.nan)

@@ -1,19 +1,25 @@
 """What every picture shares: its colours, its axes, and its way with text."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from .._util.arguments import show
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, SKY, GREEN = "#0072B2", "#56B4E9", "#009E73"
 VERMILION, ORANGE, PURPLE = "#D55E00", "#E69F00", "#CC79A7"
+RED, VIOLET = "#C1272D", "#7B3294"  # For marks that their shape tells apart too.
 INK, GREY = "#222222", "#777777"
 LADDER, SNAKE = BLUE, VERMILION
+PLAYER_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, INK, SKY, VERMILION)
+
+COLOUR_BAR_INCHES = 1.6
 
 
 def require_matplotlib() -> None:
@@ -60,6 +66,18 @@ def whole_ticks(axis: "Axis") -> None:
         axis.set_major_formatter("{x:,.12g}")
 
 
+def legend_above(ax: "Axes", keys: "Sequence[Artist]", height: float = 1) -> None:
+    """Put the legend over the axes, in as many columns as their width allows."""
+    for columns in range(min(len(keys), 6), 0, -1):
+        legend = ax.legend(
+            handles=keys, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, height),
+            frameon=False, handletextpad=0.4, columnspacing=1.2,
+        )  # fmt: skip
+        if legend.get_window_extent().width <= 1.1 * ax.bbox.width:
+            return
+
+
 def literal(text: object) -> str:
-    """A user's words, which matplotlib must not read as mathematics."""
-    return str(text).replace("$", r"\$")
+    """A user's words, which matplotlib must not read as mathematics, or hide from a legend."""
+    words = str(text).replace("$", r"\$")
+    return f" {words}" if words.startswith("_") else words

@@ -6,26 +6,36 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..board import Board, as_board
+from ..board import Board, engines_of
 from . import canvas
-from .canvas import GREY, INK, LADDER, SNAKE
-from .story import leaps, timed
+from .canvas import GREY, INK, LADDER, PLAYER_COLOURS, SNAKE
+from .story import happenings, story
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
-_PLAYERS = (canvas.BLUE, canvas.ORANGE, canvas.GREEN, canvas.PURPLE, INK, canvas.SKY, SNAKE)
-_LEAPS = {  # Each kind has its own marker, and so can do without its colour.
-    "Ladder": (LADDER, "^", "-"),
-    "Snake": (SNAKE, "v", "-"),
-    "Penalty": (GREY, "s", ":"),
-    "Jump or penalty": (GREY, "D", ":"),
-    "Captured": (GREY, "X", ":"),
+_SHIELD = np.array(
+    [(0, 1), (0.85, 0.7), (0.75, -0.3), (0, -1.1), (-0.75, -0.3), (-0.85, 0.7), (0, 1)]
+)
+STYLES: dict[str, dict[str, Any]] = {  # Each kind has its own marker, so can do without its colour.
+    "ladder": {"color": LADDER, "marker": "^"},
+    "snake": {"color": SNAKE, "marker": "v"},
+    "chance": {"color": canvas.VIOLET, "marker": "D", "linestyle": "--", "markersize": 7},
+    "choice": {"color": canvas.GREEN, "marker": "P", "linestyle": "--", "markersize": 10},
+    "missed turn": {"color": canvas.RED, "marker": "8", "markerfacecolor": "white"},
+    "shield gained": {"color": LADDER, "marker": _SHIELD, "markersize": 12},
+    "shield used": {"color": LADDER, "marker": _SHIELD, "markersize": 12, "markerfacecolor": "w"},
+    "penalty": {"color": GREY, "marker": "s", "linestyle": ":"},
+    "jump or penalty": {"color": GREY, "marker": "d", "linestyle": ":"},
+    "captured": {"color": GREY, "marker": "X", "linestyle": ":"},
 }
+_USUAL_STYLE = {"markersize": 8, "markeredgewidth": 1.5, "linewidth": 2.2, "zorder": 3}
+_LANE = 0.06  # Of the height of the axes, for each die.
 
 
 def game(rolls: pd.DataFrame, board: Board | None = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw one game, square against turn, with its ladders, snakes, penalties and captures.
+    """Draw one game, square against turn, with a mark for all that happened beside the rolls.
 
     Parameters
     ----------
@@ -33,8 +43,8 @@ def game(rolls: pd.DataFrame, board: Board | None = None, *, ax: "Axes | None" =
         From `Board.replay`, `Board.play` or `Board.shortest_game`. Several rolls in a turn share
         its width. A chain of jumps is drawn as one, up or down.
     board : Board, optional
-        The board that it was played on. The last square is then marked, and a penalty is always
-        told from a jump; without it, the few moves that could be either are labelled so.
+        The board that it was played on. The goal is then marked, and a penalty is always told
+        from a jump; without it, the few moves that could be either are labelled so.
     ax : Axes, optional
 
     Returns
@@ -49,18 +59,46 @@ def game(rolls: pd.DataFrame, board: Board | None = None, *, ax: "Axes | None" =
     >>> plt.close(ax.figure)
     """
     canvas.require_matplotlib()
-    rolls = timed(rolls)
-    jumps = leaps(rolls, None if board is None else as_board(board))
-    ax, several = canvas.chart(ax, "Turn", "Square"), rolls["player"].nunique() > 1
+    moves = story(rolls, board)
+    events, colours = happenings(moves), colours_of(moves["player"])
+    ax, several = canvas.chart(ax, "Turn", "Square"), len(colours) > 1
     canvas.whole_ticks(ax.yaxis)
     if board is not None:
-        ax.axhline(board.size, color=GREY, linewidth=1, linestyle="--", gid="finish")
-    for (player, own), colour in zip(rolls.groupby("player"), cycle(_PLAYERS), strict=False):
-        _draw_rolls(ax, own, colour if several else INK, f"Player {player}")
-        for kind, some in jumps[jumps["player"] == player].groupby("kind"):
-            _draw_leaps(ax, some, str(kind), colour if several else None)
-    _add_legend(ax, rolls["player"].unique(), set(jumps["kind"]))
+        goal = engines_of(board).rules.goal
+        ax.axhline(goal, color=GREY, linewidth=1, linestyle="--", gid="finish")
+    for player, colour in colours.items():
+        _draw_rolls(ax, moves[moves["player"] == player], colour, f"Player {player}")
+        for kind, some in events[events["player"] == player].groupby("kind"):
+            turns, squares = _apart(some, "time", "time"), _apart(some, "start", "end")
+            style = style_of(str(kind), colour if several else None)
+            ax.plot(turns, squares, markevery=(1, 3), gid=str(kind).capitalize(), **style)
+    top = _draw_dice(ax, moves, colours) if "die" in moves else 1
+    canvas.legend_above(ax, legend_keys(colours, set(events["kind"])), top)
     return ax
+
+
+def colours_of(players: Any) -> dict[int, str]:
+    """The colour of each player. One who plays alone is drawn in ink."""
+    numbers = sorted(set(players))
+    return dict(zip(numbers, cycle(PLAYER_COLOURS if len(numbers) > 1 else [INK]), strict=False))
+
+
+def style_of(kind: str, colour: str | None, **changes: Any) -> dict[str, Any]:
+    """How to draw this kind of event: in a player's colour, or else in its own."""
+    return _USUAL_STYLE | STYLES[kind] | ({"color": colour} if colour else {}) | changes
+
+
+def legend_keys(colours: dict[int, str], kinds: set[str]) -> "list[Artist]":
+    """A key for each player, and for each of these kinds of event."""
+    from matplotlib.lines import Line2D
+
+    keys: list[Artist] = []
+    if 1 < len(colours) <= len(PLAYER_COLOURS):  # Past that, colours repeat and name nobody.
+        keys += [Line2D([], [], color=each, label=f"Player {n}") for n, each in colours.items()]
+    for kind in filter(kinds.__contains__, STYLES):
+        style = style_of(kind, GREY if len(colours) > 1 else None, linestyle="")
+        keys.append(Line2D([], [], label=kind.capitalize(), **style))
+    return keys
 
 
 def _draw_rolls(ax: "Axes", rolls: pd.DataFrame, colour: str, name: str) -> None:
@@ -69,32 +107,21 @@ def _draw_rolls(ax: "Axes", rolls: pd.DataFrame, colour: str, name: str) -> None
     ax.plot(turns, squares, color=colour, linewidth=1.5, marker=marker, markersize=3, gid=name)
 
 
-def _draw_leaps(ax: "Axes", leaps: pd.DataFrame, kind: str, colour: str | None) -> None:
-    usual, marker, line = _LEAPS[kind]
-    turns, squares = _apart(leaps, "time", "time"), _apart(leaps, "start", "end")
-    style: dict[str, Any] = {"color": colour or usual, "marker": marker, "linestyle": line}
-    ax.plot(
-        turns, squares, linewidth=2.2, markevery=(1, 3), markersize=8, gid=kind, zorder=3, **style
-    )
+def _draw_dice(ax: "Axes", moves: pd.DataFrame, colours: dict[int, str]) -> float:
+    """A lane above the axes for each die, with a dot for each roll of it. Return their top."""
+    rolled = moves.dropna(subset="die")
+    lane, names = pd.factorize(rolled["die"], sort=True)
+    height = min(_LANE * len(names), 0.4)
+    strip = ax.inset_axes((0, 1.02, 1, height), sharex=ax, gid="dice")
+    strip.scatter(rolled["time"], lane, s=16, c=rolled["player"].map(colours), linewidths=0)
+    strip.set_yticks(range(len(names)), [canvas.literal(name) for name in names])
+    strip.set_ylim(-0.5, len(names) - 0.5)
+    strip.tick_params(length=0, labelbottom=False)
+    strip.spines[:].set_visible(False)
+    strip.grid(axis="y", color=GREY, alpha=0.2)
+    return 1.02 + height
 
 
 def _apart(rows: pd.DataFrame, start: str, end: str) -> Any:
     """Coordinates for a separate stroke in each row, as one line that NaN breaks."""
     return np.column_stack([rows[start], rows[end], np.full(len(rows), np.nan)]).ravel()
-
-
-def _add_legend(ax: "Axes", players: Any, kinds: set[str]) -> None:
-    from matplotlib.lines import Line2D
-
-    several, keys = len(players) > 1, []
-    if 1 < len(players) <= len(_PLAYERS):  # Past that, colours repeat and name nobody.
-        named = zip(sorted(players), _PLAYERS, strict=False)
-        keys += [Line2D([], [], color=colour, label=f"Player {n}") for n, colour in named]
-    for kind, (colour, marker, _) in _LEAPS.items():
-        if kind in kinds:
-            style: dict[str, Any] = {"color": GREY if several else colour, "marker": marker}
-            keys.append(Line2D([], [], linestyle="", markersize=8, label=kind, **style))
-    if keys:
-        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
-        columns = len(keys) if len(keys) <= 5 else 4
-        ax.legend(handles=keys, ncols=columns, frameon=False, handletextpad=0.4, **place)

@@ -30,16 +30,13 @@ class Grid(NamedTuple):
         """How many rows there are, a short one included."""
         return math.ceil(self.size / self.columns)
 
-    @property
-    def inches(self) -> tuple[float, float]:
-        """A figure size at which the numbers can be read."""
-        longest = max(self.columns, self.rows)
-        square = min(max(6 / longest, 0.45), 1, 24 / longest)
-        return square * (self.columns + 1) + 0.2, square * self.rows + 0.2
-
     def centre(self, square: int) -> complex:
         """The middle of a square."""
         if square == 0:
             return -1 + 0j
         row, step = divmod(square - 1, self.columns)
         return complex(self.columns - 1 - step if row % 2 else step, row)
+
+    def spot(self, square: int) -> complex:
+        """Where jumps and badges meet a square, clear of the number in its corner."""
+        return self.centre(square) + (0.08 - 0.12j if square else -0.14j)

@@ -185,4 +185,4 @@ def cdf(
         key = marks.of_exact(exact, label, color or marks.unused(ax, VERMILION))
         marks.staircase(ax, pmf, edges, median, key)
     ax.set_ylim(0, 102)
-    return marks.finish(ax, edges)
+    return marks.finish(ax, edges, rising=True)

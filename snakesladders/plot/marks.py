@@ -13,10 +13,12 @@ from .sources import Exact, running_total
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.legend import Legend
 
 _DISTINCT_BARS = 100
 _DISTINCT_DOTS = 500
 _FEW_TURNS = 30
+_PLAIN: dict[str, Any] = {"edgecolor": "none", "handlelength": 1.5}
 _SPARE_COLOURS = (VERMILION, BLUE, GREEN, PURPLE, ORANGE, INK, SKY)
 
 
@@ -36,7 +38,8 @@ class Key(NamedTuple):
 def of_exact(exact: Exact, label: str | None, color: Any) -> Key:
     """The key to a board's curve."""
     players, finish = len(exact.race.starts), 100 * exact.finish_probability
-    name = literal(label) if label else "Exact" + f", {players:,} players" * (players > 1)
+    usual = f"Exact, {players:,} players" if players > 1 else "Exact"
+    name = literal(label) if label else usual
     share = f"{finish:.3g}%" if finish < 99.9 else "not quite all"
     return Key(name, [] if exact.race.sure else [f"{share} ever finish"], color)
 
@@ -107,14 +110,32 @@ def staircase(
         _pin(ax, median, 100 * pmf[: int(median)].sum(), key)
 
 
-def finish(ax: "Axes", edges: Ints) -> "Axes":
-    """Fit the axes to these turns and to any drawn before, and add the legend."""
+def finish(ax: "Axes", edges: Ints, rising: bool = False) -> "Axes":
+    """Fit the axes to these turns and to any drawn before, and add the legend in a free corner."""
     ax.update_datalim([(edges[0], 0), (edges[-1] + 0.5, 0)], updatey=False)
     ax.margins(x=0)
     if ax.get_yscale() == "linear":
         ax.set_ylim(bottom=0, auto=None)
-    ax.legend(loc="best", edgecolor="none", fontsize="large")
+    for size in "large", "medium", "small":
+        legend = ax.legend(loc="best" if rising else "upper right", fontsize=size, **_PLAIN)
+        if legend.get_window_extent().width <= 0.7 * ax.bbox.width:
+            break
+    if not rising and ax.get_yscale() == "linear":
+        _make_room_for(legend, ax)
     return ax
+
+
+def _make_room_for(legend: "Legend", ax: "Axes") -> None:
+    """Raise the top of the axes until all that is drawn passes under the legend."""
+    left, right = ax.get_xlim()
+    corner = legend.get_window_extent().transformed(ax.transAxes.inverted())
+    outlines = [line.get_path() for line in ax.lines] + [bins.get_path() for bins in ax.patches]
+    turns, heights = np.concatenate([np.asarray(path.vertices) for path in outlines]).T
+    before = turns[turns <= left + corner.x0 * (right - left)].max(initial=left)
+    tallest = np.nanmax(heights[turns >= before], initial=0)
+    ax.update_datalim([(left, tallest / max(corner.y0, 0.4))], updatex=False)
+    ax.autoscale_view(scalex=False)
+    ax.set_ylim(bottom=0, auto=None)
 
 
 def _per_turn(pmf: Floats, edges: Ints) -> tuple[Floats, Floats]:

@@ -3,23 +3,13 @@
 import base64
 import html
 import io
-from collections.abc import Iterator
 
-from .._util.arguments import counted
 from ..board import Board
-from ..rules.house import HouseRules
-from ..rules.overshoot import OvershootRule, bounce, clamp, exact
-from ..rules.user_functions import name_of
 from .canvas import require_matplotlib
-from .grid import Grid
+from .wording import rules_in_words, strategy_in_words
 
+PIXELS_PER_INCH = 72
 _MOST_SQUARES = 1_024  # A larger picture is too slow to draw unasked, and too fine for a page.
-_PIXELS_PER_INCH = 72
-_PENALTIES = {
-    "restart": "goes back to the start",
-    "forfeit": "stays where it is",
-    "cancel": "goes back to where the turn began",
-}
 
 
 def as_html(board: Board) -> str | None:
@@ -30,61 +20,34 @@ def as_html(board: Board) -> str | None:
         require_matplotlib()
     except ImportError:
         return None
-    rules = "".join(f"<li>{html.escape(rule)}</li>" for rule in _rules_in_words(board))
-    # The classes keep each notebook's MathJax away from dollar signs in a callable's name.
+    sentences = rules_in_words(board) + strategy_in_words(board)
+    rules = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in sentences)
+    # The classes keep each notebook's MathJax away from dollar signs in a user's names.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
-        'style="display: flex; flex-wrap: wrap; align-items: center; gap: 1em">'
-        f'{_image_tag(board)}<ul style="flex: 1 1 16em">{rules}</ul></div>'
+        f'style="display: flex; flex-wrap: wrap; align-items: center; gap: 1em">{_picture(board)}'
+        f'<ul style="flex: 1 1 16em; max-height: 40em; overflow-y: auto">{rules}</ul></div>'
     )
 
 
-def _image_tag(board: Board) -> str:
+def image_tag(image: bytes, kind: str, inches: float, description: str) -> str:
+    """HTML that holds an image of this width, with no file behind it."""
+    return (
+        f'<img src="data:image/{kind};base64,{base64.b64encode(image).decode()}" '
+        f'width="{inches * PIXELS_PER_INCH:.0f}" style="max-width: 100%" '
+        f'alt="{html.escape(description)}">'
+    )
+
+
+def _picture(board: Board) -> str:
     from matplotlib.figure import Figure
 
-    from .board_drawing import draw_board
+    from .board_drawing import BoardPicture
 
-    grid, png = Grid.of(board.size), io.BytesIO()
-    figure = Figure(figsize=grid.inches)  # Unknown to pyplot, which would show it again.
-    draw_board(figure.add_axes((0, 0, 1, 1)), grid, board.start, board.jumps)
-    figure.savefig(png, format="png", dpi=2 * _PIXELS_PER_INCH, transparent=True)
-    return (
-        f'<img src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}" '
-        f'width="{grid.inches[0] * _PIXELS_PER_INCH:.0f}" style="max-width: 100%" '
-        f'alt="{html.escape(repr(board))}">'
-    )
-
-
-def _rules_in_words(board: Board) -> Iterator[str]:
-    yield f"Start on square {board.start:,}, and win on square {board.size:,}."
-    yield f"{counted(len(board.ladders), 'ladder')} and {counted(len(board.snakes), 'snake')}."
-    sides = getattr(board.die, "sides", None)
-    yield f"Roll a fair {sides}-sided die." if sides else f"Roll {board.die}."
-    yield f"A roll that passes the last square {_overshoot_in_words(board.overshoot)}."
-    yield from _house_rules_in_words(board.rules)
-
-
-def _overshoot_in_words(rule: OvershootRule) -> str:
-    known = ((clamp, "wins"), (exact, "is spent"), (bounce, "bounces back by the excess"))
-    return next((words for each, words in known if each is rule), f"follows {name_of(rule)}")
-
-
-def _house_rules_in_words(rules: HouseRules) -> Iterator[str]:
-    if rules.enter_on:
-        yield f"Leave the start only on {_any_of(rules.enter_on)}."
-    if rules.roll_again_on:
-        yield f"Roll again on {_any_of(rules.roll_again_on)}."
-    if rules.streak_limit:
-        rolls, penalty = (
-            counted(rules.streak_limit, "such roll"),
-            _PENALTIES.get(str(rules.streak_penalty), f"goes to square {rules.streak_penalty}"),
-        )
-        yield f"With {rolls} in a turn, the last is not played and the piece {penalty}."
-    if rules.chain_jumps:
-        yield "A jump that ends on another's start goes on."
-    if rules.capture:
-        yield "A piece that comes to rest on another sends it to the start."
-
-
-def _any_of(faces: tuple[int, ...] | str) -> str:
-    return faces if isinstance(faces, str) else " or ".join(map(str, faces))
+    picture, png = BoardPicture(board), io.BytesIO()
+    # This figure is unknown to pyplot, which would show it again.
+    figure = Figure(figsize=picture.inches, layout="none")  # type: ignore[arg-type]
+    picture.draw(figure.add_axes((0, 0, 1, 1)))
+    # The key is written in dark ink, and a notebook's page may be dark too.
+    figure.savefig(png, format="png", dpi=2 * PIXELS_PER_INCH, facecolor="white")
+    return image_tag(png.getvalue(), "png", picture.inches[0], repr(board))

@@ -1,4 +1,7 @@
-"""Ladders, snakes and squares as polygons, measured in squares so that they suit any figure."""
+"""Ladders, snakes and arrows as polygons, measured in squares so that they suit any figure.
+
+A *course* is the line along which one of them lies, as closely spaced points.
+"""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -10,10 +13,11 @@ from numpy.typing import NDArray
 from .canvas import INK, LADDER
 
 Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+Shape: TypeAlias = list[tuple[str, Points]]
+"""Coloured outlines, painted in order."""
 
 SQUARE: Points = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 CIRCLE: Points = np.exp(2j * np.pi * np.arange(48) / 48)
-STAR: Points = 1j * np.exp(2j * np.pi * np.arange(10) / 10) * np.tile([1, 0.42], 5)
 
 _MARKINGS = "#FFFFFF99"
 
@@ -23,50 +27,65 @@ def polygons(outlines: Iterable[Points], **style: Any) -> PolyCollection:
     return PolyCollection([np.column_stack([each.real, each.imag]) for each in outlines], **style)
 
 
-def ladder(foot: complex, top: complex) -> PolyCollection:
+def placed(shape: Shape, origin: complex, scale: complex = 1) -> Shape:
+    """`shape` moved to `origin`. A complex `scale` also turns it."""
+    return [(colour, origin + scale * outline) for colour, outline in shape]
+
+
+def box(centre: complex, width: float, height: float) -> Points:
+    """An upright rectangle."""
+    return np.asarray(centre + width * SQUARE.real + 1j * height * SQUARE.imag)
+
+
+def ribbon(course: Points, width: Any) -> Points:
+    """The outline of a band along `course`, of one width or of a width for each point."""
+    flank = 0.5j * width * np.exp(1j * np.angle(np.gradient(course)))
+    return np.concatenate([course + flank, (course - flank)[::-1]])
+
+
+def ladder(course: Points, girth: float = 1) -> Shape:
     """Two rails, and rungs between them."""
-    length = abs(top - foot)
+    span = course[-1] - course[0]
+    length, width = abs(span), 0.25 * girth
     heights = np.linspace(0.1, length - 0.1, max(3, round(length / 0.27)))
-    rails = [_box(length / 2 + side, length, 0.055) for side in (0.125j, -0.125j)]
-    rungs = [_box(height, 0.045, 0.25) for height in heights]
-    return _laid(foot, top, {LADDER: rails + rungs})
+    rails = [box(length / 2 + side * width, length, 0.055 * girth) for side in (0.5j, -0.5j)]
+    rungs = [box(height, 0.045 * girth, width) for height in heights]
+    return placed([(LADDER, part) for part in rails + rungs], course[0], span / length)
 
 
-def snake(head: complex, tail: complex, colour: str) -> PolyCollection:
-    """A winding body that tapers to the tail, with diamonds down its back."""
-    length = abs(tail - head)
-    along = np.linspace(0, 1, 40 + round(20 * length))
-    bends = max(2, round(length / 1.1))
-    # The sway fades in, so that the neck meets the head squarely.
-    sway = min(0.24, 0.13 * length) * np.tanh(along * length / 0.5)
-    spine = along * length + 1j * sway * np.sin(np.pi * bends * along)
-    flank = 1j * np.exp(1j * np.angle(np.gradient(spine))) * (0.085 * (1 - along**4) + 0.008)
-    body = np.concatenate([spine + flank, (spine - flank)[::-1]])
-    spots = np.searchsorted(along, np.arange(0.36, 0.88 * length, 0.24) / length)
-    diamonds = [spine[at] + 0.55 * flank[at] * CIRCLE[::12] for at in spots]
-    return _laid(head, tail, {colour: [body], _MARKINGS: diamonds})
+def snake(course: Points, colour: str, girth: float = 1) -> Shape:
+    """A body that tapers to the tail, with diamonds down its back."""
+    along = _distances(course)
+    width = girth * (0.17 * (1 - (along / along[-1]) ** 4) + 0.016)
+    spots = np.searchsorted(along, np.arange(0.36, 0.88 * along[-1], 0.24))
+    turns = np.exp(1j * np.angle(np.gradient(course)))
+    diamonds = [course[at] + 0.27 * width[at] * turns[at] * CIRCLE[::12] for at in spots]
+    return [(colour, ribbon(course, width)), *((_MARKINGS, each) for each in diamonds)]
 
 
-def snake_head(head: complex, tail: complex, colour: str) -> PolyCollection:
-    """A head that faces away from the tail, with eyes and a forked tongue."""
+def snake_head(course: Points, colour: str, girth: float = 1) -> Shape:
+    """A head that faces away from the body, with eyes and a forked tongue."""
     skull = 0.2 * CIRCLE.real + 0.145j * CIRCLE.imag * (1 + 0.2 * CIRCLE.real)
     fork = np.array([-0.15 + 0.015j, -0.27 + 0.015j, -0.35 + 0.06j, -0.3])
-    eyes = (-0.03 + 0.068j, -0.03 - 0.068j)
-    parts = {
-        colour: [skull, np.concatenate([fork, fork[::-1].conj()])],
-        "white": [eye + 0.046 * CIRCLE for eye in eyes],
-        INK: [eye - 0.01 + 0.025 * CIRCLE for eye in eyes],
-    }
-    return _laid(head, tail, parts)
+    head = [(colour, skull), (colour, np.concatenate([fork, fork[::-1].conj()]))]
+    for eye in -0.03 + 0.068j, -0.03 - 0.068j:
+        head += [("white", eye + 0.046 * CIRCLE), (INK, eye - 0.01 + 0.025 * CIRCLE)]
+    neck = course[_distances(course).searchsorted(0.2)] - course[0]
+    return placed(head, course[0], girth * neck / abs(neck))
 
 
-def _box(centre: complex, length: float, width: float) -> Points:
-    return np.asarray(centre + length * SQUARE.real + 1j * width * SQUARE.imag)
+def arrow(course: Points, colour: str, width: float = 0.06, dash: float = np.inf) -> Shape:
+    """An arrow whose point is the end of `course`, broken into dashes of this length."""
+    along = _distances(course)
+    neck = max(2, int(along.searchsorted(along[-1] - 3.6 * width)))
+    stretch = along[: neck + 1] // dash
+    strokes = (course[: neck + 1][stretch == n] for n in np.unique(stretch))
+    shaft = [ribbon(stroke, width) for stroke in strokes if len(stroke) > 1]
+    base, span = course[neck - 1], course[-1] - course[neck - 1]
+    point = base + np.array([span, *(np.array([2j, -2j]) * width * span / abs(span))])
+    return [(colour, outline) for outline in (*shaft, point)]
 
 
-def _laid(start: complex, end: complex, parts: dict[str, list[Points]]) -> PolyCollection:
-    """Outlines by colour, drawn along the real axis, turned to lead from `start` to `end`."""
-    turn = (end - start) / abs(end - start)
-    outlines = [start + turn * outline for part in parts.values() for outline in part]
-    colours = [colour for colour, part in parts.items() for _ in part]
-    return polygons(outlines, facecolors=colours, linewidths=0)
+def _distances(course: Points) -> NDArray[np.float64]:
+    """How far along `course` each of its points lies."""
+    return np.append(0.0, abs(np.diff(course)).cumsum())

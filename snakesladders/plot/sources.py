@@ -50,7 +50,7 @@ class Sources(NamedTuple):
     @property
     def axis_label(self) -> str:
         """With several players a game's length counts rounds, and a slide should say so."""
-        return "Length of game, in turns" + " per player" * self.several_players
+        return f"Length of game, in {'turns per player' if self.several_players else 'turns'}"
 
     def bin_edges(self, width: int | None) -> Ints:
         """Bins that cover those turns. Bin ``i`` has the turns after edge ``i``, up to the next."""

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 from matplotlib import pyplot
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
+from pictures import cells, part, points, shades, squares_under, texts, written
 
 import snakesladders as sl
 
@@ -14,26 +16,6 @@ SMALL = sl.Board(12, ladders={2: 11}, snakes={9: 3, 7: 0})
 
 def draw(board, *args, **options):
     return sl.plot.board(board, *args, ax=Figure().add_subplot(), **options)
-
-
-def part(ax, name):
-    (found,) = (artist for artist in ax.collections if artist.get_gid() == name)
-    return found
-
-
-def points(ax, name):
-    return np.concatenate([path.vertices for path in part(ax, name).get_paths()])
-
-
-def cells(ax):
-    """The column and row in which each number is written."""
-    numbers = (text for text in ax.texts if text.get_text().isdigit())
-    return {int(text.get_text()): tuple(map(round, text.get_position())) for text in numbers}
-
-
-def squares_under(ax, xy):
-    square_at = {cell: square for square, cell in cells(ax).items()}
-    return {square_at.get((round(x), round(y))) for x, y in xy}
 
 
 def test_rows_zigzag_up_from_the_bottom_left():
@@ -92,6 +74,75 @@ def test_the_start_and_finish_are_marked():
     assert squares_under(ax, points(ax, "finish")) == {12}
 
 
+def test_square_0_appears_if_a_roll_or_a_chance_can_lead_there():
+    assert 0 in cells(draw(sl.Board(12, start=1, die={-1: 1, 2: 1})))
+    assert 0 in cells(draw(sl.Board(12, start=1, squares={5: sl.Chance({0: 1, 9: 1})})))
+
+
+def test_the_star_is_on_a_goal_before_the_last_square():
+    ax = draw(sl.Board(12, goal=10, snakes={12: 2}))
+    assert squares_under(ax, points(ax, "finish")) == {10}
+    assert max(cells(ax)) == 12
+
+
+def test_each_special_square_has_its_own_mark_and_a_line_in_the_key():
+    specials = [sl.MissTurn(), sl.MissTurn(3), sl.RollAgain(), sl.Hold((5, 6)), sl.Shield()]
+    specials += [sl.Chance({7: 1, 20: 1}), sl.Choice([1, 15])]
+    ax = draw(sl.Board(20, squares=dict(enumerate(specials, 2)) | {12: sl.MissTurn()}))
+    marks = {square: points(ax, f"special-{square}") for square in range(2, 9)}
+    assert all(squares_under(ax, mark) == {square} for square, mark in marks.items())
+    assert len({(mark - mark[0]).round(6).tobytes() for mark in marks.values()}) == len(specials)
+    assert written(ax, "special-3") == {3: ["3"]}
+    assert written(ax, "special-5") == {5: ["5,6"]}
+    captions = [text for text in texts(ax, "key") if len(text.get_text()) > 3]
+    assert len(captions) == len(specials)
+    ax.figure.draw_without_rendering()
+    boxes = [caption.get_window_extent() for caption in captions]
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert all(ax.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+def test_a_board_without_special_squares_has_no_key():
+    assert not texts(draw(SMALL), "key")
+
+
+def test_an_arrow_points_to_each_end_of_a_chance_or_a_choice():
+    ax = draw(sl.Board(20, squares={7: sl.Chance({7: 1, 19: 1, 2: 1}), 8: sl.Choice([8, 15])}))
+    for name, start, end in [("chance", 7, 19), ("chance", 7, 2), ("choice", 8, 15)]:
+        strokes = part(ax, f"{name}-{start}-{end}").get_paths()
+        assert squares_under(ax, [strokes[0].vertices[0]]) == {start}
+        assert squares_under(ax, [strokes[-1].vertices[0]]) == {end}
+
+
+@pytest.mark.parametrize("snakes", [{95: 6, 86: 15}, {50: 41, 49: 43}, {99: 2, 82: 19, 79: 22}])
+def test_snakes_along_one_line_lie_apart(snakes):
+    ax = draw(sl.Board(snakes=snakes))
+    bodies = [part(ax, f"snake-{start}-{end}").get_paths()[0] for start, end in snakes.items()]
+    for one, other in combinations(bodies, 2):
+        assert one.contains_points(other.vertices).mean() < 0.05
+
+
+def test_every_jump_of_a_crowded_board_begins_and_ends_on_its_squares():
+    board = sl.Board.random(64, ladders=12, snakes=16, seed=1)
+    ax = draw(board)
+    for start, end in board.snakes.items():
+        body = part(ax, f"snake-{start}-{end}").get_paths()[0].vertices
+        assert squares_under(ax, [body[0]]) == {start}
+        assert squares_under(ax, [body[len(body) // 2]]) == {end}
+    for start, end in board.ladders.items():
+        rails = part(ax, f"ladder-{start}-{end}").get_paths()[:2]
+        assert squares_under(ax, (rails[0].vertices + rails[1].vertices) / 2) == {start, end}
+
+
+def test_a_goal_that_dwarfs_the_other_squares_is_written_and_left_off_the_scale():
+    board = sl.Board.classic()
+    chances = board.position_distribution(20).loc[20]
+    ax = draw(board, chances)
+    assert part(ax, "squares").get_clim() == (0, chances.drop(100).max())
+    assert (shades(ax)[100], written(ax, "value")) == (None, {100: ["0.275"]})
+    assert part(ax, "squares").colorbar.ax.get_ylabel() == ""
+
+
 def test_numbers_grow_with_the_figure():
     ax, sizes = draw(SMALL), []
     for inches in (3, 6):
@@ -127,9 +178,7 @@ def test_a_square_that_is_not_drawn_does_not_stretch_the_scale():
 
 def test_infinite_and_missing_values_are_named_and_left_off_the_scale():
     ax = draw(sl.Board(5), {0: 1, 1: np.inf, 2: -np.inf, 3: np.nan, 5: 5})
-    signs = [text for text in ax.texts if not text.get_text().isdigit()]
-    under = {text.get_text(): squares_under(ax, [text.get_position()]) for text in signs}
-    assert under == {"\N{INFINITY}": {1}, "\N{MINUS SIGN}\N{INFINITY}": {2}, "n/a": {3}}
+    assert written(ax, "value") == {1: ["∞"], 2: ["\N{MINUS SIGN}∞"], 3: ["n/a"]}
     assert part(ax, "squares").get_array().tolist() == [1, None, None, None, None, 5]
     assert part(ax, "squares").get_clim() == (1, 5)
 

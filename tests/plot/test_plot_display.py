@@ -2,12 +2,14 @@ import base64
 import io
 import re
 import sys
+from functools import partial
 
 import matplotlib
 import pytest
 from matplotlib import pyplot
 
 import snakesladders as sl
+from snakesladders.plot.wording import rules_in_words
 
 BOARD = sl.Board(9, ladders={2: 7}, snakes={8: 1, 5: 3})
 CALLS = [
@@ -16,6 +18,9 @@ CALLS = [
     (sl.plot.density, [3, 4, 4]),
     (sl.plot.cdf, BOARD),
     (sl.plot.game, BOARD.play([2, 1])),
+    (sl.plot.matrix, BOARD),
+    (sl.plot.strategy, BOARD.replace(rules=sl.HouseRules(optional_ladders=True))),
+    (partial(sl.plot.convergence, BOARD), [3, 4, 4]),
 ]
 
 
@@ -32,26 +37,27 @@ def test_a_notebook_shows_the_picture_and_leaves_no_figure_open():
     assert pyplot.get_fignums() == before
 
 
-def test_a_notebook_lists_every_rule():
-    rules = sl.HouseRules((5, 6), 3, "cancel", (1,), chain_jumps=True, capture=True)
-    assert rules_shown(BOARD.replace(overshoot="bounce", start=1, rules=rules)) == [
-        "Start on square 1, and win on square 9.",
-        "1 ladder and 2 snakes.",
-        "Roll a fair 6-sided die.",
-        "A roll that passes the last square bounces back by the excess.",
-        "Leave the start only on 1.",
-        "Roll again on 5 or 6.",
-        "With 3 such rolls in a turn, the last is not played and the piece goes back to where "
-        "the turn began.",
-        "A jump that ends on another&#x27;s start goes on.",
-        "A piece that comes to rest on another sends it to the start.",
-    ]
+def test_a_notebook_lists_the_rules_and_how_choices_are_made():
+    board = BOARD.replace(rules=sl.HouseRules(optional_ladders=True))
+    assert rules_shown(board) == [*rules_in_words(board), "Choices are made for the fewest turns."]
 
 
-def test_a_callables_name_stays_text():
-    page = BOARD.replace(overshoot=lambda square, roll, size: 0)._repr_html_()
-    assert "follows &lt;lambda&gt;." in page
-    assert "<lambda>" not in page
+def test_a_users_names_stay_text():
+    def rule(square, roll, size):
+        """Go <script>home</script>."""
+        return 0
+
+    dice = sl.Choice({"<b>": 2, '"><i>': 3})
+    page = BOARD.replace(die=dice, overshoot=rule, strategy=lambda _, all: all[0])._repr_html_()
+    assert re.findall(r"<(\w+)", page) == ["div", "img", "ul", *["li"] * page.count("</li>")]
+    assert all(words in page for words in ("&lt;b&gt;", "&lt;script&gt;", "&lt;lambda&gt;"))
+
+
+@pytest.mark.parametrize("setting", ["figure.autolayout", "figure.constrained_layout.use"])
+def test_the_display_is_the_same_under_any_layout_setting(setting):
+    with matplotlib.rc_context({setting: True}):
+        page = BOARD._repr_html_()
+    assert page == BOARD._repr_html_()
 
 
 def test_a_large_board_falls_back_to_text():
@@ -61,7 +67,8 @@ def test_a_large_board_falls_back_to_text():
 def test_without_matplotlib_a_board_is_text_and_a_plot_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert BOARD._repr_html_() is None
-    for plot, subject in CALLS:
+    others = [(partial(sl.plot.positions, BOARD), 3), (partial(sl.plot.printable, BOARD), "a.pdf")]
+    for plot, subject in CALLS + others:
         with pytest.raises(ImportError, match="pip install matplotlib"):
             plot(subject)
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from pictures import draw
 
 import snakesladders as sl
 
@@ -11,10 +12,6 @@ EXACT = CLASSIC.exact_distribution()
 HALF_TRAPPED = sl.Board(30, die=2, ladders={1: 16}, snakes={10: 5, 11: 6})
 ENDLESS = sl.Board(200, die=2, snakes=dict.fromkeys(range(3, 199, 3), 0))
 PLOTS = [sl.plot.histogram, sl.plot.density, sl.plot.cdf]
-
-
-def draw(plot, *args, **options):
-    return plot(*args, ax=Figure().add_subplot(), **options)
 
 
 def labels(ax):
@@ -184,6 +181,24 @@ def test_a_distribution_too_long_to_list_needs_max_turns_or_games():
         draw(sl.plot.cdf, ENDLESS)
     assert curves(draw(sl.plot.cdf, ENDLESS, max_turns=500))[0].index[-1] == 500
     assert curves(draw(sl.plot.cdf, ENDLESS, [100, 400]))[1].index[-1] == 400
+
+
+def test_a_label_that_begins_with_an_underscore_is_shown():
+    assert [label.strip() for label in labels(draw(sl.plot.cdf, [2], label="_a"))] == [
+        "_a, 1 game: median 2"
+    ]
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+@pytest.mark.parametrize("board", [CLASSIC, sl.Board(300)])
+def test_in_a_row_of_small_axes_the_legend_covers_nothing(plot, board):
+    ax = Figure(figsize=(15, 4), layout="constrained").subplots(1, 3)[1]
+    plot(board, board.simulate(10_000, seed=1), ax=ax)
+    ax.figure.draw_without_rendering()
+    box = ax.get_legend().get_window_extent()
+    assert all(ax.bbox.contains(*corner) for corner in box.corners())
+    for mark in [*ax.lines, *ax.patches]:
+        assert not mark.get_transform().transform_path(mark.get_path()).intersects_bbox(box, False)
 
 
 def test_calls_on_one_ax_keep_each_other_in_view_and_labels_stay_text():

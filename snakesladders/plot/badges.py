@@ -1,0 +1,86 @@
+"""The marks on a board's squares. Each fits a circle of radius 1, and has an outline of its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..rules.choice import Choice
+from ..rules.special_squares import Chance, Hold, MissTurn, RollAgain, Shield, Special
+from . import shapes
+from .canvas import BLUE, GREEN, INK, ORANGE, RED, SNAKE, VIOLET
+from .shapes import CIRCLE, Points, Shape, box
+
+CHANCE_COLOUR, CHOICE_COLOUR = VIOLET, INK
+_SLATE = "#4D5A66"
+
+
+class Badge(NamedTuple):
+    """A mark, and its caption in the key."""
+
+    caption: str
+    shape: Shape
+    inscription: str = ""
+    inscribed_at: complex = 0
+
+
+def badge_of(special: Special) -> Badge:
+    """The mark of a special square."""
+    match special:
+        case MissTurn(turns=1):
+            pause = [("white", box(side, 0.26, 0.95)) for side in (-0.25, 0.25)]
+            return Badge("Miss a turn", _stop_sign() + pause)
+        case MissTurn(turns=turns):
+            return Badge("Miss so many turns", _stop_sign(), str(turns))
+        case RollAgain():
+            loop = shapes.arrow(0.55 * _arc(60, -250), "white", 0.17)
+            return Badge("Roll again", [(GREEN, CIRCLE), *loop])
+        case Hold(until=faces):
+            listed = ",".join(map(str, faces)) if len(faces) <= 3 else "\N{HORIZONTAL ELLIPSIS}"
+            return Badge("Wait for this roll", _padlock(), listed, -0.36j)
+        case Shield():
+            return Badge("Stops one snake", _shield())
+        case Chance():
+            return Badge("Luck picks the way", [(CHANCE_COLOUR, 1.15 * CIRCLE[::12])], "?")
+        case Choice():
+            return Badge("You pick the way", _fork())
+
+
+def _arc(start: float, end: float) -> Points:
+    """Part of the unit circle, between two angles in degrees."""
+    return np.exp(1j * np.radians(np.linspace(start, end, 60)))
+
+
+def _stop_sign() -> Shape:
+    return [(RED, 1.05 * CIRCLE[3::6])]
+
+
+def _padlock() -> Shape:
+    shackle = np.concatenate([[0.48], 0.45j + 0.48 * _arc(0, 180), [-0.48]])
+    return [(_SLATE, shapes.ribbon(shackle, 0.24)), (_SLATE, box(-0.36j, 1.7, 1.25))]
+
+
+def _shield() -> Shape:
+    side = np.concatenate([[1j, 0.85 + 0.72j], -0.45 + 0.15j + 1.3 * _arc(0, -69.7)])
+    outline = np.concatenate([side, -side[::-1].conj()])
+    return [(BLUE, outline), ("white", 0.76 * outline), (BLUE, 0.76 * side)]
+
+
+def _fork() -> Shape:
+    right = np.concatenate([np.linspace(-0.7j, -0.2j, 10), np.linspace(-0.15j, 0.7 + 0.65j, 30)])
+    arrows = [shapes.arrow(course, "white", 0.15) for course in (right, -right.conj())]
+    return [(CHOICE_COLOUR, box(0, 1.8, 1.8)), *arrows[0], *arrows[1]]
+
+
+def _small_snake() -> Shape:
+    along = np.linspace(0, 1, 40)
+    course = (1 + 1j) * (0.25 - 0.7 * along + 0.1j * np.sin(2 * np.pi * along))
+    snake = shapes.snake(course, SNAKE, 0.9) + shapes.snake_head(course, SNAKE, 0.9)
+    return shapes.placed(snake, 0, 2.2)
+
+
+_STAR = 1j * np.exp(2j * np.pi * np.arange(10) / 10) * np.tile([1.05, 0.44], 5)
+
+START = Badge("Start", [(INK, 0.6 * CIRCLE)])
+FINISH = Badge("Finish", [(ORANGE, _STAR)])
+LADDER_KEY = Badge("Climb up", shapes.placed(shapes.ladder(0.45 * _arc(225, 45)), 0, 2.2))
+SNAKE_KEY = Badge("Slide down", _small_snake())

@@ -1,0 +1,108 @@
+"""Courses for a board's jumps and arrows that keep out of each other's way.
+
+The board is cut into small cells, each with a toll. A course pays the tolls of the cells that it
+passes, and raises them for the others. Each takes the cheapest of a few shapes.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from .grid import Grid
+from .shapes import CIRCLE, Points
+
+_CELLS_PER_SQUARE = 10
+_POINTS_PER_SQUARE = 20
+_MARGIN = 3  # Squares about the board, which no course can leave.
+_LANES = np.array([-0.2, -0.1, 0, 0.1, 0.2])
+_DISC = np.outer([0, 0.1, 0.2, 0.3], CIRCLE).ravel()
+_SHIFTS = np.array([0, 0.22, -0.22])
+_BOWS = np.array([0, 0.3, -0.3, 0.6, -0.6, 1, -1])
+
+# Tolls, where that of a cell under another course is 1.
+_OFF_THE_BOARD, _ON_A_LANDMARK, _ON_A_NUMBER = 5.0, 3.0, 0.3
+_PER_SQUARE_ASIDE = 5.0
+
+
+class Link(NamedTuple):
+    """Something that leads from one square to another."""
+
+    kind: Literal["ladder", "snake", "chance", "choice"]
+    start: int
+    end: int
+
+
+def route(
+    grid: Grid, links: Sequence[Link], goal: int, badges: Iterable[int]
+) -> dict[Link, Points]:
+    """A course for each link, which spares the goal, the badges and the starts of the others."""
+    tolls = _Tolls(grid)
+    landmarks = {goal, *badges, *(link.start for link in links)}
+    tolls.add(_about(map(grid.spot, landmarks)), _ON_A_LANDMARK)
+    corners = (grid.centre(square) - 0.25 + 0.32j for square in range(1, grid.size + 1))
+    tolls.add(_about(corners, 0.5), _ON_A_NUMBER)
+    courses: dict[Link, Points] = {}
+    for link in [*links, *links]:  # On the second round, the first to choose see the rest.
+        if link in courses:
+            tolls.add(_swath(courses[link]), -1)
+        shapes, aside = _shapes(link.kind, grid.spot(link.start), grid.spot(link.end))
+        own = _about(map(grid.spot, {link.start, link.end} & {link.start, goal}))
+        tolls.add(own, -_ON_A_LANDMARK)
+        courses[link] = shapes[np.argmin(tolls.along(shapes) + _PER_SQUARE_ASIDE * aside)]
+        tolls.add(own, _ON_A_LANDMARK)
+        tolls.add(_swath(courses[link]), 1)
+    return courses
+
+
+def _shapes(kind: str, start: complex, end: complex) -> tuple[Points, Any]:
+    """The courses that a link may take, and how far each strays from the straight one."""
+    length = abs(end - start)
+    along = np.linspace(0, 1, 30 + round(_POINTS_PER_SQUARE * length))
+    if kind == "ladder":
+        first, last, bow, wave = _combinations(_SHIFTS, _SHIFTS, [0], [0])
+    else:
+        waves = [1, -1] if kind == "snake" else [0]
+        first, last, bow, wave = _combinations([0], _SHIFTS, _BOWS * min(1, length / 2.5), waves)
+    # The sway fades in, so that a snake's neck meets its head squarely.
+    sway = min(0.2, 0.12 * length) * np.tanh(along * length / 0.5)
+    sway *= np.sin(np.pi * max(2, round(length / 1.1)) * along)
+    aside = first * (1 - along) + last * along + bow * np.sin(np.pi * along) + wave * sway
+    shapes = start + (end - start) * (along + 1j * aside / length)
+    return shapes, (abs(first) + abs(last) + abs(bow)).ravel()
+
+
+def _combinations(*choices: Any) -> list[Any]:
+    """A column for each argument, with a row for each way to pick one of each."""
+    return [each.reshape(-1, 1) for each in np.meshgrid(*choices, indexing="ij")]
+
+
+def _about(centres: Iterable[complex], scale: float = 1) -> Points:
+    return np.asarray(np.add.outer(np.array(list(centres), dtype=complex), scale * _DISC))
+
+
+def _swath(course: Points) -> Points:
+    return np.asarray(course + 1j * _LANES[:, None] * np.exp(1j * np.angle(np.gradient(course))))
+
+
+class _Tolls:
+    """What it costs to pass each cell."""
+
+    def __init__(self, grid: Grid) -> None:
+        shape = (np.array([grid.columns, grid.rows]) + 2 * _MARGIN) * _CELLS_PER_SQUARE
+        self._cells = np.full(shape, _OFF_THE_BOARD)
+        inside = slice(_MARGIN * _CELLS_PER_SQUARE + 1, -_MARGIN * _CELLS_PER_SQUARE - 1)
+        self._cells[inside, inside] = 0
+
+    def add(self, points: Points, toll: float) -> None:
+        """Raise the toll of each cell under `points`, once."""
+        self._cells[self._under(points)] += toll
+
+    def along(self, courses: Points) -> Any:
+        """The toll of each course."""
+        steps = abs(np.gradient(courses, axis=1)) * _CELLS_PER_SQUARE
+        return (self._cells[self._under(courses)] * steps).sum(axis=1)
+
+    def _under(self, points: Points) -> tuple[Any, Any]:
+        cells = (points + (_MARGIN + 0.5) * (1 + 1j)) * _CELLS_PER_SQUARE
+        return cells.real.astype(int), cells.imag.astype(int)

@@ -1,0 +1,175 @@
+"""The picture of best play."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .._util.arguments import show
+from ..board import Board, engines_of
+from . import canvas
+from .canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION, literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap, Normalize
+
+_DICE_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE)
+_MEMORY = (
+    "opponent", "opponent_shields", "opponent_turns_owed",
+    "shields", "streak", "began_on", "rolls_again",
+)  # fmt: skip
+_TIE = 1e-9  # Of the best option's worth.
+_MOST_LETTERS = 12
+
+
+def strategy(
+    board: Board,
+    *,
+    cmap: "str | Colormap" = "Purples",
+    norm: "Normalize | None" = None,
+    columns: int | None = None,
+    ax: "Axes | None" = None,
+    **situation: Any,
+) -> "Axes":
+    """Draw the best choice on each square, shaded by what the next best would lose.
+
+    The figures are those of `Board.best_play`. The loss is in turns, or in the chance of
+    finishing where no play is sure to finish, or in the chance of beating an ``opponent``. It is
+    infinite where the next best might never finish, and the square says so.
+
+    Parameters
+    ----------
+    board : Board
+        With a choice of dice, `Choice` squares or optional ladders.
+    cmap, norm, columns, ax : optional
+        As for `board`.
+    **situation
+        Values for the columns of `Board.best_play` that tell one square's decisions apart, such
+        as ``shields=0``. With ``opponent=80``, play is to win against a piece on that square.
+        The rest are as at the outset, and a star marks a choice that changes with them.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> board = sl.Board.classic(overshoot="exact", die=sl.Choice({"d4": 4, "d6": 6}))
+    >>> ax = sl.plot.strategy(board)
+    >>> plt.close(ax.figure)
+    """
+    canvas.require_matplotlib()
+    from matplotlib import colormaps
+    from matplotlib.colors import Normalize
+
+    from .board_drawing import BoardPicture
+    from .shading import Shading
+
+    if not engines_of(board).rules.has_choices:
+        raise ValueError(
+            f"{board} leaves the player no choice; give it a Choice of dice or of squares, "
+            "or optional_ladders"
+        )
+    picture, colours = BoardPicture(board, columns), colormaps.get_cmap(cmap)
+    options = _options(board, situation)
+    options = options[(options["decision"] == "landing") | options["square"].isin(picture.resting)]
+    worth, unit = _worth(options, board)
+    decisions = _decisions(options.assign(worth=worth), board)
+    losses = decisions.groupby("square")["loss"].max()
+    most = max(losses[np.isfinite(losses)], default=0) or 1
+    shading = Shading(losses.clip(upper=most).to_dict(), colours, norm or Normalize(0, most), unit)
+    tags = defaultdict(list)
+    for decision in decisions.to_dict("records"):
+        tags[decision["square"]].append(_tag(decision, board))
+    width, height = picture.inches
+    ax = canvas.axes(ax, (1.15 * width + canvas.COLOUR_BAR_INCHES, 1.15 * height + 0.4))
+    picture.draw(ax, shading, tags)
+    ax.set_title(_title(situation, options, bool(decisions["varies"].any())))
+    return ax
+
+
+def _options(board: Board, situation: dict[str, Any]) -> pd.DataFrame:
+    """The rows of `Board.best_play` that fit `situation`."""
+    options = board.best_play(players=2 if "opponent" in situation else 1)
+    memory = [name for name in _MEMORY if name in options]
+    for name, value in situation.items():
+        if name not in memory:
+            known = ", ".join(dict.fromkeys(["opponent", *memory]))
+            raise ValueError(f"no choice on this board turns on {show(name)}; use {known}")
+        fits = options[name] == value
+        if not fits.any():
+            known = show(sorted(set(options[name].tolist())))
+            raise ValueError(f"no choice is made with {name}={show(value)}; use one of {known}")
+        options = options[fits]
+    return options.drop(columns=list(situation))
+
+
+def _worth(options: pd.DataFrame, board: Board) -> tuple["pd.Series[float]", str]:
+    """A figure for each option, of which more is better, and the name of a loss in it."""
+    if "win_probability" in options:
+        return 100 * options["win_probability"], "Chance of winning lost by the next best (%)"
+    if "finish_probability" in options and not _can_be_sure(board):
+        return 100 * options["finish_probability"], "Chance of finishing lost by the next best (%)"
+    return -options["mean_turns"], "Turns lost by the next best choice"
+
+
+def _can_be_sure(board: Board) -> bool:
+    """Whether some way of playing is sure to finish."""
+    fastest = board.replace(strategy="fastest") if callable(board.strategy) else board
+    return bool(engines_of(fastest).chain.sure[board.start])
+
+
+def _decisions(options: pd.DataFrame, board: Board) -> pd.DataFrame:
+    """For each square and kind of decision: the best option, its ``loss``, and if it ``varies``."""
+    kind, memory = ["square", "decision"], [name for name in _MEMORY if name in options]
+    situation = options.groupby(kind + memory, observed=True).ngroup()
+
+    def lead(column: str) -> "pd.Series[float]":
+        """By how much each option beats every one that is not the best."""
+        worth = options[column]
+        rival = worth.mask(options["best"]).groupby(situation).transform("max").fillna(worth)
+        return (worth - rival).mask(np.isclose(worth, rival, rtol=_TIE, atol=0), 0)
+
+    loss = lead("worth")
+    if "finish_probability" in options:  # Endless games differ, but by no number of turns.
+        loss = loss.mask((loss == 0) & (lead("finish_probability") > 0))
+    best = options.assign(loss=loss)[options["best"]]
+    preferred = best["option"].mask(best["loss"] == 0)
+    varies = preferred.groupby([best[name] for name in kind], observed=True).transform("nunique")
+    outset = {"shields": board.rules.shields, "opponent_shields": board.rules.shields}
+    unusual = sum(best[name] != outset.get(name, 0) for name in memory if name != "began_on")
+    best = best.assign(varies=varies > 1, unusual=unusual)
+    return best.sort_values([*kind, "unusual"], kind="stable").drop_duplicates(kind)
+
+
+def _tag(decision: dict[Any, Any], board: Board) -> tuple[str, str]:
+    """The words for a decision, and their colour."""
+    square, option, colour = decision["square"], decision["option"], INK
+    if decision["loss"] == 0:
+        words, colour = "any", GREY
+    elif decision["decision"] == "die":
+        words, place = str(option), getattr(board.die, "options", ()).index(option)
+        colour = _DICE_COLOURS[place % len(_DICE_COLOURS)]
+        if len(words) > _MOST_LETTERS:
+            words = f"{words[: _MOST_LETTERS - 5]}\N{HORIZONTAL ELLIPSIS}{words[-4:]}"
+    elif option == square:
+        words = "stay"
+    else:
+        words = "climb" if square in board.ladders else f"to {option}"
+    if decision["varies"]:
+        words += "*"
+    if decision["loss"] == np.inf:
+        words += " \N{INFINITY}"
+    return literal(words), colour
+
+
+def _title(situation: dict[str, Any], options: pd.DataFrame, starred: bool) -> str:
+    aim = "to win" if "opponent" in situation else "on each square"
+    given = ", ".join(f"{name}={value}" for name, value in situation.items())
+    title = f"The best choice {aim}, with {given}" if given else f"The best choice {aim}"
+    if starred:
+        return f"{title}\n* changes with {' or '.join(n for n in _MEMORY if n in options)}"
+    return title
