@@ -8,6 +8,7 @@
 from . import plot
 from .board import Board
 from .board.presets import presets
+from .board.race_questions import race
 from .checking import compare_to_exact, goodness_of_fit, histogram
 from .design import DesignError, compare_boards, design_board
 from .errors import (
@@ -57,6 +58,7 @@ __all__ = [
     "histogram",
     "plot",
     "presets",
+    "race",
     "read_board",
     "reroll",
 ]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import snakesladders as sl
 from snakesladders.board import engines_of
-from snakesladders.markov.summary import mean_count
+from snakesladders.markov.chain import mean_count
 
 TRAPPING = sl.Board(8, die=2, ladders={1: 6}, snakes={4: 2, 5: 3})
 """A first roll of 1 wins in the end, and one of 2 circles on squares 2 and 3 for ever."""

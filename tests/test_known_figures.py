@@ -87,10 +87,26 @@ def test_a_separate_solver_agrees_on_special_squares_and_choices(case):
             case "first_of_two_wins_playing_to_win":
                 found = board.replace(strategy="to_win").win_probabilities().loc[1, "probability"]
             case "mean_turns_last_of_three":
-                continue
+                found = board.summary(players=3, until="last")["mean_turns"].item()
             case column:
                 found = board.summary()[column].item()
         assert found == pytest.approx(value, rel=1e-9, abs=0), name
+
+
+def test_the_interview_boards_printed_figures_are_reproduced():
+    games = {case.id: board_of(case.values[0]["game"]) for case in cases("variants")}
+    shielded, chancy = games["one shield"], games["ladders that work half the time"]
+    plain = shielded.replace(rules=sl.HouseRules())
+    found = [
+        plain.win_probabilities().loc[1, "probability"],
+        chancy.summary(players=2)["mean_rolls"].item(),
+        sl.race({"first": plain, "second": shielded}).loc["second", "probability"],
+    ]
+    assert [round(found[0], 7), round(found[1], 6), round(found[2], 7)] == [
+        0.5255352,
+        22.493341,
+        0.6136017,
+    ]
 
 
 def test_minimal_backgammon_is_over_within_six_turns_as_its_judge_says():

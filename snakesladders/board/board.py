@@ -26,6 +26,7 @@ from . import (
     jump_questions,
     length_questions,
     matrix_questions,
+    race_questions,
     simulated_games,
     square_questions,
 )
@@ -142,7 +143,9 @@ class Board:
     impossible_turns = length_questions.impossible_turns
 
     # Who wins
-    win_probabilities = length_questions.win_probabilities
+    win_probabilities = race_questions.win_probabilities
+    odds = race_questions.odds
+    drama = race_questions.drama
 
     # Square by square
     expected_turns = square_questions.expected_turns
