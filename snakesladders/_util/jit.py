@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar, cast
 
@@ -15,29 +16,34 @@ def compiled(function: Function) -> Function:
     """`function` as a serial kernel that releases the GIL.
 
     Threads come from a pool, never from ``prange``, whose threading layers abort on concurrent
-    calls or in a forked child. The disk cache misses edits to a callee in another file, so a
-    kernel and its helpers share one.
+    calls or in a forked child. Its cache on disk notices an edit to any file in the same folder.
     """
-    numba = _numba()
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        kernel = numba.njit(function, cache=True, **options)
-    except RuntimeError:  # No cache folder is writable.
-        kernel = numba.njit(function, **options)
+    numba = load_numba()
+    from .kernel_cache import OptionalCache
+
+    kernel = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    with suppress(RuntimeError, OSError):  # No cache folder is writable.
+        kernel._cache = OptionalCache(function)
     return cast(Function, kernel)
 
 
 @cache
-def _numba() -> Any:
-    """Imported on a thread, since an import that Ctrl-C cuts short leaves numba broken for good."""
+def load_numba() -> Any:
+    """Import numba on a thread, since an import that Ctrl-C cuts short leaves it broken."""
     with ThreadPoolExecutor(1) as importer:
-        return importer.submit(importlib.import_module, "numba").result()
+        return importer.submit(importlib.import_module, ".kernel_cache", __package__).result().numba
 
 
 def helper(function: Function) -> Function:
     """Let kernels call `function`. It gets no entry from Python, and so compiles sooner."""
-    register = _numba().extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+    register = load_numba().extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True)
     return cast(Function, register(function))
+
+
+def inlined(function: Function) -> Function:
+    """A `helper` that allocates nothing, and is always written into its caller's loop."""
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": True, "_nrt": False}
+    return cast(Function, load_numba().extending.register_jitable(**options)(function))
 
 
 class Kernel(Generic[Function]):

@@ -20,7 +20,8 @@ from ..simulation.dice import plain_seed, seeded
 from ..simulation.game import Game, stuck_labels, usual_max_turns
 from ..simulation.given_rolls import follow, read_rolls
 from ..simulation.history import History, Recorder
-from ..simulation.replay import COLUMNS, replay_columns, seeded_outcomes
+from ..simulation.replay import COLUMNS, replay_columns, replayed
+from ..simulation.running import every_game, every_length
 from ..simulation.workers import open_workers
 
 if TYPE_CHECKING:
@@ -87,8 +88,6 @@ def simulate(
     games = whole(games, "games")
     limits.ROWS.check(games, "this run", "use simulate_distribution, which keeps only counts")
     game, seed = _simulated_game(self, players, starts, until, max_turns), plain_seed(seed)
-    from ..simulation.running import every_game
-
     results = _run(every_game, game, games, seed, threads, executor, progress)
     _warn_unfinished(games - int(np.count_nonzero(results.finished)), games, game)
     columns = results._asdict()
@@ -132,8 +131,6 @@ def simulate_distribution(
     if max_turns is None:
         max_turns = min(usual_max_turns(self.size), limits.TURNS.most)
     game, seed = _simulated_game(self, players, starts, until, max_turns), plain_seed(seed)
-    from ..simulation.running import every_length
-
     counts = _run(every_length, game, games, seed, threads, executor, progress)
     unfinished, counts = int(counts[0]), counts[1:]
     _warn_unfinished(unfinished, games, game)
@@ -171,11 +168,7 @@ def replay(
     if seed is None:
         raise ValueError("seed is None; give the run's seed, which is in its attrs['seed']")
     setup, seed = _simulated_game(self, players, starts, until, max_turns), plain_seed(seed)
-    recorder = Recorder(setup)
-    for outcome in seeded_outcomes(seeded(setup.table.weights, seed), number):
-        recorder.move(outcome)
-        if recorder.over:
-            break
+    recorder = replayed(setup, seeded(setup.table.weights, seed), number)
     _warn_unfinished(int(not recorder.finished), 1, setup)
     return _moves_frame(self, recorder.history(), seed=seed)
 
@@ -320,7 +313,7 @@ def _simulated_game(
 
 
 def _run(
-    keep: Callable[..., Result],
+    run: Callable[..., Result],
     game: Game,
     games: int,
     seed: int,
@@ -328,13 +321,11 @@ def _run(
     executor: Any,
     progress: bool | None,
 ) -> Result:
-    from ..simulation.plan import Plan
-
     with (
         open_workers(threads, executor) as workers,
         progress_bar(games, "games", progress) as advance,
     ):
-        return keep(Plan(game, seeded(game.table.weights, seed), games), workers, advance)
+        return run(game, seeded(game.table.weights, seed), games, workers, advance)
 
 
 def _settings(game: Game, seed: int) -> dict[str, Any]:

@@ -92,7 +92,7 @@ def _loaded(alias: Words, word: Words) -> Words:
     """The fraction that each word picks from the alias table."""
     column, height = np.divmod(word, np.uint64(_WORD // len(alias)))
     threshold, below, above = alias[column].T
-    return np.where(height < threshold, below, above)
+    return np.asarray(np.where(height < threshold, below, above))
 
 
 @lru_cache(maxsize=16)

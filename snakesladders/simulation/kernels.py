@@ -1,36 +1,259 @@
-"""The compiled loops: the dice, and three ways of playing them.
+"""The compiled game, which gives the results of `plain_play` much sooner.
 
-A game is a chain of dependent lookups, which leaves a processor idle. So each kernel plays a batch
-of games side by side, one *lane* each, in short loops over the lanes that either vectorise or
-overlap. Finished games are squeezed out of the lanes without a branch. Where it can, a loop
-stores only to the lane that it is on: loads behind a store to a computed address may have to wait.
+One game is a chain of dependent lookups, which leaves a processor idle. So a *batch* of games is
+played side by side, one to a *lane*. A *pass* draws about two dozen outcomes for each lane and
+plays them, a vector of lanes at a time. Then the games that are over are squeezed out of the lanes.
 
-Every constant is cast, because numba turns ``uint64`` with a plain int into ``int64``. Unsigned
+numba compiles the kernel anew for each width of lane that `packing` chooses.
+
+Scalar constants are cast, because numba turns ``uint64`` with a plain int into ``int64``. Unsigned
 indices also skip numba's test for wraparound.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint32, uint64
-from numpy.typing import NDArray
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy import uint64
 
 from .._util.array_types import Ints, Mask
-from .._util.jit import compiled, helper
-from .dice import Words
+from .._util.jit import compiled, helper, inlined
+from .dice import Dice, Words
+from .game import Results
+from .packing import Capture, Packed, fields_of
+from .vectors import (
+    WIDTH,
+    add_to_totals,
+    as_bits,
+    high_product,
+    load,
+    look_up,
+    spread,
+    store,
+    top_bits,
+    where,
+)
 
-Lanes = NDArray[np.uint32]
-Counts = tuple[Ints, Ints, Ints, Ints]
-"""Turns, rolls, ladders and snakes, with an entry per game."""
+helper(fields_of)
 
-ENDS_TURN, WINS, STUCK, FLAG_BITS = 1, 2, 4, 3
-"""The flags below the next state, in each of `play_in_turn`'s moves."""
-
-_LANES = 4096
-_PAD = 16  # Rows a power of two apart would fight over the same cache lines.
+_LANES = 2048
+_ROOM = _LANES + 64  # Rows a power of two apart would fight over the same cache lines.
 _LOW, _HALF = uint64(0xFFFFFFFF), uint64(32)
 _ZERO, _ONE = uint64(0), uint64(1)
-_COUNTS = uint64(16)  # The bits below the row, in each of `play_alone`'s entries.
+_LIVE, _GOES_LEFT = 0, 1
+
+
+class Batch(NamedTuple):
+    """The games being played."""
+
+    game: Ints
+    """For each lane, its game's place in the batch."""
+    pieces: Ints
+    """A column for each lane: the mover's code, then the others' in the order that they follow."""
+    words: Words
+    """A column for each lane: the dice of this pass."""
+    notes: Ints
+    """Row `_LIVE` is room for one vector; `_GOES_LEFT` has an entry for each lane."""
+    kept: Ints
+    """The lanes whose games go on after this pass."""
+    totals: Ints
+    """Four entries for each game: its goes, rolls, ladders and snakes."""
+    finished: Mask
+    """An entry for each game."""
+
+
+@compiled
+def play(dice: Dice, packed: Packed, most_moves: int, first: int, out: Results, halt: Ints) -> bool:
+    """Fill `out` with the games from `first` on, and return True.
+
+    Give up, and return False, once a game has made `most_moves` or ``halt[0]`` is set.
+    """
+    players, blocks = len(packed.starts), max(1, 8 // dice.rolls_per_word)
+    moves_per_pass = 2 * blocks * dice.rolls_per_word
+    game, kept = np.zeros(_ROOM, dtype=np.uint32), np.zeros(_ROOM, dtype=np.uint32)
+    pieces = np.zeros((players, _ROOM), dtype=packed.starts.dtype)
+    notes = np.zeros((2, _ROOM), dtype=packed.starts.dtype)
+    words = np.zeros((2 * blocks, _ROOM), dtype=np.uint64)
+    totals = np.zeros(4 * _LANES, dtype=np.uint32)
+    for begin in range(0, len(out.turns), _LANES):
+        batch = Batch(game, pieces, words, notes, kept, totals, out.finished[begin:])
+        games = lanes = min(_LANES, len(out.turns) - begin)
+        _line_up(batch, games, packed.starts)
+        passes = 0
+        while lanes:
+            if halt[0] or passes * moves_per_pass >= most_moves:
+                return False
+            for block in range(blocks):
+                index = passes * blocks + block
+                draw(dice.key, first + begin, game, lanes, index, words[2 * block :])
+            for row in range(len(words)):
+                _weigh(dice.alias, words[row], lanes)
+            passes += 1
+            near_end = passes * moves_per_pass >= packed.last_go
+            for lane in range(lanes if near_end else 0):
+                notes[_GOES_LEFT, lane] = min(packed.last_go - totals[4 * game[lane]], 255)
+            going = _play_pass(packed, batch, lanes, near_end)
+            if going < lanes:
+                _squeeze(batch, going)
+            lanes = going
+        _write_results(totals, games, players, out, begin)
+    return True
+
+
+@helper
+def _line_up(batch: Batch, games: int, starts: Ints) -> None:
+    for lane in range(games):
+        batch.game[lane], batch.finished[lane] = lane, True
+    for entry in range(4 * games):
+        batch.totals[entry] = 0
+    for seat, start in enumerate(starts):
+        for lane in range(games):
+            batch.pieces[seat, lane] = start
+
+
+@helper
+def _play_pass(packed: Packed, batch: Batch, lanes: int, near_end: bool) -> int:
+    """Play all of `batch.words`. List in `batch.kept` the lanes that go on, and return how many.
+
+    `live` has every bit set in the lanes whose games go on. The others move too, with no marks.
+    """
+    stride = packed.single if near_end else packed.longest
+    pieces, notes, capture = batch.pieces, batch.notes, packed.capture
+    fields = fields_of(np.iinfo(pieces.dtype).bits)
+    winning = -1 if packed.until_last else packed.goal
+    watchful = near_end or len(packed.out_of_play) > 0
+    going = _ZERO
+    for at in range(0, lanes, WIDTH):
+        live = spread(-1, pieces)
+        if lanes - at < WIDTH:
+            for lane in range(WIDTH):
+                notes[_LIVE, lane] = -1 if at + lane < lanes else 0
+            live = load(notes, _LIVE, 0)
+        mover = load(pieces, 0, at)
+        goes = rolls = ladders = snakes = spread(0, pieces)
+        for row in range(len(batch.words)):
+            word = load(batch.words, row, at)
+            top = top_bits(word, stride.group_columns)
+            for _ in range(stride.groups_per_word):
+                fraction, word, top = _next_group(word, top, stride.group_columns)
+                for _ in range(stride.lookups_per_group):
+                    outcome = high_product(fraction, stride.columns)
+                    fraction *= stride.columns
+                    if packed.rows_per_other:
+                        mover += load(pieces, 1, at) * packed.rows_per_other
+                    mover, marks = look_up(stride.table, mover, outcome)
+                    marks &= live
+                    live = where(mover == winning, 0, live)
+                    goes += _field(marks, 0, fields.rolls)
+                    rolls += _field(marks, fields.rolls, fields.rests)
+                    ladders += _field(marks, fields.ladders, fields.snakes)
+                    snakes += marks >> fields.snakes
+                    if len(pieces) > 1:
+                        rests = marks & 1 << fields.rests != 0
+                        mover = _pass_on(capture, pieces, at, mover, rests, marks & 1 != 0)
+                    if watchful:
+                        late = _ZERO
+                        if near_end:
+                            late = as_bits((goes == load(notes, _GOES_LEFT, at)) & (live != 0))
+                        suspects = late | as_bits(marks & 1 << fields.may_stop != 0)
+                        if suspects:
+                            store(pieces, 0, at, mover)
+                            store(notes, _LIVE, 0, live)
+                            _stop_games(packed.goal, packed.out_of_play, batch, at, suspects, late)
+                            live = load(notes, _LIVE, 0)
+        store(pieces, 0, at, mover)
+        add_to_totals(batch.totals, batch.game, at, (goes, rolls, ladders, snakes))
+        bits = as_bits(live != 0)
+        while bits:
+            batch.kept[going] = at + trailing_zeros(bits)
+            bits, going = bits & bits - _ONE, going + _ONE
+    return np.int64(going)  # type: ignore[return-value]
+
+
+@inlined
+def _next_group(word: Any, top: Any, base: Any) -> tuple[Any, Any, Any]:
+    """Shift the leading digit in this base out of each word, whose highest bits are `top`.
+
+    Return a short fraction that has the same leading digit, and the new `word` and `top`. That
+    fraction is `top`, or one more if the rest of the word carries into the digit.
+    """
+    word *= base
+    new_top = top_bits(word, base)
+    return where(top * base > new_top, top + 1, top), word, new_top
+
+
+@inlined
+def _field(marks: Any, low: int, high: int) -> Any:
+    return marks >> low & (1 << high - low) - 1
+
+
+@inlined
+def _pass_on(capture: Capture, pieces: Ints, at: int, mover: Any, rests: Any, ends: Any) -> Any:
+    """Capture where the mover `rests`. Where its turn `ends`, send it to the back of the line.
+
+    Return the piece that moves next.
+    """
+    square = spread(-1, pieces)
+    if capture.applies:
+        own = look_up(capture.homes, mover, 0)[0] if capture.movers_remember else mover
+        square = where(rests, own, square)
+    behind = mover
+    for seat in range(len(pieces) - 1, 0, -1):
+        other = load(pieces, seat, at)
+        if capture.others_remember:
+            theirs, home = look_up(capture.homes, other, 0)
+            other = where(theirs == square, home, other)
+        else:
+            other = where(other == square, capture.home, other)
+        store(pieces, seat, at, where(ends, behind, other))
+        behind = other
+    return where(ends, behind, mover)
+
+
+@helper
+def _stop_games(goal: int, labels: Ints, batch: Batch, at: int, suspects: Any, late: Any) -> None:
+    """Of the lanes in the bits of `suspects`, stop those that are `late` or have no hope."""
+    pieces = batch.pieces
+    while suspects:
+        bit = trailing_zeros(suspects)
+        suspects &= suspects - _ONE
+        lane, home, hope = at + np.int64(bit), 0, len(labels) == 0
+        for seat in range(len(pieces)):
+            home += pieces[seat, lane] == goal
+            if not hope:
+                label = labels[pieces[seat, lane]]
+                hope = label == 0
+                for other in range(seat if label > 0 else 0):
+                    hope |= labels[pieces[other, lane]] == label
+        if late >> bit & _ONE or not hope:
+            batch.notes[_LIVE, bit] = 0
+            batch.finished[batch.game[lane]] = home == len(pieces)
+
+
+@helper
+def _squeeze(batch: Batch, lanes: int) -> None:
+    """Move the lanes in `batch.kept` to the front."""
+    game, pieces, kept = batch.game, batch.pieces, batch.kept
+    for lane in range(lanes):
+        game[lane], pieces[0, lane] = game[kept[lane]], pieces[0, kept[lane]]
+    for seat in range(1, len(pieces)):
+        for lane in range(lanes):
+            pieces[seat, lane] = pieces[seat, kept[lane]]
+
+
+@helper
+def _write_results(totals: Ints, games: int, players: int, out: Results, begin: int) -> None:
+    """With several players, `winner` is the one whose go finished the game."""
+    turns, rolls = out.turns[begin:], out.rolls[begin:]
+    ladders, snakes = out.ladders[begin:], out.snakes[begin:]
+    for game in range(games):
+        turns[game], rolls[game] = totals[4 * game], totals[4 * game + 1]
+        ladders[game], snakes[game] = totals[4 * game + 2], totals[4 * game + 3]
+    winner, finished = out.winner[begin:], out.finished[begin:]
+    for game in range(games if players > 1 else 0):
+        goes = turns[game]
+        rounds = np.int32((goes - 0.5) * (1 / players))  # A division that vectorises.
+        turns[game], winner[game] = rounds + 1, (goes - rounds * players) * finished[game]
 
 
 @helper
@@ -41,7 +264,7 @@ def _round(counter: Any, k0: Any, k1: Any) -> Any:
 
 
 @helper
-def draw(key: Words, first: int, game: Lanes, lanes: int, block: int, words: Words) -> None:
+def draw(key: Words, first: int, game: Ints, lanes: int, block: int, words: Words) -> None:
     """Fill the two rows of `words` with this block of each lane's game.
 
     This is Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011). Two lanes go through the
@@ -62,7 +285,7 @@ def draw(key: Words, first: int, game: Lanes, lanes: int, block: int, words: Wor
 
 
 @helper
-def load(alias: Words, word: Words, lanes: int) -> None:
+def _weigh(alias: Words, word: Words, lanes: int) -> None:
     """Turn each word into the fraction that spells a loaded die's rolls."""
     shift = uint64(64)
     while _ONE << (uint64(64) - shift) < uint64(len(alias)):
@@ -70,292 +293,6 @@ def load(alias: Words, word: Words, lanes: int) -> None:
     for lane in range(lanes if len(alias) else 0):
         column, height = word[lane] >> shift, word[lane] & (_ONE << shift) - _ONE
         word[lane] = alias[column, _ONE + uint64(height >= alias[column, 0])]
-
-
-@helper
-def take_digit(word: Words, lanes: int, base: int, digit: Lanes) -> None:
-    """Shift the leading digit out of each fraction."""
-    radix = uint64(base) & _LOW
-    for lane in range(lanes):
-        low = (word[lane] & _LOW) * radix
-        high = (word[lane] >> _HALF) * radix + (low >> _HALF)
-        digit[lane], word[lane] = high >> _HALF, high << _HALF | low & _LOW
-
-
-@compiled
-def play_alone(
-    key: Words, alias: Words, strides: Ints, base: int, lookups_per_word: int,
-    blocks_per_pass: int, start: int, finish: int, max_turns: int, max_rolls: int,
-    first: int, counts: Counts, finished: Mask, halt: Ints,
-) -> None:  # fmt: skip
-    """Play one player's games, several rolls to a lookup.
-
-    An entry of `strides` is the next row above four 4-bit counts, and a lane's `state` is its last
-    entry. The counts widen to 8 bits for a pass and 16 for a few hundred. The row `finish` absorbs
-    a win, and the next a stuck piece. A game that passes `max_turns` is dropped some way past it,
-    for the caller to redo.
-    """
-    game, digit = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
-    going, index = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
-    state, tally = np.empty(_LANES, dtype=strides.dtype), np.empty(_LANES, dtype=np.uint64)
-    words, recent = np.empty((2, _LANES + _PAD), dtype=np.uint64), np.empty(_LANES, dtype=np.uint32)
-    interval = min(256, max_turns // 16 + 1)  # Passes between checks, before 16 bits can overflow.
-    for begin in range(0, len(finished), _LANES):
-        batch = lanes = min(_LANES, len(finished) - begin)
-        turns, rolls, won = counts[0][begin:], counts[1][begin:], finished[begin:]
-        for lane in range(batch):
-            game[lane], state[lane], won[lane] = lane, uint64(start) << _COUNTS, True
-            recent[lane] = 0
-        block, passes = 0, 0
-        while lanes and not halt[0]:
-            for _ in range(blocks_per_pass):
-                draw(key, first + begin, game, lanes, block, words)
-                block += 1
-                for half in range(2):
-                    load(alias, words[half], lanes)
-                    for _ in range(lookups_per_word):
-                        take_digit(words[half], lanes, base, digit)
-                        for lane in range(lanes):
-                            digit[lane] += uint32(uint32(state[lane] >> _COUNTS) * uint32(base))
-                            recent[lane] += _in_bytes(state[lane])
-                        for lane in range(lanes):
-                            state[lane] = strides[digit[lane]]
-            passes += 1
-
-            if passes == 1:  # Each game is still in its own lane, so this vectorises.
-                for lane in range(lanes):
-                    tally[lane] = _widened(recent[lane] + _in_bytes(state[lane]))
-            else:
-                for lane in range(lanes):
-                    tally[game[lane]] += _widened(recent[lane] + _in_bytes(state[lane]))
-            furthest = uint32(0)
-            for lane in range(lanes):
-                row = uint32(state[lane] >> _COUNTS)
-                state[lane], recent[lane] = uint64(row) << _COUNTS, 0
-                going[lane], furthest = row < uint32(finish), max(furthest, row)
-            if furthest > finish or passes % interval == 0:
-                if passes % interval == 0:
-                    _bank(tally, batch, counts, begin, passes > interval)
-                for lane in range(lanes):
-                    at = game[lane]
-                    cut = passes >= interval and (turns[at] > max_turns or rolls[at] >= max_rolls)
-                    if cut or state[lane] >> _COUNTS > uint64(finish):
-                        going[lane] = won[at] = False
-            lanes = _lanes_where(going, lanes, 1, index)
-            for lane in range(lanes):
-                game[lane], state[lane] = game[index[lane]], state[index[lane]]
-
-        _bank(tally, batch, counts, begin, passes >= interval)
-        for lane in range(batch):
-            won[lane] &= turns[lane] <= np.int32(max_turns)
-
-
-@helper
-def _in_bytes(entry: Any) -> Any:
-    """The four 4-bit counts as 8 bits each, with the middle two swapped."""
-    return uint32(entry & uint64(0x0F0F) | (entry & uint64(0xF0F0)) << uint64(12))
-
-
-@helper
-def _widened(counts: Any) -> Any:
-    """The four 8-bit counts as 16 bits each, with the middle two swapped back."""
-    return counts & uint64(0x00FF00FF) | (counts & uint64(0xFF00FF00)) << uint64(24)
-
-
-@helper
-def _bank(tally: Words, batch: int, counts: Counts, begin: int, adding: bool) -> None:
-    """Move the 16-bit tallies into the results."""
-    for field in range(4):
-        column, shift = counts[field][begin:], uint64(16 * field)
-        for lane in range(batch):
-            column[lane] = (column[lane] if adding else 0) + np.uint16(tally[lane] >> shift)
-    for lane in range(batch):
-        tally[lane] = 0
-
-
-@compiled
-def count_alone(
-    key: Words, alias: Words, strides: Ints, base: int, lookups_per_word: int,
-    blocks_per_pass: int, start: int, finish: int, rolls_per_pass: int, max_turns: int,
-    first: int, count: int, halt: Ints,
-) -> Ints:  # fmt: skip
-    """How many of one player's games took each number of rolls; at 0, how many did not finish.
-
-    An entry of `strides` is just the next row. A game won ``k`` rolls ago is on row ``finish + k``,
-    so its length can be read off at the end of the pass. The last row holds the stuck.
-    """
-    game, digit = np.empty(_LANES, dtype=np.uint32), np.empty(_LANES, dtype=np.uint32)
-    state, words = np.empty(_LANES, dtype=np.uint16), np.empty((2, _LANES + _PAD), dtype=np.uint64)
-    index, seen = np.empty(_LANES, dtype=np.uint32), np.zeros(len(strides) // base, dtype=np.int64)
-    games: Ints = np.zeros(1, dtype=np.int64)
-    unfinished = count
-    for begin in range(0, count, _LANES):
-        lanes, block, rolled = min(_LANES, count - begin), 0, 0
-        for lane in range(lanes):
-            game[lane], state[lane] = lane, start
-        while lanes and rolled < max_turns and not halt[0]:
-            for _ in range(blocks_per_pass):
-                draw(key, first + begin, game, lanes, block, words)
-                block += 1
-                for half in range(2):
-                    load(alias, words[half], lanes)
-                    for _ in range(lookups_per_word):
-                        take_digit(words[half], lanes, base, digit)
-                        for lane in range(lanes):
-                            digit[lane] += uint32(state[lane] * uint32(base))
-                        for lane in range(lanes):
-                            state[lane] = strides[digit[lane]]
-            rolled += rolls_per_pass
-
-            for lane in range(lanes):
-                seen[state[lane]] += 1
-            for ago in range(rolls_per_pass):
-                won, seen[finish + ago] = seen[finish + ago], 0
-                if won and rolled - ago <= max_turns:
-                    games = _room_for(games, rolled - ago)
-                    games[rolled - ago] += won
-                    unfinished -= won
-            for lane in range(lanes):
-                digit[lane] = state[lane] < finish
-            lanes = _lanes_where(digit, lanes, 1, index)
-            for lane in range(lanes):
-                game[lane], state[lane] = game[index[lane]], state[index[lane]]
-    games[0] = unfinished
-    return games
-
-
-@compiled
-def play_in_turn(
-    key: Words, faces: int, rolls_per_word: int, alias: Words, moves: Ints, jumps: Words,
-    square: Ints, pits: Ints, captured_to: int, starts: Ints, max_turns: int, max_rolls: int,
-    first: int, wanted: Ints, counts: Counts, winner: Ints, halt: Ints,
-) -> None:  # fmt: skip
-    """Play the `wanted` games a roll at a time, for any players, stopping each on the dot.
-
-    The first row of `piece` is always the mover's, and the last the next player's. A game that has
-    stopped makes the tables' last move, which counts nothing, until the lanes are next squeezed.
-    """
-    players, idle = len(starts), uint32(len(moves) - 1)
-    last_go = uint32(min(players * max_turns, max_rolls + 1))
-    width = _LANES // 4  # There is more to keep for each lane, in the same cache.
-    book = np.empty((5 + players, width + _PAD), dtype=np.uint32)
-    game, going, goes, rolls, flags, piece = book[0], book[1], book[2], book[3], book[4], book[5:]
-    mover, cell = piece[0], np.empty(width, dtype=np.uint32)
-    move, taken = np.empty(width, dtype=np.uint32), np.empty(width, dtype=np.uint64)
-    words, index = np.empty((2, width + _PAD), dtype=np.uint64), np.empty(width, dtype=np.uint32)
-    for begin in range(0, len(wanted), width):
-        lanes = min(width, len(wanted) - begin)
-        for lane in range(lanes):
-            game[lane], going[lane] = wanted[begin + lane], 1
-            goes[lane] = rolls[lane] = flags[lane] = taken[lane] = 0
-            for player in range(players):
-                piece[player, lane] = starts[-player]
-        block = 0
-        while lanes and not halt[0]:
-            draw(key, first, game, lanes, block, words)
-            block += 1
-            for half in range(2):
-                load(alias, words[half], lanes)
-                for _ in range(rolls_per_word):
-                    take_digit(words[half], lanes, faces, cell)
-                    for lane in range(lanes):
-                        chosen = uint32(mover[lane] * uint32(faces) + cell[lane])
-                        cell[lane] = chosen if going[lane] else idle
-                    for lane in range(lanes):
-                        chosen = cell[lane]
-                        move[lane], taken[lane] = moves[chosen], taken[lane] + jumps[chosen]
-                    seen = uint32(0)
-                    for lane in range(lanes):
-                        made = move[lane]
-                        goes[lane] = gone = uint32(goes[lane] + (made & ENDS_TURN))
-                        rolls[lane] += going[lane]
-                        going[lane] &= (made & WINS == 0) & (gone != last_go)
-                        flags[lane] |= made
-                        seen = uint32(seen | made)
-                    for lane in range(lanes):
-                        mover[lane] = move[lane] >> FLAG_BITS
-                    if captured_to >= 0:
-                        _capture(piece, lanes, square, uint32(captured_to), cell, index)
-                    _rotate(piece, lanes, move, cell, index)
-                    if seen & STUCK:
-                        _stop_the_stuck(piece, lanes, move, pits, going)
-
-            for lane in range(lanes):
-                going[lane] &= rolls[lane] < max_rolls
-            for at in range(_lanes_where(going, lanes, 0, index)):
-                lane = index[at]
-                number, (turn, seat) = game[lane], divmod(max(int(goes[lane]), 1) - 1, players)
-                counts[0][number], counts[1][number] = turn + 1, rolls[lane]
-                counts[2][number], counts[3][number] = taken[lane] & _LOW, taken[lane] >> _HALF
-                winner[number] = seat + 1 if flags[lane] & WINS else 0
-            lanes = _lanes_where(going, lanes, 1, index)
-            _squeeze(taken, index, lanes)
-            for row in range(len(book)):
-                _squeeze(book[row], index, lanes)
-
-
-@helper
-def _capture(
-    piece: Lanes, lanes: int, square: Ints, home: uint32, rest: Lanes, mask: Lanes
-) -> None:
-    """Send home every other piece on the mover's square."""
-    for lane in range(lanes):
-        rest[lane] = square[piece[0, lane]]
-    for player in range(1, len(piece)):
-        # Masks pass through memory, or the compiler makes masked stores: very slow on some chips.
-        for lane in range(lanes):
-            mask[lane] = (piece[player, lane] == rest[lane]) * uint32(_LOW)
-        for lane in range(lanes):
-            piece[player, lane] ^= (piece[player, lane] ^ home) & mask[lane]
-
-
-@helper
-def _rotate(piece: Lanes, lanes: int, move: Lanes, above: Lanes, mask: Lanes) -> None:
-    """Where a turn has ended, move each row down one, and the last to the top."""
-    last = piece[len(piece) - 1]
-    for lane in range(lanes):
-        above[lane], mask[lane] = last[lane], (move[lane] & ENDS_TURN) * uint32(_LOW)
-    # This would not vectorise if it read two rows at once, or went through them backwards.
-    for player in range(len(piece)):
-        for lane in range(lanes):
-            own = piece[player, lane]
-            piece[player, lane], above[lane] = own ^ (own ^ above[lane]) & mask[lane], own
-
-
-@helper
-def _stop_the_stuck(piece: Lanes, lanes: int, move: Lanes, pits: Ints, going: Lanes) -> None:
-    """Stop each game whose pieces are all trapped, unless two share a pit and might capture."""
-    for lane in range(lanes):
-        hope = move[lane] & STUCK == 0
-        for player in range(len(piece)):
-            if hope:
-                break
-            pit = pits[piece[player, lane]]
-            hope = pit == 0
-            for other in range(player if pit > 0 else 0):
-                hope |= pits[piece[other, lane]] == pit
-        going[lane] &= hope
-
-
-@helper
-def _lanes_where(flag: Lanes, lanes: int, value: int, index: Lanes) -> int:
-    """List in `index` the lanes whose flag has this value, and return how many."""
-    found = _ZERO
-    for first in range(0, lanes, 64):
-        # All the loads come first, so that none waits on a store whose address is still unknown.
-        bits, count, part = _ZERO, min(64, lanes - first), flag[first:]
-        for lane in range(count):
-            bits |= uint64(part[lane] == value) << uint64(lane)
-        for lane in range(first, first + count):
-            index[found] = lane
-            found, bits = found + (bits & _ONE), bits >> _ONE
-    return int(np.int64(found))
-
-
-@helper
-def _squeeze(row: Ints, index: Lanes, lanes: int) -> None:
-    for lane in range(lanes):
-        row[lane] = row[index[lane]]
 
 
 @compiled

@@ -77,6 +77,8 @@ def play_side_by_side(game: Game, dice: Dice, first: int, out: Results) -> Itera
             going = ~over & (goes[row] < game.max_turns * game.players)
             row, lane = row[going], lane[going]
             yield _STEP + len(going) * (game.players if game.captures else 1)
+            if not len(row):
+                break
 
     out.turns[:] = (goes - 1) // game.players + 1
     out.rolls[:], out.ladders[:], out.snakes[:] = rolls, ladders, snakes

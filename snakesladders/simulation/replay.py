@@ -1,4 +1,4 @@
-"""One game as a table for a person to read."""
+"""One seeded game played again, and any game as a table for a person to read."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -7,25 +7,56 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import limits
 from .._util.array_types import Ints
+from .._util.progress import progress_bar
 from ..model.move_table import Event
 from ..rules.choice import Choice
 from ..rules.game_rules import GameRules
 from ..rules.house import DOUBLES
 from ..rules.special_squares import Chance, Shield
 from .dice import Dice, outcomes
-from .history import History
+from .game import Game
+from .history import History, Recorder
+from .running import compiled_plan
+from .workers import open_workers
 
 COLUMNS = ("turn", "player", "roll", "from_square", "landed", "to_square")
 """The columns of every replay. Boards with more than the basic rules have others after these."""
 
 _BLOCKS_AT_ONCE = 32
+_MOVES_UNCHECKED = 200_000  # About as long as it takes to load the kernel.
+
+
+def replayed(game: Game, dice: Dice, number: int) -> Recorder:
+    """Play one numbered game to its end."""
+    recorder = Recorder(game)
+    with progress_bar(None, "moves", None) as advance:
+        for moves, outcome in enumerate(seeded_outcomes(dice, number)):
+            if moves == _MOVES_UNCHECKED:
+                _check_length(game, dice, number)
+            recorder.move(outcome)
+            advance(1)
+            if recorder.over:
+                break
+    return recorder
 
 
 def seeded_outcomes(dice: Dice, game: int) -> Iterator[int]:
     """The endless outcomes of one numbered game."""
     for block in count(0, _BLOCKS_AT_ONCE):
         yield from outcomes(dice, game, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
+
+
+def _check_length(game: Game, dice: Dice, number: int) -> None:
+    """Let the kernel run ahead, so that a game too long to list is refused in good time."""
+    limit, out = limits.REPLAYED_MOVES, game.empty_results(1)
+    plays_within = compiled_plan(game, dice, limit.most).plays_within
+    with open_workers(1, None) as workers:  # On a thread, so that Ctrl-C is heard.
+        fits = workers.executor.submit(plays_within, limit.most, number, out, workers.halt).result()
+    if not fits:
+        cure = "lower max_turns, or set a streak_limit if a turn can go on so long"
+        limit.check(limit.most + 1, "the beginning of this game", cure)
 
 
 def replay_columns(history: History, rules: GameRules) -> dict[str, Any]:
@@ -38,7 +69,7 @@ def replay_columns(history: History, rules: GameRules) -> dict[str, Any]:
         return columns
 
     columns["roll"] = pd.arrays.IntegerArray(columns["roll"], ~moves.rolled)
-    columns["event"] = _events(history)
+    columns["event"] = events_in_words(history)
     if isinstance(rules.die, Choice):
         chosen = np.where(moves.rolled, moves.die, -1)
         columns["die"] = pd.Categorical.from_codes(chosen, pd.Index(rules.die.options))
@@ -60,7 +91,7 @@ def _shields(history: History) -> Ints:
     return np.asarray(table.states.shields[history.state].astype(np.int64) - used + gained)
 
 
-def _events(history: History) -> Any:
+def events_in_words(history: History) -> Any:
     """What happened on each move, in words and in the order of one roll."""
     moves, goal = history.moves, history.game.table.goal
     happened = {

@@ -1,9 +1,12 @@
 """The library as a guest in somebody else's program."""
 
+import errno
+import importlib.util
 import os
 import shutil
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,20 +14,21 @@ import pytest
 from processes import ROOT, command, output_of
 
 import snakesladders as sl
+from snakesladders._util.jit import compiled
 from snakesladders.simulation.workers import available_cores
 
 posix = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs POSIX")
 
 
 def total(seed):
-    return int(sl.Board.classic().simulate(50_000, seed=seed)["turns"].sum())
+    return int(sl.Board.classic().simulate(200_000, seed=seed)["turns"].sum())
 
 
 def test_several_threads_may_call_at_once():
     board = sl.Board.classic()
 
     def ask(seed):
-        return board.simulate(50_000, seed=seed)["turns"].sum(), board.summary().iloc[0].tolist()
+        return board.simulate(200_000, seed=seed)["turns"].sum(), board.summary().iloc[0].tolist()
 
     with ThreadPoolExecutor(6) as pool:
         together = list(pool.map(ask, range(12)))
@@ -37,9 +41,9 @@ def test_a_child_process_may_call_after_its_parent(method):
     code = f"""
         import multiprocessing
         board = sl.Board.classic()
-        board.simulate(50_000)
+        board.simulate(200_000)
         with multiprocessing.get_context({method!r}).Pool(1) as pool:
-            print(pool.apply(board.simulate, [50_000], dict(seed=1))["turns"].sum())
+            print(pool.apply(board.simulate, [200_000], dict(seed=1))["turns"].sum())
     """
     assert int(output_of(code)) == total(1)
 
@@ -50,11 +54,89 @@ def test_no_cache_folder_need_be_writable(tmp_path):
     shutil.copytree(Path(sl.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     blocked = package / "simulation" / "__pycache__"
     blocked.touch()
-    code = "print(sl.__file__, sl.Board.classic().simulate(50_000, seed=1)['turns'].sum())"
+    code = "print(sl.__file__, sl.Board.classic().simulate(200_000, seed=1)['turns'].sum())"
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked / "none"))
     printed = output_of(code, tmp_path, NUMBA_OPT="0", **folders)  # Which compiles sooner.
     assert printed == f"{package / '__init__.py'} {total(1)}"
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.fixture
+def cached(tmp_path):
+    """A function that compiles a small kernel anew, with its cache in a folder of its own."""
+    source = tmp_path / "small_kernel.py"
+    source.write_text("def twice(number):\n    return 2 * number\n")
+    spec = importlib.util.spec_from_file_location("small_kernel", source)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "small_kernel", module)
+        patch.setattr("numba.config.CACHE_DIR", "")
+        yield lambda: compiled(module.twice)
+
+
+def was_in_the_cache(kernel):
+    assert kernel(21) == 42
+    return bool(kernel.stats.cache_hits)
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda data: data[:-20], lambda data: data[:-40] + b"\xff" * 8 + data[-32:]],
+    ids=["empty", "cut short", "overwritten"],
+)
+def test_a_damaged_cache_file_is_replaced(cached, tmp_path, pattern, damage):
+    assert not was_in_the_cache(cached())
+    (file,) = tmp_path.rglob(pattern)
+    file.write_bytes(damage(file.read_bytes()))
+    assert [was_in_the_cache(cached()) for _ in range(2)] == [False, True]
+
+
+def test_a_full_disk_costs_only_the_cache_and_leaves_no_stale_code(cached, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    assert cached()(0.5) == 1
+    (tmp_path / "neighbour.py").write_text("edited = True")
+    monkeypatch.setattr("numba.core.caching.IndexDataCacheFile._save_data", full)
+    # The index is written, and now names the file that holds the code for floats.
+    assert [was_in_the_cache(cached()) for _ in range(2)] == [False, False]
+
+
+@posix
+def test_a_fork_waits_for_a_compile_that_ctrl_c_left_running():
+    code = """
+        import os, signal, threading, time
+        from snakesladders._util.jit import compiled, load_numba
+        lock, holding = load_numba().core.compiler_lock.global_compiler_lock, threading.Event()
+        threading.Thread(target=lock(lambda: (holding.set(), time.sleep(0.3)))).start()
+        holding.wait()
+        if not os.fork():
+            signal.alarm(30)
+            print(compiled(lambda: 42)(), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert output_of(code) == "42"
+
+
+def test_small_runs_and_replays_never_wait_for_numba():
+    code = """
+        import sys
+        board = sl.Board.classic()
+        games = board.simulate(10_000, seed=1)
+        board.simulate_distribution(1000, players=4), board.replay(0, seed=1), board.play([1])
+        print("numba" in sys.modules, games["turns"].sum())
+    """
+    turns = sl.Board.classic().simulate(10_000, seed=1)["turns"].sum()
+    assert output_of(code) == f"False {turns}"
+
+
+def test_games_are_played_with_compiling_turned_off(monkeypatch):
+    compiled_games = sl.Board.classic().simulate(500, seed=1)
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+    monkeypatch.delattr("snakesladders.simulation.kernels.play")
+    assert sl.Board.classic().simulate(500, seed=1).equals(compiled_games)
 
 
 def test_the_default_threads_respect_affinity_and_numbas_setting(monkeypatch):
@@ -73,7 +155,7 @@ def test_ctrl_c_stops_the_call_and_its_threads_in_the_middle_of_a_game(players):
     code = f"""
         import signal, threading
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        sl.Board.classic().simulate(1, players={players})
+        sl.Board.classic().simulate(200_000, players={players})
         board = sl.Board(150, snakes={{square: 0 for square in range(1, 150) if square % 6}})
         threading.Timer(0.3, print, ["running"], dict(flush=True)).start()
         try:
@@ -117,8 +199,8 @@ def test_ctrl_c_while_numba_is_imported_spoils_no_later_call():
                 os.kill(os.getpid(), signal.SIGINT)
         sys.addaudithook(interrupt)
         try:
-            sl.Board.classic().simulate(1)
+            sl.Board.classic().simulate(200_000)
         except KeyboardInterrupt:
-            print(sl.Board.classic().simulate(50_000, seed=1)["turns"].sum())
+            print(sl.Board.classic().simulate(200_000, seed=1)["turns"].sum())
     """
     assert int(output_of(code)) == total(1)

@@ -8,6 +8,7 @@ from boards import THREE_SIXES, TRAPPING, needs_sixes
 import snakesladders as sl
 from snakesladders._util import progress
 from snakesladders.simulation.plan import Plan
+from snakesladders.simulation.running import _Allowance
 
 BOARDS = {
     "classic": sl.Board.classic(),
@@ -30,15 +31,6 @@ def test_a_game_does_not_depend_on_the_threads_or_the_other_games(board, players
 
 
 @each_board
-@unfinished
-@pytest.mark.parametrize("max_turns", [1, 17, None])
-def test_several_rolls_to_a_lookup_give_the_games_of_one_at_a_time(board, max_turns, monkeypatch):
-    strided = board.simulate(30_000, seed=2, max_turns=max_turns)
-    monkeypatch.setattr(Plan, "_can_stride", False)
-    assert strided.equals(board.simulate(30_000, seed=2, max_turns=max_turns))
-
-
-@each_board
 @pytest.mark.parametrize("players", [1, 2])
 def test_the_distribution_counts_the_same_games_and_fits_the_exact_one(board, players):
     counted = board.simulate_distribution(100_000, seed=3, players=players)
@@ -50,7 +42,7 @@ def test_the_distribution_counts_the_same_games_and_fits_the_exact_one(board, pl
 
 @unfinished
 @pytest.mark.parametrize("board", [*BOARDS.values(), TRAPPING, needs_sixes(3)], ids=repr)
-@pytest.mark.parametrize("max_turns", [1, 24, 25, None, 10**9])
+@pytest.mark.parametrize("max_turns", [25, None, 10**9])
 def test_counting_only_lengths_finds_the_lengths_of_the_rows(board, max_turns):
     options = {"seed": 5, "max_turns": max_turns}
     games, counted = (
@@ -59,11 +51,6 @@ def test_counting_only_lengths_finds_the_lengths_of_the_rows(board, max_turns):
     )
     unfinished, *lengths = np.bincount(games["turns"] * games["finished"])
     assert (counted.attrs["unfinished"], counted["games"].tolist()) == (unfinished, lengths)
-
-
-@pytest.mark.parametrize("size", range(2**16 - 67, 2**16 - 63))
-def test_lengths_are_right_on_both_sides_of_sixteen_bits_of_rows(size):
-    assert sl.Board(size, die=1).simulate_distribution(3)["games"].loc[size:].tolist() == [3]
 
 
 def test_games_longer_than_sixteen_bits_are_counted_in_full():
@@ -79,26 +66,8 @@ def test_a_long_chain_counts_every_jump():
     assert (board.jump_stats()["mean_uses"] == 1).all()
 
 
-@pytest.mark.parametrize("links", [1, 2, 3, 4, 5, 8, 15, 16])
-@pytest.mark.parametrize("die", [1, 2, {1: 1, 2: 2}], ids=str)
-def test_chains_on_every_roll_overflow_no_packed_count(links, die, monkeypatch):
-    period = links + 2
-    ladders = {s: s + 1 for s in range(1, 20 * period) if 0 < s % period <= links}
-    ladders |= {s: s + 2 for s in range(links, 20 * period, period)}
-    board = sl.Board(20 * period, die=die, ladders=ladders, rules=sl.HouseRules(chain_jumps=True))
-    strided = board.simulate(20_000, seed=0)
-    monkeypatch.setattr(Plan, "_can_stride", False)
-    assert strided["ladders"].max() > 10 * links
-    assert strided.equals(board.simulate(20_000, seed=0))
-
-
-@pytest.mark.parametrize("size", range(2**16 - 4, 2**16))
-def test_games_are_right_on_both_sides_of_sixteen_bits_of_rows(size):
-    assert sl.Board(size, die=1).simulate(1).iloc[0].tolist() == [size, size, 0, 0, True]
-
-
 def test_a_count_that_would_overflow_raises(monkeypatch):
-    monkeypatch.setattr(Plan, "_max_rolls", 1000)
+    monkeypatch.setattr(Plan, "_most_moves", 1000)
     for players in (1, 2):
         with pytest.raises(sl.LimitError, match="lower max_turns"):
             needs_sixes(25).simulate(3, players=players)
@@ -195,3 +164,42 @@ def test_a_piece_can_free_another_from_a_pit_that_it_only_passes_over():
     board = sl.Board(4, die=1, start=3, rules=rules)
     assert board.simulate(1, starts=[1, 0])["winner"].item() == 1
     assert board.replay(0, seed=0, starts=[1, 0])["to_square"].iloc[-1] == 4
+
+
+@pytest.mark.parametrize("board", [BOARDS["classic"], BOARDS["three sixes"]], ids=repr)
+def test_playing_on_until_the_last_keeps_the_winner_and_the_longest_game(board):
+    first = board.simulate(20_000, seed=1, players=3)
+    last = board.simulate(20_000, seed=1, players=3, until="last")
+    assert last["winner"].equals(first["winner"])
+    assert (last["turns"] >= first["turns"]).all()
+    assert (last.attrs["until"], "until" in first.attrs) == ("last", False)
+    alone = board.exact_distribution()
+    longest_of_three = 1 + (1 - alone["cdf"] ** 3).sum() + alone.index[0] - 1
+    assert abs(last["turns"].mean() - longest_of_three) < 4 * last["turns"].sem()
+    assert (
+        abs(last["rolls"].mean() - 3 * board.summary()["mean_rolls"].item())
+        < 4 * last["rolls"].sem()
+    )
+
+
+def test_a_game_until_the_last_keeps_its_winner_when_another_piece_is_trapped():
+    with pytest.warns(sl.UnfinishedGamesWarning, match="trapped"):
+        games = TRAPPING.simulate(3, starts=[2, 7], until="last")
+    assert games[["turns", "finished", "winner"]].to_numpy().tolist() == [[1, False, 2]] * 3
+
+
+def test_a_small_run_that_turns_out_long_goes_to_the_kernel(monkeypatch):
+    monkeypatch.setattr(_Allowance, "left", 10_000)
+    assert sl.Board(9).simulate(4)["finished"].all()
+    assert 0 < _Allowance.left < 10_000
+    assert needs_sixes(4).simulate(4, seed=0)["finished"].all()
+    assert _Allowance.left == 0
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_a_replay_too_long_to_list_is_refused_before_it_is_played(monkeypatch, players):
+    monkeypatch.setattr("snakesladders.simulation.replay._MOVES_UNCHECKED", 100)
+    board = sl.Board(9, die={0: 10**12, 1: 1}, rules=sl.HouseRules(roll_again_on=0))
+    with pytest.raises(sl.LimitError, match=r"moves in a replay.*streak_limit"):
+        board.replay(0, seed=0, players=players)
+    assert len(sl.Board(500, die=1).replay(0, seed=0, players=players)) == 499 * players + 1

@@ -1,0 +1,66 @@
+"""numba's cache of compiled code on disk, made into no more than a convenience.
+
+Importing this module imports numba.
+"""
+
+import os
+import pickle
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import caching, serialize
+from numba.core.compiler_lock import global_compiler_lock
+
+if hasattr(os, "register_at_fork"):
+    # Ctrl-C leaves a compile running on its thread. A child would inherit the lock and no thread.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
+
+
+class OptionalCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache that misses where numba's would raise, or would load the wrong code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba watches only the function's own file, though its callees are compiled in with it.
+        sources = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
+        stamp = self._impl.locator.get_source_stamp(), [zlib.crc32(p.read_bytes()) for p in sources]
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """The compiled function, or None if it is absent or cannot be read."""
+        with suppress(Exception):  # Unpickling a damaged file can raise anything.
+            return super().load_overload(sig, target_context)
+        with suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        """Keep the compiled function, if the disk allows."""
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), numba.config.BOUNDSCHECK
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Each entry holds a checksum and its own key, as the index may be written and the data not."""
+
+    def save(self, key: Any, data: Any) -> None:
+        contents = serialize.dumps((self._source_stamp, key, data))
+        super().save(key, (zlib.crc32(contents), contents))
+
+    def load(self, key: Any) -> Any:
+        checksum, contents = super().load(key) or (None, b"")
+        if checksum != zlib.crc32(contents):
+            return None
+        stamp, own_key, data = pickle.loads(contents)
+        return data if (stamp, own_key) == (self._source_stamp, key) else None
