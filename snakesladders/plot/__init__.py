@@ -8,6 +8,7 @@ from .convergence_plot import convergence
 from .game_plot import game
 from .length_plots import cdf, density, histogram
 from .matrix_plot import matrix
+from .odds_plot import odds
 from .position_plots import positions
 from .printed_page import printable
 from .strategy_plot import strategy
@@ -20,6 +21,7 @@ __all__ = [
     "game",
     "histogram",
     "matrix",
+    "odds",
     "positions",
     "printable",
     "strategy",

@@ -128,7 +128,7 @@ class BoardPicture:
                 _pin(ax, badge, self.grid.spot(square) + aside, _BADGE_RADIUS, name)
 
         start = self.board.start
-        pin(badges.START, start, "start", -0.4 - 0.14j if start in self.badges else 0)
+        pin(badges.START, start, "start", -0.36 - 0.14j if start in self.badges else 0)
         pin(badges.FINISH, self.goal, "finish")
         for square, badge in self.badges.items():
             pin(badge, square, f"special-{square}")
@@ -164,7 +164,7 @@ class BoardPicture:
     @property
     def _key_unit(self) -> float:
         """The key is laid out as if the board were ten of these wide."""
-        return max(self.grid.columns, min(self.grid.rows, 5)) / 10
+        return max(self.grid.columns, 0.7 * self.grid.rows, 4) / 10
 
     def _key_places(self) -> Sequence[complex]:
         """Where each badge of the key goes: in rows beneath the board, as many as fit."""

@@ -10,7 +10,7 @@ from .._util.arguments import counted, real
 from .._util.array_types import Floats, Ints
 from ..board import Board
 from ..checking.observed import Games, observe_some, race_behind
-from ..markov.summary import outcome
+from ..markov.totals import totals
 from ..rules.players import ONE
 from . import canvas
 from .canvas import BLUE, SKY, VERMILION
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _POINTS = 1_000
+_MANY_GAMES = 100  # Enough for a logarithmic axis.
 _SETTLED = 10  # The band is drawn from the second game, but the axis need not hold it until here.
 
 
@@ -61,14 +62,14 @@ def convergence(
     race = race_behind(games, board, players, starts)
     if not race.sure:
         raise ValueError(f"a game on {board} may never end, so has no mean; plot its cdf")
-    exact = float(outcome(race).mean)
+    exact = float(totals(race).mean)
     played, mean, margin = _running_mean(lengths, confidence)
 
     per_player = " per player" if len(race.starts) > 1 else ""
     ax = canvas.chart(ax, "Games played", f"Mean turns{per_player}")
-    ax.set_xscale("log")
-    ax.xaxis.set_major_formatter("{x:,.0f}")
-    ax.xaxis.set_minor_formatter("")
+    if len(lengths) >= _MANY_GAMES:
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:,.0f}")
     label = f"{counted(len(lengths), 'game')}: {mean[-1]:,.2f}"
     (line,) = ax.plot(played, mean, color=BLUE, linewidth=1.8, label=label, gid="mean")
     label = f"{100 * confidence:g}% confidence"

@@ -12,7 +12,7 @@ from .._util.arguments import show, whole
 from .._util.array_types import Floats, Ints
 from ..board import Board
 from ..checking.observed import Observed, as_width, had_several_players, observe_some, race_behind
-from ..markov import distributions, quantiles, summary
+from ..markov import distributions, quantiles, totals
 from ..markov.races import Race
 
 _USUAL_BINS = 60
@@ -111,7 +111,7 @@ def _told_apart(first: Any, second: Any) -> tuple[Board | None, Any]:
 
 def _exact(board: Board, games: Any, players: int, starts: Iterable[int] | None) -> Exact:
     race = race_behind(games, board, players, starts)
-    return Exact(race, summary.finish_probability(race))
+    return Exact(race, totals.finish_probability(race))
 
 
 def _worth_showing(exact: Exact | None, seen: Observed | None) -> tuple[int, int]:
@@ -121,9 +121,7 @@ def _worth_showing(exact: Exact | None, seen: Observed | None) -> tuple[int, int
         if turns := distributions.turns_to_settle(exact.race, _TAIL * exact.finish_probability):
             bulks.append((_bulk(exact.pmf(turns))[0], turns))
         elif not bulks:
-            raise distributions.too_long(
-                exact.race, "this picture", "pass max_turns for its beginning"
-            )
+            raise exact.race.too_long("this picture", "pass max_turns for its beginning")
     if not bulks:
         return 1, _WHEN_NONE_FINISH
     first, last = min(first for first, _ in bulks), max(last for _, last in bulks)

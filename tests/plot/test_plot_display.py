@@ -18,6 +18,7 @@ CALLS = [
     (sl.plot.density, [3, 4, 4]),
     (sl.plot.cdf, BOARD),
     (sl.plot.game, BOARD.play([2, 1])),
+    (partial(sl.plot.odds, BOARD), BOARD.play([2, 1], players=2)),
     (sl.plot.matrix, BOARD),
     (sl.plot.strategy, BOARD.replace(rules=sl.HouseRules(optional_ladders=True))),
     (partial(sl.plot.convergence, BOARD), [3, 4, 4]),

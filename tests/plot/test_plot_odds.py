@@ -1,0 +1,76 @@
+from itertools import combinations
+
+import pytest
+from boards import games
+from hypothesis import assume, given, settings
+from matplotlib.text import Text
+from pictures import draw, legend, part, texts
+
+import snakesladders as sl
+
+CLASSIC = sl.Board.classic()
+GAME = CLASSIC.play([1, 3, 6, 6, 3, 6, 2, 6], players=2)
+
+
+def names(ax):
+    return [label.get_text() for label in texts(ax, "swing")]
+
+
+def test_each_player_has_a_line_through_their_odds():
+    ax, odds = draw(sl.plot.odds, CLASSIC, GAME), 100 * CLASSIC.odds(GAME)
+    for player in odds:
+        turns, chances = part(ax, f"Player {player}").get_data()
+        assert chances == pytest.approx(odds[player].to_numpy())
+        assert turns[::2].tolist() == [0, 1, 2, 3, 4]
+    assert legend(ax) == ["Player 1", "Player 2", "Ladder", "Snake"]
+
+
+def test_the_largest_swings_are_named_where_they_happened():
+    ax, odds = draw(sl.plot.odds, CLASSIC, GAME, swings=2), 100 * CLASSIC.odds(GAME)
+    assert sorted(names(ax)) == ["Ladder 1 → 38", "Ladder 28 → 84"]
+    ladder = texts(ax, "swing")[names(ax).index("Ladder 1 → 38")]
+    assert ladder.xy == (pytest.approx(0.7), pytest.approx(odds.loc[1, 1]))
+    assert not names(draw(sl.plot.odds, CLASSIC, GAME, swings=0))
+
+
+def test_a_capture_is_marked_on_the_move_that_made_it():
+    board = sl.Board(12, rules=sl.HouseRules(capture=True))
+    game = board.play([6, 1, 6], players=3)
+    ax, odds = draw(sl.plot.odds, board, game), 100 * board.odds(game)
+    assert part(ax, "Captured").get_xydata().tolist() == [[1, odds.loc[3, 1]]]
+    assert names(ax) == ["Captured"]
+
+
+def test_names_stay_apart_and_inside_the_axes():
+    ax = draw(sl.plot.odds, CLASSIC, CLASSIC.replay(3, seed=1, players=4), swings=5)
+    ax.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(label) for label in texts(ax, "swing")]
+    assert len(boxes) == 5
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert all(ax.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+@given(games(largest=8, most_players=2, every_rule=True))
+@settings(max_examples=25)
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Of starts on jumps, and unfinished games.
+def test_under_any_rules_each_mark_lies_on_a_players_line(game):
+    board, starts = game
+    assume(len(starts) == 2)
+    ax = draw(sl.plot.odds, board, board.replay(0, seed=1, starts=starts, max_turns=8))
+    lines = {tuple(point) for n in (1, 2) for point in part(ax, f"Player {n}").get_xydata()}
+    marks = (line.get_xydata() for line in ax.lines if line.get_linestyle() == "None")
+    assert {tuple(point) for mark in marks for point in mark} <= lines
+
+
+@pytest.mark.parametrize(
+    ("board", "game", "options", "message"),
+    [
+        (CLASSIC, CLASSIC.play([1]), {}, "one player"),
+        (sl.Board(), GAME, {}, "board"),
+        ("classic", GAME, {}, "give a Board"),
+        (CLASSIC, GAME, {"swings": -1}, "swings is -1"),
+    ],
+)
+def test_bad_arguments_are_refused(board, game, options, message):
+    with pytest.raises(ValueError, match=message):
+        draw(sl.plot.odds, board, game, **options)
