@@ -12,21 +12,16 @@ from itertools import count
 import numpy as np
 
 import snakesladders as sl
-from snakesladders._util.jit import compiled
-from snakesladders.simulation import dice, kernels
-
-draw = compiled(kernels.draw)
+from snakesladders.simulation import dice
 
 
 def write_words(games, blocks):
     """The first so many blocks of game 0, then of game 1, and so on, as raw bytes."""
-    key, lanes = dice.seeded(sl.Die.fair(6).weights, 0).key, np.arange(games, dtype=np.uint32)
-    words = np.empty((blocks, 2, games), dtype=np.uint64)
+    key = dice.seeded(sl.Die.fair(6).weights, 0).key
     with suppress(BrokenPipeError):
         for first in count(0, games):
-            for block in range(blocks):
-                draw(key, first, lanes, games, block, words[block])
-            sys.stdout.buffer.write(words.transpose(2, 0, 1).tobytes())
+            words = dice.philox(key, first + np.arange(games)[:, None], np.arange(blocks))
+            sys.stdout.buffer.write(np.stack(words, axis=-1).tobytes())
 
 
 def fit_games():
@@ -39,9 +34,9 @@ def fit_games():
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["within"]:
-            write_words(games=1000, blocks=256)
+            write_words(games=40, blocks=256)
         case ["across"]:
-            write_words(games=100_000, blocks=1)
+            write_words(games=10_000, blocks=1)
         case ["games"]:
             fit_games()
         case _:

@@ -59,7 +59,7 @@ def prange_loop(board, roll=one_die):
 
 
 def prange_party(board, players):
-    """The same for several players under clamp, with either three sixes or capture."""
+    """The same for several players under clamp, with three sixes, capture or neither."""
     size, ends = board.size, jump_array(board)
     sixes, capture = bool(board.rules.roll_again_on), board.rules.capture
 
@@ -97,6 +97,36 @@ def prange_party(board, players):
         return counts
 
     return lambda games: simulate(games, ends)[0]
+
+
+def prange_chances(board):
+    """One player under clamp, where each ladder works half the time and squares cost a turn."""
+    size, ends, costs = board.size, jump_array(board), np.zeros(board.size + 1, dtype=np.int64)
+    for square, special in board.squares.items():
+        if isinstance(special, sl.Chance):
+            ends[square] = max(special.ends)
+        else:
+            costs[square] = special.turns
+
+    @numba.njit(parallel=True)
+    def simulate(games, ends, costs):
+        counts = np.empty((4, games), dtype=np.int32)
+        for game in numba.prange(games):
+            square = missed = rolls = ladders = snakes = 0
+            while square != size:
+                landed = min(square + one_die(0), size)
+                square = ends[landed]
+                if square > landed and np.random.random() < 0.5:  # noqa: NPY002
+                    square = landed
+                rolls += 1
+                missed += costs[square]
+                ladders += square > landed
+                snakes += square < landed
+            counts[0, game], counts[1, game] = rolls + missed, rolls
+            counts[2, game], counts[3, game] = ladders, snakes
+        return counts
+
+    return lambda games: simulate(games, ends, costs)[0]
 
 
 def python_loop(board, games):

@@ -1,113 +1,170 @@
 """The simulator beside its peers. Each benchmark also checks that the games are the right ones."""
 
+import json
+import time
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import peers
 import pytest
 from boards import THREE_SIXES, scattered
-from timing import beside
+from processes import output_of
+from timing import alone, beside, self_timed
 
 import snakesladders as sl
 
+PLAIN_LOOP = "a plain `prange` loop"
+HASWELL = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
 CLASSIC = sl.Board.classic()
 LOADED = {1: 0.1, 2: 0.1, 3: 0.15, 4: 0.15, 5: 0.2, 6: 0.3}
-GAMES = {  # The board, the players, the games, and the plain loop's die.
-    "classic": (CLASSIC, 1, 10**7, peers.one_die),
-    "exact": (CLASSIC.replace(overshoot="exact"), 1, 5 * 10**6, peers.one_die),
-    "bounce": (CLASSIC.replace(overshoot="bounce"), 1, 5 * 10**6, peers.one_die),
-    "two_dice": (CLASSIC.replace(die=sl.Die.fair(6, count=2)), 1, 5 * 10**6, peers.two_dice),
-    "loaded": (CLASSIC.replace(die=LOADED), 1, 5 * 10**6, peers.loaded_die),
-    "long": (sl.Board.from_jumps(scattered(10_000, 50), 10_000), 1, 10**5, peers.one_die),
-    "three_sixes": (CLASSIC.replace(rules=THREE_SIXES), 4, 2 * 10**6, None),
-    "capture": (CLASSIC.replace(rules=sl.HouseRules(capture=True)), 4, 2 * 10**6, None),
+CHANCY = sl.Board(
+    snakes=CLASSIC.snakes,
+    squares={foot: sl.Chance({foot: 1, top: 1}) for foot, top in CLASSIC.ladders.items()}
+    | dict.fromkeys([13, 39, 58, 77], sl.MissTurn()),
+)
+
+
+class Run(NamedTuple):
+    board: sl.Board
+    games: int = 5 * 10**6
+    peer: object = peers.prange_loop
+    players: int = 1
+
+    def warmed(self):
+        """Our call and the peer's, both compiled."""
+        ours, peer = partial(self.board.simulate, players=self.players), self.peer(self.board)
+        ours(self.games // 10), peer(1000)
+        return partial(ours, self.games), partial(peer, self.games)
+
+
+def four_players(**rules):
+    return Run(CLASSIC.replace(**rules), 3 * 10**6, partial(peers.prange_party, players=4), 4)
+
+
+def with_die(die, roll):
+    return Run(CLASSIC.replace(die=die), peer=partial(peers.prange_loop, roll=roll))
+
+
+HEADLINES = {
+    "classic board": Run(CLASSIC, 10**7),
+    "four players": four_players(),
+    "four players, capture": four_players(rules=sl.HouseRules(capture=True)),
+    "four players, three sixes": four_players(rules=THREE_SIXES),
+}
+RUNS = HEADLINES | {
+    "exact finish": Run(CLASSIC.replace(overshoot="exact")),
+    "bounce": Run(CLASSIC.replace(overshoot="bounce")),
+    "two dice": with_die(sl.Die.fair(6, count=2), peers.two_dice),
+    "a loaded die": with_die(LOADED, peers.loaded_die),
+    "chance ladders and missed turns": Run(CHANCY, peer=peers.prange_chances),
+    "10,000 squares": Run(sl.Board.from_jumps(scattered(10_000, 50), 10_000), 10**5),
 }
 
 
-def check(turns, board=CLASSIC, players=1):
+def check(ours, theirs, board=CLASSIC, players=1):
     if players == 4 and board.rules.capture:  # Too many to solve: the simulators check each other.
-        reference = board.simulate(10**6, seed=0, players=players)["turns"]
-        mean, error = reference.mean(), reference.std() * (1 / len(turns) + 1e-6) ** 0.5
-    else:
-        exact = board.summary(players=players).iloc[0]
-        mean, error = exact["mean_turns"], exact["std_turns"] / len(turns) ** 0.5
-    assert abs(np.mean(turns) - mean) < 5 * error
+        error = ours.std() * (1 / len(ours) + 1 / len(theirs)) ** 0.5
+        assert abs(ours.mean() - theirs.mean()) < 5 * error
+        return
+    exact = board.summary(players=players).iloc[0]
+    for turns in ours, theirs:
+        error = exact["std_turns"] / len(turns) ** 0.5
+        assert abs(np.mean(turns) - exact["mean_turns"]) < 5 * error
 
 
-def measure(benchmark, turns_of, games, rounds):
-    turns_of(1000)
-    check(benchmark.pedantic(turns_of, [games], rounds=rounds))
-    benchmark.extra_info.update(per=games, unit=" a game")
-
-
-def warmed(run, games, **options):
-    run(1000, **options)
-    return partial(run, games, **options)
-
-
-@pytest.mark.benchmark(group="simulate")
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", RUNS)
 def test_simulate(benchmark, name):
-    board, players, games, die = GAMES[name]
-    plain = peers.prange_loop(board, die) if players == 1 else peers.prange_party(board, players)
-    ours = warmed(board.simulate, games, players=players)
-    played, turns = beside(
-        benchmark, ours, warmed(plain, games), rounds=11, per=games, rehearse=True
-    )
-    check(played["turns"], board, players)
-    check(turns, board, players)
-    benchmark.extra_info["unit"] = " a game"
+    run = RUNS[name]
+    (ours, peer), options = run.warmed(), {"per": run.games, "unit": "game", "rehearse": True}
+    work = f"`simulate`, {name}"
+    played, turns = beside(benchmark, work, ours, PLAIN_LOOP, peer, rounds=5, **options)
+    check(played["turns"], turns, run.board, run.players)
 
 
-@pytest.mark.benchmark(group="simulate")
+def print_pairs(name, rounds, rehearse):
+    """Time by pairs, as `beside` does, in the process that calls this."""
+    run, times = RUNS[name], {"seconds": [], "peer_seconds": []}
+    ours, peer = run.warmed()
+
+    def timed(side, call):
+        began = time.perf_counter()
+        result = call()
+        times[side].append((time.perf_counter() - began) / run.games)
+        return result
+
+    kept = []  # Unless rehearsing, every result is kept, so that no call gets memory used before.
+    for _ in range(rounds):
+        kept.append(timed("peer_seconds", peer))
+        time.sleep(0.02)
+        if rehearse:
+            ours()
+        kept.append(timed("seconds", ours))
+        check(kept[-1]["turns"], kept[-2], run.board, run.players)
+        if rehearse:
+            kept.clear()
+    print(json.dumps(times))
+
+
+def in_a_new_process(name, rehearse, **environment):
+    code = f"""
+        import sys
+        sys.path += ["tests", "benchmarks"]
+        from test_simulation import print_pairs
+        print_pairs({name!r}, 5, {rehearse})
+    """
+    return lambda: json.loads(output_of(code, **environment))
+
+
+@pytest.mark.parametrize("name", HEADLINES)
+def test_with_avx2_alone(benchmark, name):
+    measure = in_a_new_process(name, True, **HASWELL)
+    self_timed(benchmark, f"`simulate`, {name}, AVX2 alone", measure, PLAIN_LOOP, unit="game")
+
+
+@pytest.mark.parametrize("name", ["classic board", "four players"])
+def test_into_fresh_memory(benchmark, name):
+    work, measure = f"`simulate`, {name}, into fresh memory", in_a_new_process(name, False)
+    self_timed(benchmark, work, measure, PLAIN_LOOP, unit="game")
+
+
 def test_threads(benchmark):
-    every_core, one = (warmed(CLASSIC.simulate, 10**7, seed=0, threads=n) for n in (None, 1))
-    played, alone = beside(benchmark, every_core, one, rounds=60, per=10**7)
-    assert played.equals(alone)
-    benchmark.extra_info.update(unit=" a game", rolls=float(played["rolls"].mean()))
+    every_core, one = (partial(CLASSIC.simulate, 10**7, seed=0, threads=n) for n in (None, 1))
+    every_core()
+    work, peer, options = "`simulate`, every core", "`threads=1`", {"per": 10**7, "unit": "game"}
+    played, sequential = beside(benchmark, work, every_core, peer, one, rounds=20, **options)
+    assert played.equals(sequential)
 
 
-@pytest.mark.benchmark(group="simulate_distribution")
 def test_distribution(benchmark):
-    ours = warmed(CLASSIC.simulate_distribution, 10**9, seed=0)
-    plain = warmed(peers.prange_loop(CLASSIC), 10**8)
-    counted, _ = beside(benchmark, ours, plain, rounds=3, per=10**9, peer_per=10**8)
+    ours, (_, peer) = partial(CLASSIC.simulate_distribution, seed=0), RUNS["classic board"].warmed()
+    ours(10**6)
+    work, options = "`simulate_distribution`", {"per": 2 * 10**8, "peer_per": 10**7, "unit": "game"}
+    ours = partial(ours, 2 * 10**8)
+    counted, _ = beside(benchmark, work, ours, PLAIN_LOOP, peer, rounds=3, **options)
     assert sl.goodness_of_fit(CLASSIC, counted)["p_value"].item() > 1e-3
-    benchmark.extra_info["unit"] = " a game"
 
 
-@pytest.mark.benchmark(group="other simulators")
-def test_one_thread(benchmark):
-    measure(benchmark, lambda games: CLASSIC.simulate(games, threads=1)["turns"], 10**7, rounds=3)
-
-
-@pytest.mark.benchmark(group="other simulators")
 @pytest.mark.parametrize(
-    ("who", "games"), [("python", 20_000), ("numpy", 10**6), ("quantecon", 50_000)]
+    ("name", "make", "games"),
+    [
+        ("a plain Python loop", lambda board: partial(peers.python_loop, board), 20_000),
+        ("vectorised numpy", lambda board: partial(peers.numpy_loop, board), 10**6),
+        ("QuantEcon", peers.quantecon_paths, 50_000),
+    ],
+    ids=["python", "numpy", "quantecon"],
 )
-def test_other(benchmark, who, games):
-    loop = {"python": peers.python_loop, "numpy": peers.numpy_loop}.get(who)
-    turns_of = partial(loop, CLASSIC) if loop else peers.quantecon_paths(CLASSIC)
-    measure(benchmark, turns_of, games, rounds=3)
+def test_other_simulators(benchmark, name, make, games):
+    ours, peer = partial(CLASSIC.simulate, 10**7, threads=1), make(CLASSIC)
+    ours(), peer(1000)
+    options = {"per": 10**7, "peer_per": games, "unit": "game", "rehearse": True}
+    work = "`simulate`, classic board, one thread"
+    played, turns = beside(benchmark, work, ours, name, partial(peer, games), rounds=3, **options)
+    check(played["turns"], turns)
 
 
-@pytest.mark.benchmark(group="simulate(1000)")
 def test_small_run(benchmark):
-    measure(benchmark, lambda games: CLASSIC.simulate(games)["turns"], 1000, rounds=300)
-
-
-@pytest.mark.benchmark(group="simulate(1000)")
-@pytest.mark.parametrize("part", ["tables", "games"])
-def test_small_run_part(benchmark, part):
-    from snakesladders.board.simulated_games import _game
-    from snakesladders.simulation.dice import seeded
-    from snakesladders.simulation.plan import Plan
-
-    fresh = partial(Plan, _game(CLASSIC, 1, None, None), seeded(CLASSIC.die.weights, 0), 1000)
-    plan, halt = fresh(), np.zeros(1, dtype=np.int32)
-    out = plan.empty(1000)
-    plan.play(0, out, halt)
-    benchmark(
-        (lambda: fresh()._with_counts) if part == "tables" else partial(plan.play, 0, out, halt)
-    )
-    assert out.finished.all()
+    CLASSIC.simulate(10**6)
+    run = partial(CLASSIC.simulate, 1000, seed=0)
+    played = alone(benchmark, "`simulate(1000)`, once compiled", run, rounds=300)
+    assert played.equals(CLASSIC.simulate(10**6, seed=0).head(1000))

@@ -1,15 +1,17 @@
 """The first call in a new process."""
 
+import os
 import subprocess
 import sys
 from functools import partial
 
 import pytest
-from processes import ROOT, output_of
-from timing import beside
+from processes import ROOT
+from timing import beside, self_timed
+
+import snakesladders as sl
 
 
-@pytest.mark.benchmark(group="a new process")
 def test_first_answer(benchmark, monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     ours, imports = (
@@ -19,25 +21,37 @@ def test_first_answer(benchmark, monkeypatch, tmp_path):
             "import pandas, scipy.sparse",
         )
     )
-    beside(benchmark, ours, imports, rounds=9)
+    work = "import and `exact_distribution()`, new process"
+    beside(benchmark, work, ours, "`import pandas, scipy.sparse`", imports, rounds=7)
     assert not list(tmp_path.rglob("*.nbi"))
 
 
-@pytest.mark.benchmark(group="a new process")
-@pytest.mark.parametrize("cache", ["cold", "warm"])
-def test_first_simulation(benchmark, tmp_path, cache):
-    code = """
-        import numba, time
+def first_simulation(games, cache):
+    """The seconds of the imports and of the call, in a new process."""
+    code = f"""if True:
+        import time
         began = time.perf_counter()
-        sl.Board.classic().simulate(1000)
-        print(time.perf_counter() - began)
+        import pandas, scipy.sparse, snakesladders as sl
+        imported = time.perf_counter()
+        turns = sl.Board.classic().simulate({games}, seed=1)["turns"]
+        print(imported - began, time.perf_counter() - imported, turns.sum())
     """
-    seconds = []
+    command, environment = [sys.executable, "-c", code], os.environ | {"NUMBA_CACHE_DIR": cache}
+    imports, call, turns = subprocess.check_output(command, cwd=ROOT, env=environment).split()
+    assert int(turns) == sl.Board.classic().simulate(games, seed=1)["turns"].sum()
+    return float(imports), float(call)
 
-    def run():
-        folder = tmp_path / (str(len(seconds)) if cache == "cold" else "kept")
-        seconds.append(float(output_of(code, NUMBA_CACHE_DIR=str(folder))))
 
-    benchmark.pedantic(run, rounds=4)
-    assert list(tmp_path.rglob("*.nbi"))
-    benchmark.extra_info["seconds"] = min(seconds)
+@pytest.mark.parametrize(
+    ("games", "cached", "rounds"), [(10_000, False, 7), (10**6, False, 2), (10**6, True, 3)]
+)
+def test_first_simulation(benchmark, tmp_path, games, cached, rounds):
+    def measure():
+        folders = [str(tmp_path / str(0 if cached else at)) for at in range(rounds + cached)]
+        times = [first_simulation(games, folder) for folder in folders][cached:]
+        imports, calls = map(list, zip(*times, strict=True))
+        return {"seconds": calls, "peer_seconds": imports}
+
+    work = f"a first `simulate({games:_})`, {'full' if cached else 'empty'} compile cache"
+    self_timed(benchmark, work, measure, "importing pandas, scipy and us")
+    assert bool(list(tmp_path.rglob("*.nbi"))) == (games > 10_000)

@@ -1,26 +1,27 @@
 """How soon a call gives up: past a limit, or on Ctrl-C. Both need POSIX."""
 
-import pytest
 from processes import output_of
+from timing import self_timed
 
-REFUSED = {
-    "squares": "sl.Board(10**12)",
-    "faces": "sl.Board(die=10**10)",
-    "rows": "sl.Board.classic().simulate(10**13)",
-    "turns": "sl.Board.classic().exact_distribution(10**12)",
-    "players": "sl.Board.classic().summary(players=10**9)",
-    "cells": "large.transition_matrix(1000)",
-}
-
-
-def record(benchmark, code):
-    benchmark.extra_info["seconds"] = float(benchmark.pedantic(output_of, [code], rounds=1))
+REFUSED = [
+    "sl.Board(10**12)",
+    "sl.Board(die=10**10)",
+    "sl.Board.classic().simulate(10**13)",
+    "sl.Board.classic().exact_distribution(10**12)",
+    "sl.Board.classic().summary(players=10**9)",
+    "large.transition_matrix(1000)",
+]
 
 
-@pytest.mark.benchmark(group="stopping")
-@pytest.mark.parametrize("name", REFUSED)
-def test_refusal(benchmark, name):
-    code = f"""
+def slowest(benchmark, work, programs):
+    def measure():
+        return {"seconds": [max(float(output_of(program)) for program in programs)]}
+
+    self_timed(benchmark, work, measure)
+
+
+def refusal(call):
+    return f"""
         import resource, sys, time
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
         sys.path.append("tests")
@@ -28,24 +29,21 @@ def test_refusal(benchmark, name):
         large = sl.Board.from_jumps(scattered(10**6, 50), 10**6)
         began = time.perf_counter()
         try:
-            {REFUSED[name]}
+            {call}
         except sl.LimitError:
             print(time.perf_counter() - began)
     """
-    record(benchmark, code)
 
 
-@pytest.mark.benchmark(group="stopping")
-@pytest.mark.parametrize("players", [1, 4])
-@pytest.mark.parametrize("call", ["simulate", "simulate_distribution"])
-def test_ctrl_c(benchmark, call, players):
+def interruption(call, players):
     """From the signal until the call has raised and its threads have ended."""
-    code = f"""
+    return f"""
         import os, signal, sys, threading, time
         signal.signal(signal.SIGINT, signal.default_int_handler)
         sys.path.append("tests")
         from boards import needs_sixes
-        sl.Board.classic().{call}(1, players={players})
+        sl.Board(300).{call}(10**5, players={players})
+        sl.Board(9).{call}(10**5, players={players})
         sent = []
         def interrupt():
             sent.append(time.perf_counter())
@@ -58,4 +56,13 @@ def test_ctrl_c(benchmark, call, players):
                 thread.join()
             print(time.perf_counter() - sent[0])
     """
-    record(benchmark, code)
+
+
+def test_refusal(benchmark):
+    work = "refusing a call that is past a limit, under a 4 GiB cap: the slowest of six"
+    slowest(benchmark, work, map(refusal, REFUSED))
+
+
+def test_ctrl_c(benchmark):
+    programs = interruption("simulate", 1), interruption("simulate_distribution", 4)
+    slowest(benchmark, "stopping a simulation on Ctrl-C", programs)

@@ -16,7 +16,9 @@ from snakesladders.board.simulated_games import _simulated_game
 from snakesladders.simulation import packing, vectors
 from snakesladders.simulation.dice import seeded
 
-pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::snakesladders.UnfinishedGamesWarning", "ignore::snakesladders.SkippedSquareWarning"
+)
 
 CAPTURE = sl.HouseRules(capture=True)
 CHAINED = sl.HouseRules(chain_jumps=True)

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import snakesladders as sl
 from snakesladders.board.simulated_games import history_of
 
-unfinished = pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
 SPECIAL = sl.Board(
     20,
     snakes={12: 1, 19: 2, 20: 4},
@@ -29,7 +28,8 @@ def as_lists(moves):
     return moves.astype(object).where(moves.notna(), None).to_numpy().tolist()
 
 
-@unfinished
+@pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
+@pytest.mark.filterwarnings("ignore::snakesladders.SkippedSquareWarning")
 @given(games(every_rule=True), st.sampled_from(["first", "last"]), st.integers(0, 99))
 def test_a_replay_follows_the_rule_book_and_can_be_played_again(game, until, seed):
     board, starts = game
