@@ -1,26 +1,25 @@
-"""Exact answers jump by jump."""
+"""What a jump, or the loading of the die, does to the length of the game."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from .. import limits
-from .._util.array_types import Floats
+from .._util.arguments import counted
+from .._util.array_types import Floats, Ints, Mask
 from .._util.frames import frame
-from ..errors import MissingValueWarning, warn
+from ..errors import LimitError, MissingValueWarning, warn
 from ..markov import visits
-from ..markov.summary import mean_count, provenance
+from ..markov.chain import chances_of, representable
+from ..markov.die_gradient import die_gradient
+from ..markov.effects import ACCURACY, Effects
 from ..markov.what_if import WhatIf
-from ..model.move_table import MoveTable
-from ..model.one_roll import build_table
-from ..rules.jumps import Jumps
+from ..model.arrivals import rides
+from ..rules.choice import Choice
 
 if TYPE_CHECKING:
     from .board import Board
-
-_BOTH_INFINITE = "the mean is infinite both with and without the jump"
 
 
 def jump_stats(self: "Board") -> pd.DataFrame:
@@ -30,8 +29,10 @@ def jump_stats(self: "Board") -> pd.DataFrame:
     -------
     DataFrame
         Indexed by ``start``, with ``end``, ``kind``, ``mean_uses``, and ``effect``: the mean
-        turns with the jump, less the mean turns without it. That needs a solve per jump, so on
-        a very large board it is NaN, with a warning, as it is if both means are infinite.
+        turns with the jump, less the mean turns without it, for a player who adapts. An effect is
+        right to ``error_bound``, which is relative, or in turns for an effect below one turn.
+        It is NaN, with a warning, if that would pass 1e-6, if both means are infinite, or if the
+        board has too many jumps.
 
     Examples
     --------
@@ -41,37 +42,43 @@ def jump_stats(self: "Board") -> pd.DataFrame:
     28      84  ladder       0.56  -10.35
     87      24   snake       0.48    6.77
     """
-    rolls = visits.moves_from(self._engines.chain, self.start)
+    table, chain, starts = self._engines.table, self._engines.chain, self.jumps.starts
+    made = visits.moves_from(chain, self.start)
+    try:
+        removed, _ = _what_if(self, starts, starts[:, None], np.ones((len(starts), 1), dtype=bool))
+        effects, bound = _trusted(removed)
+    except LimitError as refusal:
+        warn(f"effect is left missing, since {refusal}", MissingValueWarning)
+        effects, bound = np.full(len(starts), np.nan), 0.0
     jumps = self.to_frame()
     columns = {
         "end": jumps["end"].array,
         "kind": jumps["kind"].array,
-        "mean_uses": visits.jump_uses(
-            self._engines.table, self._engines.chain, rolls.values, self.jumps
-        ),
-        "effect": _effects_of_own_jumps(self),
+        "mean_uses": visits.jump_uses(table, chain, made.values, self.jumps),
+        "effect": 0 - effects,
     }
-    return frame(columns, pd.Index(jumps["start"]), **provenance([rolls]))
+    bound = max(bound, float(made.error_bound))
+    return frame(columns, pd.Index(jumps["start"]), method=made.method, error_bound=bound)
 
 
 def jump_effects(self: "Board") -> pd.DataFrame:
     """What each jump that could be added would do to the length of one player's game.
 
-    Every square without a jump is tried with every end, short of closing a cycle of chained
-    jumps. The means agree with solving each board anew to 1e-9, relatively.
+    Every square that holds nothing is tried with every end, short of closing a cycle of chained
+    jumps. Under best play the player adapts to the new jump.
 
     Returns
     -------
     DataFrame
         Indexed by ``start`` and ``end``, with ``mean_turns``, which is ``inf`` if the game may
-        then never end, and ``effect``: that mean less this board's. Where both are infinite
-        the effect is NaN, with a warning.
+        then never end, and ``effect``: that mean less this board's. Both are right to
+        ``error_bound``, which is relative, or in turns for an effect below one turn. An effect is
+        NaN, with a warning, if that would pass 1e-6, or if both means are infinite.
 
     Raises
     ------
     LimitError
-        Past 2,000 squares; or past about 180 with a ``streak_limit``, which needs a solve for
-        each jump.
+        Past 2,000 squares; or past about 150 where each jump needs a solve, as under best play.
 
     Examples
     --------
@@ -83,36 +90,87 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     79    81        41.95    2.72
     29    27        38.05   -1.18
     """
-
-    def build(jumps: Jumps) -> MoveTable:
-        return build_table(replace(self._engines.rules, jumps=jumps)).wide
-
-    what_if = WhatIf(
-        self._engines.table, self._engines.chain, self.jumps, self.rules.chain_jumps, build
+    limits.WHAT_IF_SQUARES.check(
+        self.size, "jump_effects on this board", "try the jumps that interest you with replace()"
     )
-    starts, ends, means = what_if.every_jump()
-    with np.errstate(invalid="ignore"):
-        effects = means - _mean_turns(self)
-    if np.isnan(effects).any():
-        warn(f"effect is left missing where {_BOTH_INFINITE}", MissingValueWarning)
-    index = pd.MultiIndex.from_arrays([starts, ends], names=["start", "end"])
-    return frame({"mean_turns": means, "effect": effects}, index)
+    squares = np.arange(self.size + 1, dtype=np.int64)
+    starts = np.setdiff1d(squares, [0, self._engines.rules.goal, *self.jumps, *self.squares])
+    rests = rides(self.size, self.jumps, True).end if self.rules.chain_jumps else squares
+    wanted = starts[:, None] != rests  # Any other jump goes nowhere, or round in a cycle.
+    found, method = _what_if(self, starts, np.broadcast_to(squares, wanted.shape), wanted)
+    representable(found.means[~np.isinf(found.means)], "the mean with some jump added")
+    effects, bound = _trusted(found)
+    means = np.where(found.mean_bounds <= ACCURACY, found.means, np.nan)
+    row, end = np.nonzero(wanted)
+    index = pd.MultiIndex([starts, squares], [row, end], names=["start", "end"])
+    bound = max(bound, found.mean_bounds.max(where=~np.isnan(means), initial=0))
+    columns = {"mean_turns": means, "effect": effects}
+    return frame(columns, index, method=method, error_bound=float(bound))
 
 
-def _effects_of_own_jumps(self: "Board") -> Floats:
-    count = len(self.jumps)
-    if count * self._engines.chain.targets.size > limits.SOLVED_MOVES.most:
-        why = f"it needs a solve for each of {count:,} jumps; compare a few with replace()"
-        effects = np.full(count, np.nan)
+def die_effects(self: "Board") -> pd.DataFrame:
+    """How loading the die towards each face would change the length of one player's game.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``face``, with its ``probability`` and the ``gradient`` of the mean turns in its
+        weight, the weights summing to 1 and then being normalised again. With a `Choice` of dice
+        it is indexed by ``die`` and ``face``, and the player's choices are held as they are.
+        ``error_bound`` is relative to the gradient or the mean, whichever is larger. A gradient
+        is NaN, with a warning, if that would pass 1e-6, or if the mean is infinite.
+
+    Examples
+    --------
+    Adding 0.01 to the weight of a five shortens the classic game by about 0.14 turns.
+
+    >>> sl.Board.classic().die_effects().loc[[1, 5]].round(2)
+          probability  gradient
+    face
+    1            0.17      0.00
+    5            0.17      0.00
+    """
+    rules, moves, chain = self._engines.rules, self._engines.table.moves, self._engines.chain
+    dice = np.repeat(np.arange(len(rules.dice)), [len(die.faces) for die in rules.dice])
+    faces = np.concatenate([die.faces for die in rules.dice]).astype(np.int64)
+    chances = np.concatenate([chances_of(die.weights) for die in rules.dice])
+    index = pd.Index(faces, name="face")
+    if isinstance(self.die, Choice):
+        names = [self.die.options[die] for die in dice]
+        index = pd.MultiIndex.from_arrays([names, faces], names=["die", "face"])
+
+    gradient, bound, method = np.full(len(faces), np.nan), 0.0, "graph"
+    if chain.sure[self.start]:
+        span = int(np.ptp(faces)) + 1  # So that a die and a face make one increasing key.
+        shown = (dice * span + faces).searchsorted(moves.die * np.int64(span) + moves.roll)
+        gradient, bounds, method = die_gradient(chain, self.start, shown, chances)
+        gradient, bound = _within_accuracy(gradient, bounds, "gradient")
     else:
-        why = _BOTH_INFINITE
-        others = (self.jumps.where(np.arange(count) != at) for at in range(count))
-        mean = _mean_turns(self)
-        effects = np.array([mean - _mean_turns(self.replace(jumps=rest)) for rest in others])
-    if np.isnan(effects).any():
+        warn("gradient is left missing, since the mean is infinite", MissingValueWarning)
+    columns = {"probability": chances, "gradient": gradient}
+    return frame(columns, index, method=method, error_bound=bound)
+
+
+def _what_if(self: "Board", starts: Ints, ends: Ints, wanted: Mask) -> tuple[Effects, str]:
+    engines = self._engines
+    return WhatIf(engines.rules, self.strategy, engines.decisions).effects(starts, ends, wanted)
+
+
+def _trusted(found: Effects) -> tuple[Floats, float]:
+    if (np.isnan(found.effects) & found.settled).any():
+        why = "the mean is infinite both with and without the jump"
         warn(f"effect is left missing where {why}", MissingValueWarning)
-    return effects
+    return _within_accuracy(found.effects, found.bounds, "effect")
 
 
-def _mean_turns(self: "Board") -> float:
-    return float(mean_count(self._engines.chain, "turns", self.start))
+def _within_accuracy(values: Floats, bounds: Floats, column: str) -> tuple[Floats, float]:
+    """The values, but NaN with a warning where the bound is too wide; and the bound on the rest."""
+    kept = bounds <= ACCURACY
+    if not kept.all():
+        warn(
+            f"{column} is left missing in {counted(int((~kept).sum()), 'row')}, where it turns on "
+            f"a difference of means that floats cannot resolve to {ACCURACY:g}; on a small board, "
+            "compare summary(rational=True) before and after the change",
+            MissingValueWarning,
+        )
+    return np.where(kept, values, np.nan), float(bounds.max(where=kept, initial=0))

@@ -29,6 +29,7 @@ LEAST_PIVOT = 1e-290
 
 _WORK_PER_CALL = 5_000_000  # Between calls, Ctrl-C gets through and the budget is checked.
 _MANY_ENTRIES = 100_000  # With fewer, a numpy call for each is quicker than a compile.
+_MUCH_FILL = 5_000_000  # Entries, at which it is worth estimating how many there will be in all.
 _SAMPLED_ROWS = 16
 
 
@@ -93,7 +94,8 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
     columns = np.empty(3 * targets.size + states, dtype=np.int32)
     weights = np.empty(len(columns), dtype=chances.dtype)
 
-    remaining, work, allowance = states, 0, 10 * targets.size
+    remaining, work, allowance, fill = states, 0, 10 * targets.size, 0
+    most = budget.entries + budget.entries_per_move * targets.size
     with progress_bar(states, "states", None) as advance, np.errstate(all="ignore"):
         while remaining:
             loop = _eliminate.plain if chances.dtype == object else _eliminate.sized_for(allowance)
@@ -104,21 +106,24 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
             advance(remaining - left)
             remaining, work, allowance = left, work + int(done), 2 * allowance
             used, moves = bounds[2 * remaining], (states - remaining) * outcomes
+            if not fill and used > _MUCH_FILL + 10 * moves:
+                fill = _estimated_fill(targets)
             if remaining and (
-                used > budget.entries + budget.entries_per_move * moves
+                fill > most
+                or used > budget.entries + budget.entries_per_move * moves
                 or work > budget.work + budget.work_per_move * moves
             ):
                 return None
             if remaining and used + states + outcomes > len(columns):
-                most = budget.entries + budget.entries_per_move * targets.size + states + outcomes
+                room = int(min(1.5 * len(columns), most + states + outcomes)) + 1
                 for buffer in columns, weights:  # In place, so that no second copy is held.
-                    buffer.resize(int(min(1.5 * len(buffer), most)) + 1, refcheck=False)
+                    buffer.resize(room, refcheck=False)
     if pivots.dtype != object:
         pivots[pivots < LEAST_PIVOT] = np.nan  # And so is every answer that depends on one.
     return Factors(bounds, columns[: bounds[0]], weights[: bounds[0]], pivots, work)
 
 
-def estimated_fill(targets: Ints) -> int:
+def _estimated_fill(targets: Ints) -> int:
     """About how many entries the lower factor would have, from a sample of its rows.
 
     A row has an entry for each lower state that a path through higher states leads to.

@@ -1,6 +1,7 @@
 """Choosing how to solve a chain's linear system."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ from .._util import graph
 from .._util.array_types import Ints, Numbers
 from .._util.blockwise import looked_up
 from ..errors import AccuracyError, LimitError
-from .elimination import EXIT, Factors, Solution, estimated_fill, factorise
+from .elimination import EXIT, Factors, Solution, factorise
 
 if TYPE_CHECKING:
     from .iteration import Iteration
@@ -19,17 +20,15 @@ if TYPE_CHECKING:
     Way = Callable[[Ints, Numbers, Ints], Method | None]
 
 
-def eliminate(targets: Ints, chances: Numbers) -> Factors:
-    """Factorise within the largest budget, or refuse."""
+def eliminate(targets: Ints, chances: Numbers, budget: limits.Budget | None = None) -> Factors:
+    """Factorise within `budget`, by default the largest, or refuse."""
     if chances.dtype == object:
         cure = "leave rational=False"
         limits.RATIONAL_STATES.check(len(targets), "this game", cure)
-        budget = limits.RATIONAL_ELIMINATION
+        budget = budget or limits.RATIONAL_ELIMINATION
     else:
-        budget, cure = limits.LAST_RESORT_ELIMINATION, "use a smaller board, or simulate"
-    factors = _cheaply(targets, chances) if chances.dtype != object else None
-    if not factors and (chances.dtype == object or estimated_fill(targets) <= budget.entries):
-        factors = factorise(targets, chances, budget)
+        budget, cure = budget or limits.LAST_RESORT_ELIMINATION, "use a smaller board, or simulate"
+    factors = factorise(targets, chances, budget)
     if factors is None:
         raise LimitError(
             f"eliminating this game's {len(targets):,} states is past the limit of "
@@ -39,9 +38,14 @@ def eliminate(targets: Ints, chances: Numbers) -> Factors:
 
 
 class Solver:
-    """Elimination where it is cheap; else iteration; and if that fails, elimination after all."""
+    """Elimination where it is cheap; else iteration; and if that fails, elimination after all.
 
-    def __init__(self, targets: Ints, chances: Numbers, position: Ints) -> None:
+    Given a `budget` it only eliminates, within that, and can then solve for many columns at once.
+    """
+
+    def __init__(
+        self, targets: Ints, chances: Numbers, position: Ints, budget: limits.Budget | None = None
+    ) -> None:
         # Both methods fill in unless the states are in order of position. Among states at one
         # position, the later ones usually lead to the first, so they are put before it.
         self._order: Ints | slice = slice(None)
@@ -56,7 +60,8 @@ class Solver:
             )
             self._place = place[:-1]
         self._system = targets, chances, position
-        ways = (_as_last_resort,) if chances.dtype == object else _WAYS
+        only_eliminate = budget or chances.dtype == object
+        ways = (partial(_by_elimination, budget=budget),) if only_eliminate else _WAYS
         self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
 
     def solve(self, rewards: Numbers, rescalings: int = 8) -> Solution:
@@ -111,7 +116,7 @@ class Solver:
                 raise AccuracyError(f"{failure}, and {refusal}") if failure else refusal from None
 
 
-def _cheaply(targets: Ints, chances: Numbers, _: Ints | None = None) -> Factors | None:
+def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
     return factorise(targets, chances, limits.CHEAP_ELIMINATION)
 
 
@@ -135,8 +140,10 @@ def _by_bands(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | N
     return iteration.Iteration(targets, chances, position, near) if near else None
 
 
-def _as_last_resort(targets: Ints, chances: Numbers, _: Ints) -> Factors:
-    return eliminate(targets, chances)
+def _by_elimination(
+    targets: Ints, chances: Numbers, _: Ints, budget: limits.Budget | None = None
+) -> Factors:
+    return eliminate(targets, chances, budget)
 
 
-_WAYS = _cheaply, _by_sweeps, _by_bands, _as_last_resort
+_WAYS = _cheaply, _by_sweeps, _by_bands, _by_elimination

@@ -1,152 +1,143 @@
-"""The mean length of the game with each jump that could be added.
+"""The mean length of the game with one jump added or taken away.
 
-There are three routes, each slower and more general than the last.
-
-1. Rank-one updates of one factorisation. They subtract, and know nothing of traps.
-2. A factorisation for each start ``s``, of the game that stops on landing there. With ``a`` its
-   mean, ``h`` its chance of that landing and ``w`` of winning first, a jump to ``e`` makes the mean
-   from ``x`` equal to ``a[x] + h[x] a[e] / w[e]``. Nothing is subtracted, and the stopped game's
-   graph tells which jumps make a trap and which mend one.
-3. A factorisation for each jump, where a rule remembers something inside a turn: a jump then
-   changes which states there are.
+Where the player's choices stay as they are, `low_rank` answers from the present game. Otherwise
+each new game is built and solved, many side by side, since setting one up is most of the cost.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from .. import limits
-from .._util.array_types import Floats, Ints, Mask, Numbers
-from ..linalg.solver import eliminate
-from ..model.arrivals import rides
-from ..model.move_table import MoveTable
+from .._util.array_types import Ints, Mask
+from .._util.progress import progress_bar
+from ..errors import AccuracyError, LimitError
+from ..model.decisions import DecisionTable
+from ..model.jump_sites import JumpSites
+from ..model.move_table import Moves, States
+from ..model.one_roll import build_table
+from ..model.own_strategy import policy_of
+from ..model.streaks import layers
+from ..rules.choice import Strategy
+from ..rules.game_rules import GameRules
 from ..rules.jumps import Jumps
-from .chain import Chain, representable
-from .rank_one import Update, chances_by_square
+from .chain import Chain
+from .effects import Effects
+from .fastest_play import FastestPlay, loss_bound
+from .low_rank import LowRank
+from .precise_means import PreciseMeans
 
-_CURE = "try the jumps that interest you with replace()"
-_MOST_CANCELLATION = 1e3  # The factors are good to about 1e-13, and the promise is 1e-9.
 _MOVES_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
 class WhatIf:
-    """A game, its jumps, and the way to `build` the same game with other jumps."""
+    """A game, the strategy by which it is played, and its table."""
 
-    table: MoveTable
-    chain: Chain
-    jumps: Jumps
-    chained: bool
-    build: Callable[[Jumps], MoveTable]
+    rules: GameRules
+    strategy: Strategy
+    decisions: DecisionTable
 
-    def every_jump(self) -> tuple[Ints, Ints, Floats]:
-        """The start and end of each jump that could be added, and the mean turns with it."""
-        size = self.table.size
-        limits.WHAT_IF_SQUARES.check(size, "jump_effects on this board", _CURE)
-        squares = np.arange(size + 1)
-        rests = rides(size, self.jumps, True).end if self.chained else squares
-        free = np.setdiff1d(squares[1:-1], self.jumps.starts)
-        row, ends = np.nonzero(free[:, None] != rests)  # Else it goes nowhere, or in a cycle.
-        starts = free[row]
-        if len(self.chain) > size + 1:
-            return starts, ends, self._jump_by_jump(starts, ends)
-        return starts, ends, self._by_start(free)[starts, rests[ends]]
+    def effects(self, starts: Ints, ends: Ints, wanted: Mask) -> tuple[Effects, str]:
+        """What each `wanted` jump does, in place of any on its start; and the method used.
 
-    def _by_start(self, starts: Ints) -> Floats:
-        """The means by start and resting square: updated where that is safe, else solved anew."""
-        self._afford(len(starts))
-        means = np.full((len(self.chain),) * 2, np.nan)
-        with np.errstate(all="ignore"):
-            if self.chain.sure.all():
-                means = self._updated()
-            for start in starts[np.isnan(means[starts]).any(axis=1)]:
-                means[start] = self._stopping_at(start)
-        return means
-
-    def _updated(self) -> Floats:
-        """NaN wherever too many digits cancel, as they all do for a jump that makes a trap."""
-        chain, start, ends_turn = self.chain, self.table.start, self.table.moves.ends_turn
-        rewards = (
-            (ends_turn @ chain.chances)[:, None],
-            chances_by_square(chain, self._landed, self._played),
-            chances_by_square(chain, self._landed, self._played & ~ends_turn),
-        )
-        turns, *landings = np.hsplit(_totals(chain, np.hstack(rewards)), [1, 1 + len(chain)])
-        update = Update(turns[:, 0], *landings)
-        means = update.means_from(start)
-        return np.where(update.cancellation(start, means) < _MOST_CANCELLATION, means, np.nan)
-
-    def _stopping_at(self, square: int) -> Floats:
-        """The mean with a jump from `square` to each other."""
-        chain, start, ends_turn = self.chain, self.table.start, self.table.moves.ends_turn
-        lands, wins = self._played & (self._landed == square), chain.targets == chain.finish
-        wins[chain.finish] = False  # In the stopped game a landing leads there too.
-        stopped = replace(chain, targets=np.where(lands, chain.finish, chain.targets))
-        rewards = np.stack([ends_turn, lands, wins, lands & ~ends_turn]) @ chain.chances
-        turns, landing, winning, mid_turn = _totals(stopped, rewards.T).T
-
-        means = np.full(len(chain), turns[start])
-        sure = np.full(len(chain), stopped.sure[start])
-        if stopped.reaching(lands.any(axis=1))[start]:
-            means[:-1] += landing[start] * turns[:-1] / winning[:-1]
-            means[-1] += mid_turn[start]
-            sure[:-1] &= (stopped.sure & stopped.reaching(wins.any(axis=1)))[:-1]
-        return _infinite_unless(sure, means)
-
-    def _jump_by_jump(self, starts: Ints, ends: Ints) -> Floats:
-        self._afford(len(starts))
-        means, batch = np.empty(len(starts)), 1 + _MOVES_AT_ONCE // self.chain.targets.size
-        for first in range(0, len(starts), batch):
-            some = slice(first, first + batch)
-            means[some] = _side_by_side(list(map(self._with, starts[some], ends[some])))
-        return means
-
-    def _with(self, start: int, end: int) -> MoveTable:
-        jumps = self.jumps
-        return self.build(Jumps(np.append(jumps.starts, start), np.append(jumps.ends, end)))
-
-    def _afford(self, solves: int) -> None:
+        `ends` has a row for each of `starts`. An end equal to its start stands for no jump.
+        """
+        moves = int(wanted.sum()) * self.decisions.wide.moves.next_state.size
+        if self._suits_low_rank(moves):
+            with suppress(LimitError):
+                found = self._low_rank(starts).effects(ends, wanted)
+                return Effects._make(each[wanted] for each in found), "low-rank updates"
         limits.SOLVED_MOVES.check(
-            solves * self.chain.targets.size, "jump_effects on this board", _CURE
+            moves, "a solve for each jump", "try the jumps that interest you with replace()"
         )
+        changes = np.column_stack([starts[np.nonzero(wanted)[0]], ends[wanted]])
+        return self._anew(changes), "a solve for each jump"
 
     @property
-    def _landed(self) -> Ints:
-        """The square from which each move would take a new jump."""
-        return self.table.moves.next_state if self.chained else self.table.moves.landed
+    def _adapts(self) -> bool:
+        return self.rules.has_choices and not callable(self.strategy)
 
-    @cached_property
-    def _played(self) -> Mask:
-        """The moves that may take a jump: those that do, when every square has one."""
-        size = self.table.size
-        everywhere = Jumps(np.arange(1, size), np.full(size - 1, size))
-        return self.build(everywhere).moves.ladders > 0
+    def _suits_low_rank(self, moves_anew: int) -> bool:
+        """Whether no choice depends on the jumps, and a table with every streak is worth making."""
+        table = self.decisions.wide
+        moves = layers(self.rules) * table.turn_states * table.moves.next_state.shape[1]
+        room = max(limits.SOLVED_MOVES.most // 10, 2 * table.moves.next_state.size)
+        fixed = not (self._adapts or self.rules.house.optional_ladders)
+        return fixed and 0 < moves <= min(moves_anew, room)
+
+    def _low_rank(self, starts: Ints) -> LowRank:
+        rules = self.rules
+        whole = build_table(rules, every_streak=True) if layers(rules) > 1 else self.decisions
+        table = self._played(rules, whole).wide
+        # A streak's states fill in least if they are eliminated before those of shorter ones.
+        layer = np.arange(len(table.square)) // table.turn_states
+        chain = replace(Chain.of(table), square=layer * (table.size + 1) + table.square)
+        return LowRank(chain, table.start, JumpSites(rules, table, starts))
+
+    def _played(self, rules: GameRules, decisions: DecisionTable) -> DecisionTable:
+        """The table with the choices of a strategy function made."""
+        if rules.has_choices and callable(self.strategy):
+            return DecisionTable(decisions.follow(policy_of(self.strategy, rules, decisions)), 1, 1)
+        return decisions
+
+    def _anew(self, changes: Ints) -> Effects:
+        """Solve the games side by side; then one by one, exactly, any that are still in doubt."""
+        found, size = Effects.unknown(len(changes)), self.decisions.wide.moves.next_state.size
+        self._solve_each(changes, np.arange(len(changes)), 1 + _MOVES_AT_ONCE // size, found)
+        doubtful = np.flatnonzero(~found.settled)
+        small = len(self.decisions.square) <= limits.RATIONAL_STATES.most
+        if small and 0 < len(doubtful) * size <= limits.EXACT_WHAT_IF_WORK:
+            self._solve_each(changes, doubtful, 1, found, exactly=True)
+        return found
+
+    def _solve_each(
+        self, changes: Ints, which: Ints, batch: int, found: Effects, exactly: bool = False
+    ) -> None:
+        old, old_sure = self._means([self._played(self.rules, self.decisions)], exactly)
+        old_mean = float(old.values[0]) if old_sure[0] else np.inf
+        with progress_bar(len(which), "jumps", None) as advance, np.errstate(all="ignore"):
+            for first in range(0, len(which), batch):
+                games = {at: self._with(*changes[at]) for at in which[first : first + batch]}
+                for _, group in groupby(games, lambda at: games[at].options):  # noqa: B023
+                    alike = list(group)
+                    with suppress(AccuracyError):  # These games stay unsettled.
+                        new, sure = self._means([games[at] for at in alike], exactly)
+                        means = np.where(np.isfinite(new.values), new.values, np.nan)
+                        means[~sure] = np.inf
+                        found.put(alike, Effects.of(means, new.error, *new.minus(old), old_mean))
+                advance(len(games))
+
+    def _with(self, start: int, end: int) -> DecisionTable:
+        jumps = self.rules.jumps.where(self.rules.jumps.starts != start)
+        if end != start:
+            jumps = Jumps(np.append(jumps.starts, start), np.append(jumps.ends, end))
+        rules = replace(self.rules, jumps=jumps)
+        return self._played(rules, build_table(rules))
+
+    def _means(self, games: Sequence[DecisionTable], exactly: bool) -> tuple[PreciseMeans, Mask]:
+        """Each game's mean under its best play, and whether that is sure to finish."""
+        joined, starts = _side_by_side(games)
+        if self._adapts:
+            play = FastestPlay.of(joined)
+            best = play.exactly(play.best().policy) if exactly else play.best()
+            chain, loss = play.chain_under(best.policy), loss_bound(best)
+        else:
+            chain, loss = Chain.of(joined.wide), 0.0
+        means = PreciseMeans.of(chain).at(starts)
+        return means._replace(error=means.error + loss * means.values), chain.sure[starts]
 
 
-def _side_by_side(tables: list[MoveTable]) -> Floats:
-    """The means of several games, solved as one chain, since setting one up is most of the cost."""
-    first = tables[0]
-    offsets = np.cumsum([0] + [len(table.square) for table in tables[:-1]])
-    targets = [
-        np.where(table.moves.next_state == first.size, first.size, table.moves.next_state + offset)
-        for table, offset in zip(tables, offsets, strict=True)
-    ]
-    squares = np.concatenate([table.square for table in tables])
-    chain = Chain(np.vstack(targets).astype(np.int32), first.size, {}, first.weights, squares)
-    turns = np.vstack([table.moves.ends_turn for table in tables]) @ chain.chances
-    starts = offsets + first.start
-    return _infinite_unless(chain.sure[starts], _totals(chain, turns)[starts])
-
-
-def _totals(chain: Chain, rewards: Numbers) -> Floats:
-    """`Chain.total`, but always by elimination, under which a tiny total keeps its digits."""
-    totals = eliminate(chain.within(chain.transient), chain.chances).solve(rewards).values
-    totals[~chain.transient] = 0
-    return totals
-
-
-def _infinite_unless(sure: Mask, means: Floats) -> Floats:
-    representable(means[sure], "the mean with some jump added")
-    return np.where(sure, means, np.inf)
+def _side_by_side(games: Sequence[DecisionTable]) -> tuple[DecisionTable, Ints]:
+    """One table in which these games share only their goal, and the state on which each starts."""
+    tables, first = [game.wide for game in games], games[0].wide
+    sizes = [len(table.square) for table in tables]
+    offsets = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
+    states = States._make(map(np.concatenate, zip(*(each.states for each in tables), strict=True)))
+    moves = Moves._make(map(np.concatenate, zip(*(each.moves for each in tables), strict=True)))
+    moves.next_state[:] += (moves.next_state != first.goal) * offsets.repeat(sizes)[:, None]
+    joined = replace(first, states=states, moves=moves)
+    return replace(games[0], wide=joined), offsets + first.start

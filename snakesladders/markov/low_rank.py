@@ -1,0 +1,223 @@
+"""What changing the jump on one square does to the mean, without solving the new game.
+
+The change redirects the moves through a few *sites* (see `model.jump_sites`), so it has low rank.
+Let ``m`` be the mean turns, and let a site's *gain* be the change in the turn that it ends plus the
+``m`` that it leads to. The effect is ``u . gain``, where ``u`` holds the expected uses of the sites
+in the new game. There are two ways to find ``u``.
+
+1. The Woodbury identity. With ``G[x]`` the expected uses from state ``x`` in the present game,
+   ``u (I + G[before] - G[after]) = G[start]``. One factorisation serves every square, but this
+   subtracts, and is singular for a jump that makes a trap.
+2. The censored chain. Stop the game on reaching a site, and solve for where it stops. With any end
+   for the jump, the sites then form a small chain of their own, which is eliminated with no
+   subtraction. That takes a factorisation for each square, and the graph tells which jumps make a
+   trap and which mend one.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import limits
+from .._util import graph
+from .._util.array_types import Floats, Ints, Mask
+from .._util.progress import progress_bar
+from ..linalg.elimination import LEAST_PIVOT, Solution
+from ..linalg.solver import Solver
+from ..model.jump_sites import JumpSites
+from .chain import Chain
+from .effects import Effects
+from .precise_means import EPSILON, PreciseMeans
+
+_MOST_CANCELLATION = 1e3  # The factor by which an update may magnify the solver's error.
+_WIDE_BOUND = 1e-9
+_CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class LowRank:
+    """A game from `start`, and the sites in its chain at which it is to be changed."""
+
+    chain: Chain
+    start: int
+    sites: JumpSites
+
+    def effects(self, ends: Ints, wanted: Mask) -> Effects:
+        """For a jump from each of the sites' starts to each of its row of `ends`, if `wanted`."""
+        found = Effects.unknown(ends.shape)
+        with np.errstate(all="ignore"):
+            if self.chain.sure[self.start]:
+                self._update(ends, found)
+            doubtful = wanted & ~found.settled
+            rows = np.flatnonzero(doubtful.any(axis=1))
+            moves = len(rows) * self.chain.targets.size
+            limits.SOLVED_MOVES.check(moves, "stopping on each square", "try fewer")
+            with progress_bar(len(rows), "squares", None) as advance:
+                for row in rows:
+                    found.put((row, doubtful[row]), self._censored(row, ends[row, doubtful[row]]))
+                    advance(1)
+        return found
+
+    def _update(self, ends: Ints, found: Effects) -> None:
+        chain, rank, (starts, width) = self.chain, self.sites.rank, ends.shape
+        work = starts * rank * (chain.targets.size + width * rank**2)
+        limits.UPDATE_WORK.check(work, "updating for each jump", "try fewer")
+        solver = _eliminating(chain, starts * rank)
+        step = 1 + _CELLS_AT_ONCE // (rank * max(len(chain), 4 * width * rank))
+        with progress_bar(starts, "squares", None) as advance:
+            for first in range(0, starts, step):
+                rows = slice(first, min(first + step, starts))
+                chances = self._chances_of_sites(rows) * chain.sure[:, None]
+                uses = solver.solve(chances)
+                cap = self._error_by_residual(chances, uses)
+                found.put(rows, self._woodbury(rows, ends[rows], uses, cap))
+                advance(rows.stop - first)
+
+    def _error_by_residual(self, rewards: Floats, totals: Solution) -> float:
+        """A bound on the absolute error of any total, if the solver's own bound is wide."""
+        chain, x = self.chain, totals.values
+        if totals.error_bound < _WIDE_BOUND:
+            return np.inf
+        x[~chain.transient] = 0
+        residual = graph.sparse_rows(chain.targets, chain.chances) @ x + rewards - x
+        rounding = (len(chain.chances) + 4) * EPSILON * x.max()
+        return float((abs(residual).max() + rounding) * chain.steps.values[chain.sure].max())
+
+    def _woodbury(self, rows: slice, ends: Ints, old_uses: Solution, most_error: float) -> Effects:
+        """Unsettled wherever too many digits cancel, as they all do for a trap."""
+        rank, row = self.sites.rank, np.arange(len(ends))
+
+        def error_of(uses: Floats) -> Floats:
+            return np.fmin(old_uses.error_bound * uses, most_error) + 8 * rank * EPSILON * uses
+
+        after, ends_turn = self.sites.redirected(rows, ends)
+        gain, gain_error = self._gain(rows, after, ends_turn)
+        by_row = old_uses.values.reshape(len(self.chain), -1, rank)
+        kept = np.eye(rank) + by_row[self.sites.next_state[rows], row[:, None]][:, None]
+        added, first = by_row[after, row[:, None, None]], by_row[self.start][:, None]
+        inverse = _inverses(kept - added)
+        uses = _times(first, inverse)
+        mismatch = error_of(first) + _times(abs(uses), error_of(kept) + error_of(added))
+        uses_error = _times(mismatch, abs(inverse))
+
+        effects, old = _dot(uses, gain), self._means.at(self.start)
+        errors = _dot(abs(uses), gain_error) + _dot(uses_error, abs(gain))
+        means, mean_errors = old.values + effects, errors + old.error + EPSILON * old.values
+        trusted = (
+            np.einsum("...ij,...jk->...", kept + added, abs(inverse)) < _MOST_CANCELLATION * rank
+        )
+        trusted &= _dot(abs(uses), abs(gain)) + old.values < _MOST_CANCELLATION * means
+        return Effects.of(
+            np.where(trusted, means, np.nan), mean_errors, effects, errors, old.values
+        )
+
+    def _censored(self, row: int, ends: Ints) -> Effects:
+        chain, rank, rows = self.chain, self.sites.rank, slice(row, row + 1)
+        after, ends_turn = self.sites.redirected(rows, ends[None])
+        gain, gain_error = (each[0] for each in self._gain(rows, after, ends_turn))
+        state, outcome, _ = self.sites.moves_through(rows)
+        targets, turns = chain.targets.copy(), chain.counts["turns"].copy()
+        targets[state, outcome], turns[state, outcome] = chain.finish, False
+        stopped = replace(chain, targets=targets)
+        wins = chain.targets == chain.finish
+        wins[state, outcome] = wins[chain.finish] = False
+
+        # The small chain's rows are the sites and then the start. Its columns are the sites, a
+        # win, and then the rewards.
+        origins = np.column_stack([after[0], np.full(len(ends), self.start)])
+        rewards = np.column_stack(
+            [self._chances_of_sites(rows), wins @ chain.chances, turns @ chain.chances]
+        )
+        reached, sure = _outcomes(stopped, rewards[:, :-1] > 0, origins)
+        if not sure.any():
+            return Effects.of(*np.full((4, len(ends)), np.inf), self._old_mean)
+        totals = _eliminating(stopped, rank + 2).solve(rewards)
+        small = np.where(stopped.transient[:, None], totals.values, 0)[origins]
+        small[:, :-1, rank] += after[0] == chain.finish
+        small[:, :-1, -1] += ends_turn[0]
+        rounding = (2 * rank + 3) * (totals.error_bound + 8 * rank * EPSILON)
+        gains = np.stack([gain, gain_error + rounding * abs(gain)], axis=2)
+        small = np.concatenate([small, np.pad(gains, [(0, 0), (0, 1), (0, 0)])], axis=2)
+        means, effects, errors = _from_last_row(small, reached).T
+
+        # The gains fail where they involve a trap of the present game. Then subtract the means.
+        old = self._means.at(self.start)
+        in_subtracting = rounding * (means + old.values) + old.error
+        effects = np.where(errors <= in_subtracting, effects, means - old.values)
+        errors = np.fmin(errors, in_subtracting)
+        means = np.where(sure, np.where(np.isfinite(means), means, np.nan), np.inf)
+        return Effects.of(means, rounding * means, effects, errors, self._old_mean)
+
+    def _chances_of_sites(self, rows: slice) -> Floats:
+        """From each state, the chance of a move through each site of these rows."""
+        state, outcome, site = self.sites.moves_through(rows)
+        chances = np.zeros((len(self.chain), (rows.stop - rows.start) * self.sites.rank))
+        np.add.at(chances, (state, site), self.chain.chances[outcome])
+        return chances
+
+    def _gain(self, rows: slice, after: Ints, ends_turn: Mask) -> tuple[Floats, Floats]:
+        """By start, end and site, the gain and its error. That is NaN if `after` may be trapped."""
+        change, error = self._means.at(after).minus(
+            self._means.at(self.sites.next_state[rows, None])
+        )
+        gain = change + (ends_turn.astype(np.int8) - self.sites.ends_turn[rows, None])
+        return gain, np.where(self.chain.sure[after], error, np.nan)
+
+    @cached_property
+    def _means(self) -> PreciseMeans:
+        return PreciseMeans.of(self.chain)
+
+    @property
+    def _old_mean(self) -> float:
+        return float(self._means.at(self.start).values) if self.chain.sure[self.start] else np.inf
+
+
+def _eliminating(chain: Chain, columns: int) -> Solver:
+    """A solver that refuses factors too full to be used for so many columns."""
+    most, work = limits.LAST_RESORT_ELIMINATION, limits.UPDATE_WORK.most
+    budget = limits.Budget(min(most.entries, work / columns), min(most.work, work / 10))
+    return Solver(chain.within(chain.transient), chain.chances, chain.square, budget)
+
+
+def _outcomes(stopped: Chain, stops: Mask, origins: Ints) -> tuple[Mask, Mask]:
+    """For each small chain, the rows that a game can reach, and whether it must be won.
+
+    `stops` marks the states with a move through each site, and lastly those with a winning move.
+    """
+    if not stopped.sure[origins[0, -1]]:
+        return np.zeros(origins.shape, dtype=bool), np.zeros(len(origins), dtype=bool)
+    steps = np.column_stack([stopped.reaching(states) for states in stops.T])[origins]
+    wins = steps[:, :, -1] | (origins == stopped.finish)
+    steps[:, :, -1] = False  # Nothing leads back to the start's row.
+    paths = np.linalg.matrix_power(steps | np.eye(origins.shape[1], dtype=bool), origins.shape[1])
+    safe = (paths & wins[:, None]).any(axis=2) & stopped.sure[origins]
+    return paths[:, -1], (safe | ~paths[:, -1]).all(axis=1)
+
+
+def _from_last_row(small: Floats, reached: Mask) -> Floats:
+    """The totals of the rewards from each small chain's last row, by eliminating the others."""
+    rank = small.shape[1] - 1
+    small[~reached] = 0
+    for site in range(rank):
+        row = small[:, site]
+        pivot = np.where(reached[:, site], row[:, site + 1 : rank + 1].sum(axis=1), 1)
+        row /= np.where(pivot < LEAST_PIVOT, np.nan, pivot)[:, None]
+        small[:, site + 1 :] += small[:, site + 1 :, site, None] * row[:, None]
+    return small[:, -1, rank + 1 :]
+
+
+def _inverses(matrices: Floats) -> Floats:
+    """NaN for those that are singular."""
+    if matrices.shape[-1] == 1:
+        return 1 / matrices
+    matrices[~(abs(np.linalg.det(matrices)) > 0)] = np.nan
+    return np.linalg.inv(matrices)
+
+
+def _times(vectors: Floats, matrices: Floats) -> Floats:
+    return np.einsum("...i,...ij->...j", vectors, matrices)
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    return np.einsum("...i,...i->...", left, right)

@@ -1,0 +1,98 @@
+"""Mean turns with enough digits to be subtracted from one another.
+
+Neighbouring squares of a long game have means that share many leading digits, and a float of each
+leaves few for their difference. So a mean is kept as an unevaluated sum of floats, with a bound on
+its absolute error. The later terms come from a solve in decimals where the chain is small, and
+otherwise from one step of iterative refinement.
+"""
+
+import decimal
+import math
+from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import limits
+from .._util.array_types import Floats
+from ..errors import LimitError
+from .chain import Chain
+
+EPSILON = 2.0**-52
+
+_AIM = 1e-10  # Turns.
+_SPARE_DIGITS = 30
+_MOST_DIGITS = 320  # With more, the relative error bound would underflow.
+
+
+class PreciseMeans(NamedTuple):
+    """Each mean is the sum of its `terms`, to within its `error`."""
+
+    terms: tuple[Floats, ...]
+    error: Floats
+
+    @classmethod
+    def of(cls, chain: Chain) -> "PreciseMeans":
+        """The mean turns from each state, until the finish or a closed class."""
+        found = chain.mean("turns")
+        plain = cls((found.values,), found.error_bound * found.values)
+        if not (plain.error > _AIM).any():
+            return plain
+        with np.errstate(all="ignore"):
+            if len(chain) <= limits.RATIONAL_STATES.most:
+                with suppress(LimitError):  # Its elimination may still fill in.
+                    return _in_decimals(chain, found.values)
+            return _refined(chain, plain)
+
+    @property
+    def values(self) -> Floats:
+        """The means as floats."""
+        return np.asarray(sum(self.terms))
+
+    def at(self, states: Any) -> "PreciseMeans":
+        """Those of some states."""
+        return PreciseMeans(tuple(term[states] for term in self.terms), self.error[states])
+
+    def minus(self, other: "PreciseMeans") -> tuple[Floats, Floats]:
+        """The differences, and a bound on the absolute error of each."""
+        parts = [own - theirs for own, theirs in zip_longest(self.terms, other.terms, fillvalue=0)]
+        rounding = len(parts) * EPSILON * sum(map(abs, parts))
+        return np.asarray(sum(parts)), self.error + other.error + rounding
+
+
+def _in_decimals(chain: Chain, rough: Floats) -> PreciseMeans:
+    """With so many digits that the error is still small once counted on every turn of a game."""
+    longest = rough.max(where=np.isfinite(rough), initial=1)
+    digits = min(_SPARE_DIGITS + 2 * math.ceil(math.log10(longest)), _MOST_DIGITS)
+    with decimal.localcontext(decimal.Context(prec=digits, traps=[])):
+        found = replace(chain, number=decimal.Decimal).mean("turns")
+        left, terms = found.values, []
+        for _ in range(math.ceil(digits / 16)):
+            terms.append(left.astype(float))
+            left = left - np.array([*map(decimal.Decimal, terms[-1])])
+    error = found.error_bound * terms[0] + abs(left.astype(float))
+    return PreciseMeans(tuple(terms), error)
+
+
+def _refined(chain: Chain, plain: PreciseMeans) -> PreciseMeans:
+    """Add ``N r`` for the residual ``r``, wherever that leaves a smaller error.
+
+    The residual is found from differences between states, so its rounding is on their scale.
+    """
+    means, turns = np.nan_to_num(plain.values), chain.counts["turns"]
+
+    def change(rows: slice) -> Floats:
+        return np.asarray(means.take(chain.targets[rows]) - means[rows, None])
+
+    residual = chain.per_roll(lambda rows: turns[rows] + change(rows))
+    rounding = chain.per_roll(lambda rows: turns[rows] + abs(change(rows)))
+    rounding *= (len(chain.chances) + 3) * EPSILON / 2
+    # The solver's bounds are for rewards of one sign.
+    up, down = (chain.total(np.maximum(part, 0) + rounding) for part in (residual, -residual))
+    noise = chain.total(rounding)
+    error = sum(part.error_bound * part.values for part in (up, down, noise)) + noise.values
+    better = error < plain.error
+    correction = np.where(better, up.values - down.values, 0)
+    return PreciseMeans((*plain.terms, correction), np.where(better, error, plain.error))

@@ -1,0 +1,281 @@
+"""What-ifs, held to solving each changed board anew."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from boards import TRAPPING, any_boards, boards, mean_turns, needs_sixes, scattered, wrap_around
+from hypothesis import assume, given, settings
+
+import snakesladders as sl
+from snakesladders import limits
+from snakesladders.board.jump_questions import die_effects
+from snakesladders.errors import EndlessError
+from snakesladders.markov.low_rank import LowRank
+from snakesladders.markov.what_if import WhatIf
+
+both_infinite = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
+
+
+def resolved(board, jumps):
+    """The mean with each of these jumps that the board accepts, by solving it anew.
+
+    It is None for a jump that is refused only because some turn could then go on for ever.
+    """
+    means = {}
+    for start, end in jumps:
+        try:
+            changed = board.replace(jumps=board.jumps | {start: end})
+        except sl.BoardError as refusal:
+            if isinstance(refusal, EndlessError) and "could never end" in str(refusal):
+                means[start, end] = None
+            continue
+        means[start, end] = mean_turns(changed)
+    return means
+
+
+def assert_lists_every_jump_rightly(board):
+    free = [square for square in range(1, board.size + 1) if square not in board.jumps]
+    expected = resolved(board, [(start, end) for start in free for end in range(board.size + 1)])
+    found = board.jump_effects()
+    assert found.index.tolist() == list(expected)
+    means = np.array(list(expected.values()), dtype=float)
+    found, means = found[~np.isnan(means)], means[~np.isnan(means)]
+    np.testing.assert_allclose(found["mean_turns"], means, rtol=1e-9)
+    with np.errstate(invalid="ignore"):
+        effects = means - mean_turns(board)
+    np.testing.assert_allclose(found["effect"], effects, rtol=1e-9, atol=1e-9)
+
+
+def exact_mean(board):
+    return board.expected_turns(rational=True)["mean_turns"][board.start]
+
+
+def without(board, start):
+    return board.replace(jumps={at: end for at, end in board.jumps.items() if at != start})
+
+
+def assert_within_bound(found, exact, bound):
+    assert abs(Fraction(found) - exact) <= bound * max(abs(exact), 1)
+    assert bound <= 1e-6
+
+
+def assert_sample_is_right(board, count=20):
+    found = board.jump_effects()["mean_turns"]
+    sample = found.iloc[[found.argmin(), found.argmax()]].to_dict()
+    sample |= found.sample(count, random_state=1).to_dict()
+    assert sample == pytest.approx(resolved(board, sample), rel=1e-9)
+
+
+@both_infinite
+@given(any_boards(largest=6))
+def test_every_jump_agrees_with_solving_anew_under_any_rules(board):
+    assert_lists_every_jump_rightly(board)
+
+
+@both_infinite
+@settings(max_examples=settings().max_examples // 6)
+@given(boards(largest=5, choices=True))
+def test_a_player_who_plays_fastest_adapts_to_each_jump(board):
+    assert_lists_every_jump_rightly(board.replace(strategy="fastest"))
+
+
+@both_infinite
+@given(any_boards(largest=10))
+def test_each_effect_is_the_mean_with_the_jump_less_the_mean_without(board):
+    try:
+        expected = [mean_turns(board) - mean_turns(without(board, at)) for at in board.jumps]
+    except EndlessError:
+        assume(False)
+    np.testing.assert_allclose(board.jump_stats()["effect"], expected, rtol=1e-9, atol=1e-9)
+
+
+@both_infinite
+@pytest.mark.parametrize("traps", [{}, {4: 2, 5: 3, 6: 3}], ids=["sound", "trapping"])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"roll_again_on": 3},
+        {"roll_again_on": 3, "streak_limit": 1, "streak_penalty": "forfeit"},
+        {"roll_again_on": 3, "streak_limit": 3, "streak_penalty": "cancel"},
+        {"roll_again_on": 2, "enter_on": 2, "chain_jumps": True},
+    ],
+    ids=str,
+)
+def test_each_route_keeps_the_house_rules(rules, traps):
+    fields = {"die": 3, "overshoot": "exact", "start": 1, "rules": sl.HouseRules(**rules)}
+    assert_lists_every_jump_rightly(sl.Board.from_jumps({7: 2} | traps, 9, **fields))
+
+
+@pytest.mark.parametrize("overshoot", ["clamp", "exact", "bounce", wrap_around])
+def test_the_classic_board_needs_only_one_factorisation(overshoot, monkeypatch):
+    monkeypatch.delattr(LowRank, "_censored")
+    assert_sample_is_right(sl.Board.classic(overshoot=overshoot))
+
+
+@pytest.mark.parametrize("penalty", ["restart", "forfeit", "cancel", 7])
+def test_three_sixes_need_no_solve_for_each_jump(penalty, monkeypatch):
+    monkeypatch.delattr(WhatIf, "_anew")
+    rules = sl.HouseRules(roll_again_on=6, streak_limit=3, streak_penalty=penalty)
+    assert_sample_is_right(sl.Board(24, ladders={3: 15}, snakes={20: 2}, rules=rules))
+
+
+HARD_START = sl.Board(150, snakes={s: 0 for s in range(1, 120) if s % 6}, ladders={123: 145})
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        HARD_START,
+        HARD_START.replace(jumps=HARD_START.jumps | {140: 0}),
+        HARD_START.replace(jumps=HARD_START.jumps | {1: 12}),
+        sl.Board(
+            12,
+            die={1: 10**9, 2: 1},
+            snakes={1: 0, 3: 0},
+            ladders={7: 10},
+            rules=sl.HouseRules(optional_ladders=True),
+        ),
+    ],
+    ids=["easy end", "hard end", "hard ladder", "best play"],
+)
+def test_an_effect_keeps_its_digits_between_two_huge_means(board):
+    found, mean = board.jump_stats(), exact_mean(board)
+    for start in 1, 3, max(board.ladders):
+        exact = mean - exact_mean(without(board, start))
+        assert_within_bound(found["effect"][start], exact, found.attrs["error_bound"])
+
+
+def test_a_small_change_to_a_huge_mean_keeps_its_digits():
+    assert HARD_START.jump_stats()["effect"][123] == pytest.approx(-1.4377430, abs=1e-7)
+    found, mean = HARD_START.jump_effects(), exact_mean(HARD_START)
+    for start, end in (124, 140), (149, 121), (6, 12), (130, 0), (114, 150):
+        exact = exact_mean(HARD_START.replace(jumps=HARD_START.jumps | {start: end})) - mean
+        assert_within_bound(found["effect"][start, end], exact, found.attrs["error_bound"])
+
+
+def test_without_decimals_an_effect_is_right_or_missing(monkeypatch):
+    board = HARD_START.replace(jumps=HARD_START.jumps | {1: 2, 140: 0})
+    exact = board.jump_stats()["effect"]
+    monkeypatch.setattr(limits, "RATIONAL_STATES", limits.Limit(0, "states in fractions"))
+    with pytest.warns(sl.MissingValueWarning, match="floats cannot resolve"):
+        found = board.replace().jump_stats()
+    known = found["effect"].dropna()
+    assert 0 < len(known) < len(exact)
+    assert (abs(known - exact[known.index]) <= found.attrs["error_bound"] * (abs(known) + 1)).all()
+
+
+def test_short_jumps_on_a_long_board_keep_their_digits():
+    near, far = (sl.Board(size, ladders={500: 507}).jump_stats() for size in (1_000, 100_000))
+    assert far["effect"][500] == pytest.approx(near["effect"][500], abs=far.attrs["error_bound"])
+    assert far.attrs["error_bound"] < 1e-8
+
+
+def test_a_board_with_many_jumps_is_updated_a_block_at_a_time(monkeypatch):
+    monkeypatch.setattr("snakesladders.markov.low_rank._CELLS_AT_ONCE", 100_000)
+    board = sl.Board.from_jumps(scattered(2_500), 2_500)
+    found = board.jump_stats()["effect"].iloc[::120]
+    expected = [mean_turns(board) - mean_turns(without(board, start)) for start in found.index]
+    np.testing.assert_allclose(found, expected, atol=1e-8)
+
+
+def test_a_ladder_can_lengthen_the_game_and_a_snake_can_shorten_it():
+    effects = sl.Board.classic(overshoot="exact").jump_effects()
+    assert effects.index.names == ["start", "end"]
+    assert effects.dtypes.to_dict() == {"mean_turns": float, "effect": float}
+    assert len(effects) == 80 * 100
+    assert effects.loc[[(79, 81), (29, 27)], "mean_turns"].round(2).tolist() == [41.95, 38.05]
+    np.testing.assert_allclose(effects["mean_turns"] - effects["effect"], 39.225122308234960)
+
+
+@pytest.mark.parametrize("sixes", [8, 20, 40])
+def test_no_digit_is_lost_on_a_very_long_game(sixes):
+    board = needs_sixes(sixes)
+    means = board.jump_effects()["mean_turns"]
+    assert means[6, board.size] == pytest.approx(6, rel=1e-12)
+    assert means[6, 18] == pytest.approx(6 * (6 ** (sixes - 2) - 1) / 5, rel=1e-12)
+    assert means[12, 6] == np.inf
+    assert_sample_is_right(board, 8)
+
+
+def test_a_narrow_escape_is_not_taken_for_a_trap():
+    board = sl.Board(4, die={1: 10**30, 2: 1})
+    assert board.jump_effects().loc[(2, 1), "mean_turns"] == pytest.approx(1e30, rel=1e-9)
+
+
+def test_the_snake_that_completes_a_wall_makes_the_mean_infinite():
+    means = sl.Board(30, snakes={11: 1, 12: 2, 13: 3, 14: 4, 15: 5}).jump_effects()["mean_turns"]
+    walls = [(10, end) for end in range(10)] + [(16, end) for end in range(10)]
+    assert means.index[np.isinf(means)].tolist() == sorted([*walls, (16, 10)])
+
+
+def test_a_jump_can_mend_a_trap():
+    with pytest.warns(sl.MissingValueWarning, match="infinite both with and without"):
+        effects = TRAPPING.jump_effects()
+    assert effects.loc[(2, 8)].tolist() == [1.75, -np.inf]
+    assert effects.loc[(7, 8), "mean_turns"] == np.inf
+    assert np.isnan(effects.loc[(7, 8), "effect"])
+
+
+def test_a_jump_that_closes_a_chained_cycle_is_not_listed():
+    board = sl.Board(12, ladders={3: 6, 6: 9}, rules=sl.HouseRules(chain_jumps=True))
+    assert set(range(13)) - set(board.jump_effects().loc[9].index) == {3, 6, 9}
+
+
+def test_a_board_with_no_free_square_gives_no_rows():
+    assert sl.Board(1).jump_effects().empty
+    assert sl.Board(2, ladders={1: 2}).jump_effects().empty
+
+
+def test_a_mean_beyond_a_float_is_not_called_infinite():
+    with pytest.raises(sl.AccuracyError, match="is finite, but"):
+        sl.Board(6, die={1: 10**200, 2: 1}, snakes={2: 0}).jump_effects()
+
+
+@pytest.mark.parametrize(
+    "board", [sl.Board(2_001), sl.Board(300, die=sl.Choice({"d4": 4, "d6": 6}))], ids=str
+)
+def test_too_large_a_board_is_refused(board):
+    with pytest.raises(sl.LimitError, match=r"past the limit.*replace\(\)"):
+        board.jump_effects()
+
+
+def slope(board, face, name=None):
+    """By a difference in fractions, over so small a step that it is exact as a float."""
+    step, dice = Fraction(1, 10**60), board.die
+    die = dice if name is None else dice.dice[dice.options.index(name)]
+    weights = dict(zip(die.faces, die.probabilities, strict=True))
+    loaded = weights | {face: weights[face] + step}
+    if name is not None:
+        loaded = sl.Choice(dict(zip(dice.options, dice.dice, strict=True)) | {name: loaded})
+    return (exact_mean(board.replace(die=loaded)) - exact_mean(board)) / step
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(any_boards(largest=6))
+def test_a_gradient_is_the_slope_of_the_exact_mean(board):
+    assume(board.rules.roll_again_on != "doubles" and mean_turns(board) < np.inf)
+    found = die_effects(board)
+    labels = [label[::-1] if isinstance(label, tuple) else [label] for label in found.index]
+    slopes = [float(slope(board, *label)) for label in labels]
+    np.testing.assert_allclose(found["gradient"], slopes, rtol=1e-9, atol=1e-9)
+
+
+def test_a_gradient_keeps_its_digits_on_a_very_long_game():
+    board = needs_sixes(25)
+    found = die_effects(board)
+    for face in 1, 6:
+        assert_within_bound(found["gradient"][face], slope(board, face), found.attrs["error_bound"])
+
+
+def test_loading_a_total_that_is_a_spent_double_costs_no_turn():
+    rules = sl.HouseRules(roll_again_on="doubles", enter_on=4)
+    found = die_effects(sl.Board(4, die=sl.Die.fair(3, count=2), rules=rules))
+    # The mean is 1 + (p3 + p5) / p4, since a 2 or a 6 is a double and costs nothing.
+    assert found["gradient"].tolist() == pytest.approx([0, 3, -4, 3, 0])
+    assert found["probability"].tolist() == pytest.approx([1 / 9, 2 / 9, 3 / 9, 2 / 9, 1 / 9])
+
+
+def test_an_infinite_mean_has_no_gradient():
+    with pytest.warns(sl.MissingValueWarning, match="the mean is infinite"):
+        assert die_effects(TRAPPING)["gradient"].isna().all()
