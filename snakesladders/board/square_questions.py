@@ -13,9 +13,8 @@ from .._util.array_types import Mask, Numbers
 from .._util.frames import frame
 from ..errors import MissingValueWarning, SkippedSquareWarning, warn
 from ..markov import visits
-from ..markov.chain import representable
+from ..markov.chain import provenance, representable
 from ..markov.moments import Moments, square_root
-from ..markov.summary import provenance
 
 if TYPE_CHECKING:
     from .board import Board
