@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from ..rules.choice import Choice
 from ..rules.special_squares import Chance, Hold, MissTurn, RollAgain, Shield, Special
 from . import shapes
 from .canvas import BLUE, GREEN, INK, ORANGE, RED, SNAKE, VIOLET
+from .lettering import Lettering
 from .shapes import CIRCLE, Points, Shape, box
 
 CHANCE_COLOUR, CHOICE_COLOUR = VIOLET, INK
@@ -43,6 +45,15 @@ def badge_of(special: Special) -> Badge:
             return Badge("Luck picks the way", [(CHANCE_COLOUR, 1.15 * CIRCLE[::12])], "?")
         case Choice():
             return Badge("You pick the way", _fork())
+
+
+def pin(ax: Axes, badge: Badge, at: complex, radius: float, name: str) -> None:
+    """Draw a badge, over any jump."""
+    shapes.paint(ax, shapes.placed(badge.shape, at, radius), name, 2.4, 2.4)
+    if text := badge.inscription:
+        height = radius * min(1.25, 2.3 / len(text))
+        at += radius * badge.inscribed_at - 0.04j * radius
+        ax.add_artist(Lettering(at, text, height, color="white", weight="bold", gid=name))
 
 
 def _arc(start: float, end: float) -> Points:

@@ -1,29 +1,32 @@
 """The picture of a board: squares, then jumps, then badges, then numbers, and a key below."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from .._util.array_types import Mask
 from ..board import Board, engines_of
 from ..rules.choice import Choice
 from ..rules.special_squares import Chance
 from . import badges, shapes
-from .badges import Badge
-from .canvas import GREEN, INK, ORANGE, PURPLE, SNAKE, literal
+from .badges import Badge, pin
+from .board_key import BoardKey
+from .canvas import GREEN, INK, ORANGE, PURPLE, SNAKE
 from .grid import Grid
 from .lettering import Lettering
 from .routing import Link, route
 from .shading import UNSHADED, Shading, is_dark, shade
-from .shapes import Points, Shape
+from .shapes import Points, paint
 
 _CHEQUERS = (UNSHADED, "#FFFCF4")
 _SKINS = (SNAKE, GREEN, PURPLE, ORANGE, "#5A4636")
 _WAY = "#8C7B55"
-_BADGE_RADIUS = 0.28
+_MOST_ARROWS = 6  # From one square. More would hide the board.
 _ARROWHEAD = np.array([0.1, -0.07 + 0.1j, -0.03, -0.07 - 0.1j])
 
 Tags: TypeAlias = Mapping[int, Sequence[tuple[str, str]]]
@@ -39,16 +42,20 @@ class BoardPicture:
     def __init__(self, board: Board, columns: int | None = None, for_play: bool = False) -> None:
         self.board, self.goal = board, engines_of(board).rules.goal
         self.grid = Grid.of(board.size, columns)
-        self.resting = _resting_squares(board)
-        # Square 0 appears only if a piece can be there.
-        self.numbers = range(0 if 0 in self.resting or 0 in board.squares else 1, board.size + 1)
-        self.badges = {square: badges.badge_of(held) for square, held in board.squares.items()}
-        by_caption = {badge.caption: badge for badge in self.badges.values()}
-        self.key = [by_caption[caption] for caption in sorted(by_caption)]
-        if for_play:
-            self.key = [*_everyday_badges(board), *self.key]
+        has_0 = board.start == 0 or 0 in board.squares or self.resting[0]
+        self.numbers = range(0 if has_0 else 1, board.size + 1)
+        self._badges = {square: badges.badge_of(held) for square, held in board.squares.items()}
+        self._key = BoardKey(_to_explain(board, self._badges.values(), for_play), self.grid)
         self._for_play = for_play
         self._courses = route(self.grid, list(_links(board)), self.goal, board.squares)
+
+    @cached_property
+    def resting(self) -> Mask:
+        """For each square, whether it is the start, or a move from another square can end there."""
+        table, found = engines_of(self.board).decisions.wide, np.zeros(self.grid.size + 1, bool)
+        ends = table.square[table.moves.next_state]
+        found[self.board.start] = found[ends[ends != table.square[:, None]]] = True
+        return found
 
     @property
     def inches(self) -> tuple[float, float]:
@@ -71,7 +78,7 @@ class BoardPicture:
         self._draw_badges(ax, tags or {})
         self._draw_tags(ax, tags or {})
         self._draw_numbers(ax, squares)
-        self._draw_key(ax)
+        self._key.draw(ax)
         left, right, bottom, top = self._bounds()
         ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         ax.set_axis_off()
@@ -110,36 +117,35 @@ class BoardPicture:
         for (kind, start, end), course in self._courses.items():
             name = f"{kind}-{start}-{end}"
             if kind == "ladder":
-                _paint(ax, shapes.ladder(course, girth), name, 2, 2)
+                paint(ax, shapes.ladder(course, girth), name, 2, 2)
             elif kind == "snake":  # Heads lie over every body, as they show where a snake bites.
                 skin = _claim_skin(covered, course)
-                _paint(ax, shapes.snake(course, skin, girth), name, 2.2, 2.2)
-                _paint(ax, shapes.snake_head(course, skin, girth), f"head-{start}-{end}", 2.3, 2.1)
+                paint(ax, shapes.snake(course, skin, girth), name, 2.2, 2.2)
+                paint(ax, shapes.snake_head(course, skin, girth), f"head-{start}-{end}", 2.3, 2.1)
             elif kind == "chance":
-                _paint(ax, shapes.arrow(course, badges.CHANCE_COLOUR, dash=0.22), name, 2.25, 2.25)
+                paint(ax, shapes.arrow(course, badges.CHANCE_COLOUR, dash=0.22), name, 2.25, 2.25)
             else:
-                _paint(ax, shapes.arrow(course, badges.CHOICE_COLOUR), name, 2.25, 2.25)
+                paint(ax, shapes.arrow(course, badges.CHOICE_COLOUR), name, 2.25, 2.25)
 
     def _draw_badges(self, ax: Axes, tags: Tags) -> None:
-        def pin(badge: Badge, square: int, name: str, aside: complex = 0) -> None:
+        def place(badge: Badge, square: int, name: str, aside: complex = 0) -> None:
             if square in tags:  # The badge makes way, to the corner beside the number.
-                _pin(ax, badge, self.grid.centre(square) + 0.29 + 0.29j, 0.17, name)
+                pin(ax, badge, self.grid.centre(square) + 0.29 + 0.29j, 0.17, name)
             else:
-                _pin(ax, badge, self.grid.spot(square) + aside, _BADGE_RADIUS, name)
+                pin(ax, badge, self.grid.spot(square) + aside, 0.28, name)
 
         start = self.board.start
-        pin(badges.START, start, "start", -0.36 - 0.14j if start in self.badges else 0)
-        pin(badges.FINISH, self.goal, "finish")
-        for square, badge in self.badges.items():
-            pin(badge, square, f"special-{square}")
+        place(badges.START, start, "start", -0.36 - 0.14j if start in self._badges else 0)
+        place(badges.FINISH, self.goal, "finish")
+        for square, badge in self._badges.items():
+            place(badge, square, f"special-{square}")
 
     def _draw_tags(self, ax: Axes, tags: Tags) -> None:
         for square, lines in tags.items():
+            lowest, tallest = (-0.22j, 0.26) if len(lines) == 1 else (-0.33j, 0.2)
             for line, (words, colour) in enumerate(lines):
-                at = self.grid.centre(square) + (
-                    -0.22j if len(lines) == 1 else 0.29j * line - 0.33j
-                )
-                height = min(0.26 if len(lines) == 1 else 0.2, 1.2 / max(len(words), 1))
+                at = self.grid.centre(square) + lowest + 0.29j * line
+                height = min(tallest, 1.2 / max(len(words), 1))
                 patch = {"boxstyle": "round,pad=0.18", "fc": colour, "ec": "white", "lw": 0.6}
                 style: dict[str, Any] = {"color": "white", "weight": "bold", "bbox": patch}
                 ax.add_artist(Lettering(at, words, height, gid="tag", **style))
@@ -154,74 +160,28 @@ class BoardPicture:
             style: dict[str, Any] = {"color": ink, "ha": align, "weight": weight, "gid": "number"}
             ax.add_artist(Lettering(at, str(square), height, halo, **style))
 
-    def _draw_key(self, ax: Axes) -> None:
-        for badge, at in zip(self.key, self._key_places(), strict=True):
-            _pin(ax, badge, at, _BADGE_RADIUS * 0.85 * self._key_unit, "key")
-            beside = at + 0.38 * self._key_unit
-            caption = literal(badge.caption)
-            ax.add_artist(Lettering(beside, caption, 0.25 * self._key_unit, ha="left", gid="key"))
-
-    @property
-    def _key_unit(self) -> float:
-        """The key is laid out as if the board were ten of these wide."""
-        return max(self.grid.columns, 0.7 * self.grid.rows, 4) / 10
-
-    def _key_places(self) -> Sequence[complex]:
-        """Where each badge of the key goes: in rows beneath the board, as many as fit."""
-        widest = 0.85 + 0.135 * max((len(badge.caption) for badge in self.key), default=0)
-        across = max(1, int(10.3 / widest))
-        rows, places = np.divmod(np.arange(len(self.key)), across)
-        offsets = 0.28 + places * 10.3 / across - 1j * (0.5 + 0.66 * rows)
-        return list(-0.5 - 0.5j + self._key_unit * offsets)
-
     def _bounds(self) -> tuple[float, float, float, float]:
-        left, right = self.grid.centre(self.numbers[0]).real - 0.55, self.grid.columns - 0.45
-        bottom = -0.55
-        if self.key:
-            right = max(right, 10 * self._key_unit - 0.45)
-            bottom = self._key_places()[-1].imag - 0.35 * self._key_unit
+        left, corner = self.grid.centre(self.numbers[0]).real - 0.55, self._key.corner
+        right, bottom = max(self.grid.columns - 0.45, corner.real), min(-0.55, corner.imag)
         return left, right, bottom, self.grid.rows - 0.45
 
 
-def _paint(ax: Axes, shape: Shape, name: str, level: float, rim_level: float) -> None:
-    """Draw a shape with a white rim, which parts it from whatever it crosses."""
-    colours, outlines = zip(*shape, strict=True)
-    rim = shapes.polygons(outlines, color="white", linewidth=1.3, zorder=rim_level)
-    body = shapes.polygons(outlines, facecolors=colours, linewidths=0, zorder=level, gid=name)
-    for layer in rim, body:
-        ax.add_collection(layer, autolim=False)
-
-
-def _pin(ax: Axes, badge: Badge, at: complex, radius: float, name: str) -> None:
-    _paint(ax, shapes.placed(badge.shape, at, radius), name, 2.4, 2.4)
-    if text := badge.inscription:
-        height = radius * min(1.25, 2.3 / len(text))
-        at += radius * badge.inscribed_at - 0.04j * radius
-        ax.add_artist(Lettering(at, text, height, color="white", weight="bold", gid=name))
-
-
-def _resting_squares(board: Board) -> set[int]:
-    """The start, and each square on which a move from another can end."""
-    table = engines_of(board).decisions.wide
-    ends = table.square[table.moves.next_state]
-    return {board.start, *np.unique(ends[ends != table.square[:, None]]).tolist()}
-
-
-def _everyday_badges(board: Board) -> Iterator[Badge]:
-    yield from (badges.START, badges.FINISH)
-    if board.ladders:
-        yield badges.LADDER_KEY
-    if board.snakes:
-        yield badges.SNAKE_KEY
+def _to_explain(board: Board, shown: Iterable[Badge], everything: bool) -> list[Badge]:
+    """One of each kind of special square's badge; for `everything`, the usual marks come first."""
+    usual = [badges.START, badges.FINISH]
+    usual += [badges.LADDER_KEY] if board.ladders else []
+    usual += [badges.SNAKE_KEY] if board.snakes else []
+    by_caption = {badge.caption: badge for badge in shown}
+    return (usual if everything else []) + [by_caption[each] for each in sorted(by_caption)]
 
 
 def _links(board: Board) -> Iterator[Link]:
     yield from (Link("ladder", *ends) for ends in board.ladders.items())
     yield from (Link("snake", *ends) for ends in board.snakes.items())
     for square, special in board.squares.items():
-        if isinstance(special, Chance):
+        if isinstance(special, Chance) and len(special.ends) <= _MOST_ARROWS:
             yield from (Link("chance", square, end) for end in special.ends if end != square)
-        elif isinstance(special, Choice):
+        elif isinstance(special, Choice) and len(special.options) <= _MOST_ARROWS:
             yield from (Link("choice", square, end) for end in special.options if end != square)
 
 

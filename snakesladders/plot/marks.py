@@ -129,8 +129,9 @@ def _make_room_for(legend: "Legend", ax: "Axes") -> None:
     """Raise the top of the axes until all that is drawn passes under the legend."""
     left, right = ax.get_xlim()
     corner = legend.get_window_extent().transformed(ax.transAxes.inverted())
-    outlines = [line.get_path() for line in ax.lines] + [bins.get_path() for bins in ax.patches]
-    turns, heights = np.concatenate([np.asarray(path.vertices) for path in outlines]).T
+    drawn: list[Any] = [*ax.lines, *ax.patches]
+    paths = (each.get_path() for each in drawn if each.get_transform() == ax.transData)
+    turns, heights = np.concatenate([path.vertices for path in paths]).T
     before = turns[turns <= left + corner.x0 * (right - left)].max(initial=left)
     tallest = np.nanmax(heights[turns >= before], initial=0)
     ax.update_datalim([(left, tallest / max(corner.y0, 0.4))], updatex=False)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from numpy.typing import NDArray
 
@@ -25,6 +26,15 @@ _MARKINGS = "#FFFFFF99"
 def polygons(outlines: Iterable[Points], **style: Any) -> PolyCollection:
     """Some outlines, as one artist."""
     return PolyCollection([np.column_stack([each.real, each.imag]) for each in outlines], **style)
+
+
+def paint(ax: Axes, shape: Shape, name: str, level: float, rim_level: float) -> None:
+    """Draw a shape with a white rim, which parts it from whatever it crosses."""
+    colours, outlines = zip(*shape, strict=True)
+    rim = polygons(outlines, color="white", linewidth=1.3, zorder=rim_level)
+    body = polygons(outlines, facecolors=[*colours], linewidths=0, zorder=level, gid=name)
+    for layer in rim, body:
+        ax.add_collection(layer, autolim=False)
 
 
 def placed(shape: Shape, origin: complex, scale: complex = 1) -> Shape:

@@ -20,7 +20,7 @@ _MEMORY = (
     "opponent", "opponent_shields", "opponent_turns_owed",
     "shields", "streak", "began_on", "rolls_again",
 )  # fmt: skip
-_TIE = 1e-9  # Of the best option's worth.
+_TIE = 1e-12  # Of the best option's worth.
 _MOST_LETTERS = 12
 
 
@@ -75,7 +75,7 @@ def strategy(
         )
     picture, colours = BoardPicture(board, columns), colormaps.get_cmap(cmap)
     options = _options(board, situation)
-    options = options[(options["decision"] == "landing") | options["square"].isin(picture.resting)]
+    options = options[(options["decision"] == "landing") | picture.resting[options["square"]]]
     worth, unit = _worth(options, board)
     decisions = _decisions(options.assign(worth=worth), board)
     losses = decisions.groupby("square")["loss"].max()
@@ -129,15 +129,16 @@ def _decisions(options: pd.DataFrame, board: Board) -> pd.DataFrame:
 
     def lead(column: str) -> "pd.Series[float]":
         """By how much each option beats every one that is not the best."""
-        worth = options[column]
+        worth = -options[column] if column == "mean_turns" else options[column]
         rival = worth.mask(options["best"]).groupby(situation).transform("max").fillna(worth)
-        return (worth - rival).mask(np.isclose(worth, rival, rtol=_TIE, atol=0), 0)
+        return (worth - rival).clip(lower=0).mask(np.isclose(worth, rival, rtol=_TIE, atol=0), 0)
 
-    loss = lead("worth")
-    if "finish_probability" in options:  # Endless games differ, but by no number of turns.
-        loss = loss.mask((loss == 0) & (lead("finish_probability") > 0))
-    best = options.assign(loss=loss)[options["best"]]
-    preferred = best["option"].mask(best["loss"] == 0)
+    figures = options.columns.intersection(["mean_turns", "finish_probability", "win_probability"])
+    tied = pd.concat(map(lead, figures), axis=1).eq(0).all(axis=1)
+    # Two endless games may differ, but by no number of turns.
+    loss = lead("worth").mask(~tied & np.isinf(options["worth"]))
+    best = options.assign(loss=loss, tied=tied)[options["best"]]
+    preferred = best["option"].mask(best["tied"])
     varies = preferred.groupby([best[name] for name in kind], observed=True).transform("nunique")
     outset = {"shields": board.rules.shields, "opponent_shields": board.rules.shields}
     unusual = sum(best[name] != outset.get(name, 0) for name in memory if name != "began_on")
@@ -148,7 +149,7 @@ def _decisions(options: pd.DataFrame, board: Board) -> pd.DataFrame:
 def _tag(decision: dict[Any, Any], board: Board) -> tuple[str, str]:
     """The words for a decision, and their colour."""
     square, option, colour = decision["square"], decision["option"], INK
-    if decision["loss"] == 0:
+    if decision["tied"]:
         words, colour = "any", GREY
     elif decision["decision"] == "die":
         words, place = str(option), getattr(board.die, "options", ()).index(option)

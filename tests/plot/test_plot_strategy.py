@@ -48,15 +48,15 @@ def test_a_mistake_that_may_never_finish_is_infinite_and_tops_the_scale():
 
 
 def test_where_no_play_is_sure_the_loss_is_in_the_chance_of_finishing():
-    squares = {1: sl.Chance({3: 1, 8: 3}), 2: sl.Chance({3: 1, 8: 1})}
+    squares = {1: sl.Chance({3: 1, 7: 3}), 2: sl.Chance({3: 1, 7: 1})}
     board = sl.Board(9, die=STEPS, snakes={5: 3, 6: 3}, squares=squares)
     ax = strategy(board)
     assert (written(ax, "tag")[0], shades(ax)[0]) == (["one"], pytest.approx(25))
     assert "finishing" in unit(ax)
+    assert (written(ax, "tag")[7], shades(ax)[7]) == (["two"], 0)  # As sure, but faster.
     # From a start that is sure, the same two options differ by no number of turns.
-    ax = strategy(board.replace(start=7, snakes={5: 3, 6: 3, 8: 0}, squares={
-        1: sl.Chance({3: 1, 9: 3}), 2: sl.Chance({3: 1, 9: 1})
-    }))  # fmt: skip
+    squares = {1: sl.Chance({3: 1, 9: 3}), 2: sl.Chance({3: 1, 9: 1})}
+    ax = strategy(board.replace(start=7, snakes={5: 3, 6: 3, 8: 0}, squares=squares))
     assert (written(ax, "tag")[0], written(ax, "value")[0]) == (["one"], ["n/a"])
 
 
