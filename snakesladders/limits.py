@@ -82,7 +82,6 @@ BATCH_CELLS = 200_000
 
 WHAT_IF_SQUARES = Limit(2_000, "squares")
 UPDATE_WORK = Limit(60_000_000_000, "multiplications in low-rank updates")
-REBUILT_MOVES = Limit(20_000_000, "moves of best play solved in all")
 EXACT_WHAT_IF_WORK = 2_000_000
 """Moves solved in fractions, for the effects that floats cannot resolve."""
 

@@ -157,6 +157,7 @@ class Board:
     # What a jump, a face or a choice is worth
     jump_stats = jump_questions.jump_stats
     jump_effects = jump_questions.jump_effects
+    die_effects = jump_questions.die_effects
     best_play = choice_questions.best_play
 
     # As matrices
