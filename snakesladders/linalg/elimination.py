@@ -71,10 +71,8 @@ class Factors:
             loop = _substitute_columns.compiled
         else:
             loop = kernel.plain  # On several columns it works a row at a time.
-        # Unsigned indices skip numba's test for wraparound.
-        bounds, columns = self.bounds.view(np.uint64), self.columns.view(np.uint32)
         with np.errstate(all="ignore"):
-            loop(bounds, columns, self.weights, self.pivots, values)
+            loop(self.bounds, self.columns, self.weights, self.pivots, values)
         # Each answer is a ratio of sums of products that are linear in each row, so one rounding
         # in one row moves it by at most one epsilon.
         roundings = 2 * (self.work + len(self.columns))
@@ -88,10 +86,11 @@ class Factors:
 def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None:
     """Factorise, or give up on passing `budget`. Every state must be able to reach an `EXIT`."""
     states, outcomes = targets.shape
-    bounds = np.zeros(2 * states + 1, dtype=np.int64)
+    # Unsigned indices spare the compiled loops a test for wraparound.
+    bounds = np.zeros(2 * states + 1, dtype=np.uint32)
     pivots, exits, row = np.zeros((3, states), dtype=chances.dtype)
-    marks, touched = np.full((2, states), -1, dtype=np.int32)
-    columns = np.empty(3 * targets.size + states, dtype=np.int32)
+    marks, (lower, higher) = np.full(states, -1, np.int32), np.empty((2, states), np.uint32)
+    columns = np.empty(3 * targets.size + states, dtype=np.uint32)
     weights = np.empty(len(columns), dtype=chances.dtype)
 
     remaining, work, allowance, fill = states, 0, 10 * targets.size, 0
@@ -101,11 +100,11 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
             loop = _eliminate.plain if chances.dtype == object else _eliminate.sized_for(allowance)
             left, done = loop(
                 targets, chances, remaining, min(allowance, _WORK_PER_CALL, int(budget.work)),
-                bounds, columns, weights, pivots, exits, row, marks, touched,
+                bounds, columns, weights, pivots, exits, row, marks, lower, higher,
             )  # fmt: skip
             advance(remaining - left)
             remaining, work, allowance = left, work + int(done), 2 * allowance
-            used, moves = bounds[2 * remaining], (states - remaining) * outcomes
+            used, moves = int(bounds[2 * remaining]), (states - remaining) * outcomes
             if not fill and used > _MUCH_FILL + 10 * moves:
                 fill = _estimated_fill(targets)
             if remaining and (
@@ -139,60 +138,71 @@ def _estimated_fill(targets: Ints) -> int:
 def _eliminate(
     targets: Ints, chances: Numbers, remaining: int, allowance: int,
     bounds: Ints, columns: Ints, weights: Numbers, pivots: Numbers,
-    exits: Numbers, row: Numbers, marks: Ints, touched: Ints,
+    exits: Numbers, row: Numbers, marks: Ints, lower: Ints, higher: Ints,
 ) -> tuple[int, int]:  # fmt: skip
     """Eliminate states below `remaining` until the allowance of work or the buffers run out.
 
-    `row` holds the current state's chances, at the `count` columns listed in order in `touched`.
+    `row` holds the current state's chances, in the columns that `marks` gives to that state. They
+    are listed in `lower`, and in increasing order in `higher`.
     """
-    work, used, outcomes = 0, bounds[2 * remaining], len(chances)
-    spare = len(columns) - outcomes
-    for outcome in range(outcomes):
-        weights[spare + outcome] = chances[outcome]
-    while remaining and work < allowance and used + len(targets) <= spare:
-        remaining = state = remaining - 1
-        count, leaving = 0, chances[0] * 0
-        # Spread the state's own moves, which wait at the end of the buffers. Then replace each
-        # higher state, highest first, by where that one leads.
-        for outcome in range(outcomes):
-            columns[spare + outcome] = targets[state, outcome]
-        first, last, weight = spare, spare + outcomes, leaving + 1
+    work, used, zero = 0, int(bounds[2 * remaining]), chances[0] * 0
+    spare = len(columns) - len(chances)
+    for state in range(remaining - 1, -1, -1):
+        if work >= allowance or used + len(targets) > spare:
+            return state + 1, work
+        # The state's own moves wait at the end of the buffers, in the form of a finished row.
+        first, last, weight, leaving, previous = spare, spare, zero + 1, zero, EXIT
+        for outcome in range(len(chances)):
+            target = targets[state, outcome]
+            if target == EXIT:
+                leaving += chances[outcome]
+            elif target == previous:
+                weights[last - 1] += chances[outcome]
+            else:
+                columns[last], weights[last], previous = target, chances[outcome], target
+                last += 1
+
+        # Add those to the row. Then replace each higher state, highest first, by where it leads.
+        below = above = 0
+        work += len(chances)
         while True:
-            work += last - first + 1
             for at in range(first, last):
                 column, share = columns[at], weight * weights[at]
-                if column == EXIT:
-                    leaving += share
-                elif marks[column] == state:
+                if marks[column] == state:
                     row[column] += share
-                elif column != state:
-                    marks[column], row[column] = state, share
-                    slot = count
-                    while slot and touched[slot - 1] > column:
-                        touched[slot] = touched[slot - 1]
+                    continue
+                marks[column], row[column] = state, share
+                if column < state:
+                    lower[below] = column
+                    below += 1
+                elif column > state:
+                    slot = above
+                    while slot > 0 and higher[slot - 1] > column:
+                        higher[slot] = higher[slot - 1]
                         slot -= 1
-                    touched[slot] = column
-                    count += 1
-            if count == 0 or touched[count - 1] < state:
+                    higher[slot] = column
+                    above += 1
+            if above <= 0:
                 break
-            count -= 1
-            higher = touched[count]
-            weight = row[higher]
-            columns[used], weights[used] = higher, weight
+            above -= 1
+            highest = higher[above]
+            columns[used] = highest
+            weights[used] = weight = row[highest]
             used += 1
-            leaving += weight * exits[higher]
-            first, last = bounds[2 * higher + 1], bounds[2 * higher]
+            leaving += weight * exits[highest]
+            first, last = int(bounds[2 * highest + 1]), int(bounds[2 * highest])
+            work += last - first + 1
 
         pivot = leaving
-        for at in range(count):
-            pivot += row[touched[at]]
+        for at in range(below):
+            pivot += row[lower[at]]
         pivots[state], exits[state] = pivot, leaving / pivot
         bounds[2 * state + 1] = used
-        for at in range(count):
-            columns[used], weights[used] = touched[at], row[touched[at]] / pivot
+        for at in range(below):
+            columns[used], weights[used] = lower[at], row[lower[at]] / pivot
             used += 1
         bounds[2 * state] = used
-    return remaining, work
+    return 0, work
 
 
 @Kernel

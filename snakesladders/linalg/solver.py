@@ -9,7 +9,7 @@ import numpy as np
 from .. import limits
 from .._util import graph
 from .._util.array_types import Ints, Numbers
-from .._util.blockwise import looked_up
+from .._util.blockwise import over_rows
 from ..errors import AccuracyError, LimitError
 from .elimination import EXIT, Factors, Solution, factorise
 
@@ -51,14 +51,11 @@ class Solver:
         self._order: Ints | slice = slice(None)
         self._place: Ints | slice = slice(None)
         if (position[1:] < position[:-1]).any():
-            self._order = len(position) - 1 - np.argsort(position[::-1], kind="stable")
-            place = np.full(len(position) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
-            place[self._order] = np.arange(len(position))
-            targets, position = (
-                looked_up(place, targets.take(self._order, axis=0)),
-                position[self._order],
-            )
-            self._place = place[:-1]
+            order = len(position) - 1 - np.argsort(position[::-1], kind="stable")
+            place, given = np.full(len(order) + 1, EXIT, dtype=np.int32), targets  # EXIT is -1.
+            place[order] = np.arange(len(order), dtype=np.int32)
+            targets = over_rows(given, lambda rows: place.take(given.take(order[rows], axis=0)))
+            self._order, self._place, position = order, place[:-1], position[order]
         self._system = targets, chances, position
         only_eliminate = budget or chances.dtype == object
         ways = (partial(_by_elimination, budget=budget),) if only_eliminate else _WAYS
