@@ -43,6 +43,15 @@ def test_the_exact_distribution_follows_the_rulebook(game, until):
     exact = board.exact_distribution(5, starts=starts, until=until)
     assert_allclose(exact["pmf"], pmf, rtol=1e-11, atol=1e-18)
     assert_allclose(exact["survival"], 1 - np.cumsum(pmf), atol=1e-13)
+
+
+@given(
+    st.tuples(games(largest=9), st.just("first"))
+    | st.tuples(games(largest=9, most_players=2, every_rule=True), untils)
+)
+def test_the_distribution_in_fractions_is_the_same_and_sums_to_exactly_one(case):
+    (board, starts), until = case
+    exact = board.exact_distribution(5, starts=starts, until=until)
     fractions = board.exact_distribution(5, starts=starts, until=until, rational=True)
     assert_allclose(fractions.astype(float), exact, rtol=1e-12)
     assert all(isinstance(value, Fraction) for value in fractions.to_numpy().flat)
