@@ -163,7 +163,7 @@ def test_iteration_does_not_pass_off_its_noise_as_a_far_tinier_chance(iterating)
     board = behind_sixes(150)
     with pytest.warns(sl.MissingValueWarning, match="finish_probability"):
         assert np.isnan(board.expected_turns()["finish_probability"][0])
-    with pytest.raises(sl.AccuracyError, match="chance.* is finite, but"):
+    with pytest.raises(sl.AccuracyError, match=r"chance.* is finite, but"):
         board.win_probabilities(1)
 
 

@@ -1,0 +1,61 @@
+"""Every what-if at once, beside solving a sample of the changed boards anew."""
+
+import pytest
+from boards import THREE_SIXES, mean_turns
+from timing import beside
+
+import snakesladders as sl
+
+SAMPLE = 40
+BOARDS = {
+    "classic board": lambda: sl.Board.classic(overshoot="exact"),
+    "three sixes": lambda: sl.Board.classic(rules=THREE_SIXES),
+    "three sixes that cancel the turn": lambda: sl.Board.classic(
+        rules=sl.HouseRules(roll_again_on=6, streak_limit=3, streak_penalty="cancel")
+    ),
+    "500 squares, two dice, an exact finish": lambda: sl.Board(
+        500, die=sl.Die.fair(6, count=2), overshoot="exact"
+    ),
+    "best play with a d4 or a d6": lambda: sl.Board.classic(
+        overshoot="exact", die=sl.Choice({"d4": 4, "d6": 6})
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
+@pytest.mark.parametrize("name", BOARDS)
+def test_jump_effects(benchmark, name):
+    board = BOARDS[name]()
+    means = board.jump_effects()["mean_turns"]
+    sample = [means.idxmin(), *means.sample(SAMPLE - 1, random_state=0).index]
+    found, expected = beside(
+        benchmark,
+        f"`jump_effects()`, {name}",
+        lambda: BOARDS[name]().jump_effects(),
+        "solving anew",
+        lambda: [mean_turns(board.replace(jumps=board.jumps | dict([jump]))) for jump in sample],
+        rounds=3,
+        per=len(means),
+        peer_per=SAMPLE,
+        unit="jump",
+    )
+    assert found["mean_turns"][sample].tolist() == pytest.approx(expected, rel=1e-9)
+
+
+def test_jump_stats(benchmark):
+    board = sl.Board.random(10_000, ladders=800, snakes=800, seed=1)
+    board.jump_stats()
+    starts, mean = board.jumps.starts[::200], mean_turns(board)
+    others = [board.jumps.where(board.jumps.starts != start) for start in starts]
+    found, expected = beside(
+        benchmark,
+        "`jump_stats()`, 10,000 squares, 1,600 jumps",
+        lambda: board.replace().jump_stats(),
+        "solving anew",
+        lambda: [mean - mean_turns(board.replace(jumps=jumps)) for jumps in others],
+        rounds=3,
+        per=len(board.jumps),
+        peer_per=len(starts),
+        unit="jump",
+    )
+    assert found["effect"][starts].tolist() == pytest.approx(expected, abs=1e-5)
