@@ -1,4 +1,5 @@
 """The simulator: dice rolled against the move table. See ``docs/simulation.md``.
 
-`kernels` imports numba, so the other modules import it only when a game is played.
+`plain_play` states the game. `plan` and the kernels import numba, so the other modules import them
+only when a run is large enough to need them.
 """

@@ -1,4 +1,9 @@
-"""All that a worker needs to play any range of a run's games. Importing this imports numba."""
+"""Choosing the kernel and the table that play a range of games. Importing this imports numba.
+
+- `play_in_turn` plays any game, and runs unless one of the others is quicker.
+- `play_in_strides` plays for one player, several moves to a lookup.
+- `count_in_strides` does so keeping only lengths, if every move is a turn.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,15 +12,18 @@ import numba
 import numpy as np
 
 from .. import limits
-from .._util.array_types import Ints
+from .._util.array_types import Ints, Mask
 from ..errors import LimitError
-from . import kernels, vectors
+from . import strides, vectors
 from .dice import Dice
 from .game import Game, Results
-from .packing import Packed, pack
+from .packing import Packed, byte_codes, pack
 from .plain_play import play_side_by_side
+from .stride_kernels import count_in_strides, play_in_strides, tally_lengths
+from .vector_kernel import play_in_turn
 
-_SCRATCH = 1 << 14  # Games whose rows stay in the cache until their lengths are counted.
+_SCRATCH = 1 << 16  # Games whose rows are held until their lengths are counted.
+_EVERY_GAME = np.empty(0, dtype=bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +45,11 @@ class Plan:
 
     def count_lengths(self, games: range, halt: Ints) -> Ints:
         """How many of these games took each number of turns; at 0, how many did not finish."""
+        if self._lengths_only:
+            max_turns, first = self.game.max_turns, games.start
+            return count_in_strides(
+                self.dice, self._lengths_only, max_turns, first, len(games), halt
+            )
         counts: Ints = np.zeros(1, dtype=np.int64)
         scratch = self.game.empty_results(min(len(games), _SCRATCH))
         for first in games[::_SCRATCH]:
@@ -48,22 +61,44 @@ class Plan:
                 longest = int(out.turns.max(initial=0, where=out.finished))
                 cure = "use simulate, or leave max_turns out to count such games as unfinished"
                 limits.TURNS.check(longest, "the longest game", cure)
-            counts = kernels.count_lengths(out.turns, out.finished, counts)
+            counts = tally_lengths(out.turns, out.finished, counts)
         return counts
 
-    def plays_within(self, most_moves: int, first: int, out: Results, halt: Ints) -> bool:
+    def plays_within(
+        self, most_moves: int, first: int, out: Results, halt: Ints, wanted: Mask = _EVERY_GAME
+    ) -> bool:
         """Fill `out`, unless halted or a game makes about `most_moves`. Return whether it did."""
         if not numba.config.DISABLE_JIT:
-            return kernels.play(self.dice, self._packed, most_moves, first, out, halt)
+            return play_in_turn(self.dice, self._packed, most_moves, first, wanted, out, halt)
         steps = enumerate(play_side_by_side(self.game, self.dice, first, out))
         return not any(halt[0] or moves > most_moves for moves, _ in steps)
 
     def _play_in_full(self, first: int, out: Results, halt: Ints) -> None:
-        if not self.plays_within(self._most_moves, first, out, halt) and not halt[0]:
+        if self._with_counts:
+            fits = self._play_in_strides(self._with_counts, first, out, halt)
+        else:
+            fits = self.plays_within(self._most_moves, first, out, halt)
+        if not fits and not halt[0]:
             raise LimitError(
                 f"a game passed the limit of {self._most_moves:,} rolls; lower max_turns, "
                 "or set a streak_limit"
             )
+
+    def _play_in_strides(
+        self, table: strides.Strides, first: int, out: Results, halt: Ints
+    ) -> bool:
+        """A stride can run past `max_turns`. Such games are played again, a move at a time."""
+        play_in_strides(self.dice, table, self.game.max_turns, self._most_moves, first, out, halt)
+        if out.finished.all():
+            return True
+        too_long = out.turns > self.game.max_turns
+        if too_long.any():
+            again = self.game.empty_results(len(too_long))
+            if not self.plays_within(self._most_moves, first, again, halt, too_long):
+                return False
+            for column, values in zip(out[:5], again[:5], strict=True):
+                np.copyto(column, values, where=too_long)
+        return bool(out.rolls.max() < self._most_moves)
 
     @property
     def _most_moves(self) -> int:
@@ -72,7 +107,26 @@ class Plan:
 
     @cached_property
     def _packed(self) -> Packed:
-        return pack(self.game, self.dice, self.games, vectors.SHUFFLED)
+        return pack(self.game, self.dice, vectors.SHUFFLED > 0)
+
+    @cached_property
+    def _with_counts(self) -> strides.Strides | None:
+        game, dice = self.game, self.dice
+        if game.players > 1 or numba.config.DISABLE_JIT or not strides.counts_fit(game, dice):
+            return None
+        # Only the widest shuffles beat strides, and only where a word gives many rolls.
+        if vectors.SHUFFLED == 128 and not len(dice.alias) and byte_codes(game) is not None:
+            return None
+        return strides.with_counts(game, dice, self.games)
+
+    @cached_property
+    def _lengths_only(self) -> strides.Strides | None:
+        game = self.game
+        if game.players > 1 or numba.config.DISABLE_JIT or game.max_turns > limits.TURNS.most:
+            return None
+        if not strides.lengths_suffice(game, self.dice):
+            return None
+        return strides.lengths_only(game, self.dice, self.games)
 
     @cached_property
     def _until_first(self) -> "Plan":

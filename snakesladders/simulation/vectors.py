@@ -205,24 +205,16 @@ def _in_memory(context: Any, builder: Any, kind: Any, table: Any, row: Any, colu
     columns = builder.extract_value(array.shape, 1)
     row, column, columns = (_as(builder, each, wide) for each in (row, column, columns))
     places = _in_a_buffer(builder, builder.add(builder.mul(row, columns), column), wide.element)
-    pair = ir.IntType(2 * kind.dtype.bitwidth)
-    found = cgutils.alloca_once(builder, ir.VectorType(pair, WIDTH))
-    entries, slots = (builder.bitcast(each, pair.as_pointer()) for each in (array.data, found))
+    places = _opaque(builder, places)  # Or LLVM would pick each out of a register, more slowly.
+    pairs = Vector(2 * kind.dtype.bitwidth).llvm
+    entries, found = builder.bitcast(array.data, pairs.element.as_pointer()), pairs(None)
     for lane in map(_INDEX, range(WIDTH)):
-        # LLVM would turn plain loads and stores into moves between registers, which are slower.
-        place = builder.load_atomic(builder.gep(places, [lane]), "monotonic", 4)
-        place = builder.zext(place, _INDEX)
+        place = builder.zext(builder.load(builder.gep(places, [lane])), _INDEX)
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, builder.add(place, place), array.nitems)
-        entry, slot = (
-            builder.load(builder.gep(entries, [place]), align=1),
-            builder.gep(slots, [lane]),
-        )
-        if pair.width <= 64:
-            builder.store_atomic(entry, slot, "monotonic", pair.width // 8)
-        else:
-            builder.store(entry, slot)
-    return [_part(builder, builder.load(found), 2, half) for half in (0, 1)]
+        entry = builder.load(builder.gep(entries, [place]), align=1)
+        found = builder.insert_element(found, entry, lane)
+    return [_part(builder, found, 2, half) for half in (0, 1)]
 
 
 def _in_registers(context: Any, builder: Any, kind: Any, table: Any, row: Any, column: Any) -> Any:
@@ -273,9 +265,13 @@ def _as(builder: Any, value: Any, vector: Any) -> Any:
 
 def _part(builder: Any, vector: Any, parts: int, which: int) -> Any:
     """One of the equal parts of each element, counted from the lowest bits."""
-    part, count = ir.IntType(vector.type.element.width // parts), parts * vector.type.count
-    cut = builder.bitcast(vector, ir.VectorType(part, count))
-    return _shuffled(builder, cut, cut, range(which, count, parts))
+    part, count = ir.IntType(vector.type.element.width // parts), vector.type.count
+    # Taken from two halves, this stays one shuffle. LLVM makes slower code of a truncation.
+    halves = (
+        _shuffled(builder, vector, vector, range(at, at + count // 2)) for at in (0, count // 2)
+    )
+    low, high = (builder.bitcast(half, ir.VectorType(part, parts * count // 2)) for half in halves)
+    return _shuffled(builder, low, high, range(which, parts * count, parts))
 
 
 def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
@@ -284,9 +280,9 @@ def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
     return builder.shuffle_vector(first, second, places)
 
 
-def _opaque(builder: Any, number: Any) -> Any:
-    """The same number, past an empty instruction that LLVM can neither move nor see through."""
-    return builder.asm(ir.FunctionType(number.type, [number.type]), "", "=r,0", [number], True)
+def _opaque(builder: Any, value: Any) -> Any:
+    """A number or pointer, past an empty instruction that LLVM can neither move nor see through."""
+    return builder.asm(ir.FunctionType(value.type, [value.type]), "", "=r,0", [value], True)
 
 
 def _in_a_buffer(builder: Any, vector: Any, element: Any) -> Any:

@@ -9,7 +9,7 @@ from scipy import stats
 
 import snakesladders as sl
 from snakesladders._util.jit import compiled
-from snakesladders.simulation import dice, kernels, replay
+from snakesladders.simulation import compiled_dice, dice, replay
 
 DICE = [
     sl.Die.fair(1),
@@ -23,7 +23,7 @@ DICE = [
     sl.Die.weighted({face: face for face in range(1, 301)}),
 ]
 
-draw = compiled(kernels.draw)
+draw = compiled(compiled_dice.draw)
 
 
 def faces(die, seed, game, count):

@@ -135,7 +135,7 @@ def test_small_runs_and_replays_never_wait_for_numba():
 def test_games_are_played_with_compiling_turned_off(monkeypatch):
     compiled_games = sl.Board.classic().simulate(500, seed=1)
     monkeypatch.setattr("numba.config.DISABLE_JIT", True)
-    monkeypatch.delattr("snakesladders.simulation.kernels.play")
+    monkeypatch.delattr("snakesladders.simulation.plan.play_in_turn")
     assert sl.Board.classic().simulate(500, seed=1).equals(compiled_games)
 
 

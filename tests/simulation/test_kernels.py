@@ -1,4 +1,4 @@
-"""Every path through the kernel, held to the plain statement of a game.
+"""Every path through the kernels, held to the plain statement of a game.
 
 Run this file with NUMBA_BOUNDSCHECK=1 to check each index, and with NUMBA_CPU_NAME=haswell or
 generic and an empty NUMBA_CPU_FEATURES for the code that other processors get.
@@ -47,13 +47,13 @@ def same_both_ways(plainly, board, games, **options):
     return compiled
 
 
-def packed(board, players=1, shuffled=128):
-    game = _simulated_game(board, players, None, "first", None)
-    return packing.pack(game, seeded(game.table.weights, 0), 10**7, shuffled)
+def packed(board, shuffles=True):
+    game = _simulated_game(board, 2, None, "first", None)
+    return packing.pack(game, seeded(game.table.weights, 0), shuffles)
 
 
 @given(games(every_rule=True), st.sampled_from(["first", "last"]), st.sampled_from([1, 7, 40]))
-def test_the_kernel_plays_the_plain_games_under_every_rule(plainly, game, until, max_turns):
+def test_the_kernels_play_the_plain_games_under_every_rule(plainly, game, until, max_turns):
     board, starts = game
     same_both_ways(plainly, board, 150, starts=starts, until=until, max_turns=max_turns)
 
@@ -101,11 +101,11 @@ def test_two_players_who_play_to_win_answer_each_other(plainly, capture, until):
 
 
 @pytest.mark.parametrize(
-    ("links", "bits"), [(3, 8), (4, 16), (15, 16), (16, 32), (4_095, 32), (4_096, 64)]
+    ("links", "bits"), [(3, 8), (4, 16), (63, 16), (64, 32), (16_383, 32), (16_384, 64)]
 )
 def test_a_long_chain_widens_the_lanes_and_every_jump_is_counted(plainly, links, bits):
     assert packed(ladder_run(links)).starts.itemsize * 8 == bits
-    assert same_both_ways(plainly, ladder_run(links), 100)["ladders"].max() == links
+    assert same_both_ways(plainly, ladder_run(links), 100, players=2)["ladders"].max() >= links
 
 
 @pytest.mark.parametrize("links", [1, 2, 3, 4, 5, 8, 15, 16])
@@ -120,19 +120,24 @@ def test_chains_on_every_roll_overflow_no_packed_count(plainly, links, die):
     assert compiled.equals(plainly(board.simulate, 50, seed=0))
 
 
-@pytest.mark.parametrize("size", [126, 127, 128, 252, 253, 254, 255, *range(2**16 - 3, 2**16 + 1)])
+@pytest.mark.parametrize(
+    "size",
+    [126, 127, 128, 252, 253, 254, 255, *range(2**16 - 66, 2**16 - 63), *range(2**16 - 4, 2**16)],
+)
 def test_games_are_right_on_both_sides_of_each_width(size):
     board = sl.Board(size, die=1, rules=CAPTURE)
     assert board.simulate(1).iloc[0].tolist() == [size, size, 0, 0, True]
+    assert board.simulate_distribution(3)["games"].loc[size:].tolist() == [3]
     both = board.simulate(1, starts=[size - 3, size - 9], until="last")
     assert both.iloc[0].tolist() == [9, 12, 0, 0, True, 1]
 
 
 def test_a_die_with_more_faces_than_sixteen_bits_hold(plainly):
     board = sl.Board(20, die=70_000, overshoot=lambda square, roll, size: roll % (size + 1))
-    assert same_both_ways(plainly, board, 100)["turns"].max() > 20
+    for players in 1, 2:
+        assert same_both_ways(plainly, board, 100, players=players)["turns"].max() > 20
 
 
-def test_the_classic_board_fits_one_shuffle_and_otherwise_takes_three_rolls_to_a_lookup():
-    assert packed(CLASSIC, players=4).longest.table.shape == (2, 128)
-    assert packed(CLASSIC, shuffled=16).longest.table.shape == (101, 6**3, 2)
+def test_the_classic_board_fits_one_shuffle():
+    assert packed(CLASSIC).moves.shape == (2, 128)
+    assert packed(CLASSIC, shuffles=False).moves.shape == (101, 6, 2)

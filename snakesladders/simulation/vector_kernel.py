@@ -1,26 +1,23 @@
-"""The compiled game, which gives the results of `plain_play` much sooner.
+"""The kernel that plays any game, a move at a time, with the results of `plain_play`.
 
 One game is a chain of dependent lookups, which leaves a processor idle. So a *batch* of games is
 played side by side, one to a *lane*. A *pass* draws about two dozen outcomes for each lane and
 plays them, a vector of lanes at a time. Then the games that are over are squeezed out of the lanes.
 
 numba compiles the kernel anew for each width of lane that `packing` chooses.
-
-Scalar constants are cast, because numba turns ``uint64`` with a plain int into ``int64``. Unsigned
-indices also skip numba's test for wraparound.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy import uint64
 
 from .._util.array_types import Ints, Mask
 from .._util.jit import compiled, helper, inlined
+from .compiled_dice import ONE, ZERO, draw, weigh
 from .dice import Dice, Words
 from .game import Results
-from .packing import Capture, Packed, fields_of
+from .packing import ENDS_TURN, FLAG_BITS, MAY_STOP, RESTS, ROLLED, Capture, Packed
 from .vectors import (
     WIDTH,
     add_to_totals,
@@ -34,12 +31,8 @@ from .vectors import (
     where,
 )
 
-helper(fields_of)
-
 _LANES = 2048
 _ROOM = _LANES + 64  # Rows a power of two apart would fight over the same cache lines.
-_LOW, _HALF = uint64(0xFFFFFFFF), uint64(32)
-_ZERO, _ONE = uint64(0), uint64(1)
 _LIVE, _GOES_LEFT = 0, 1
 
 
@@ -63,23 +56,25 @@ class Batch(NamedTuple):
 
 
 @compiled
-def play(dice: Dice, packed: Packed, most_moves: int, first: int, out: Results, halt: Ints) -> bool:
+def play_in_turn(
+    dice: Dice, packed: Packed, most_moves: int, first: int, wanted: Mask, out: Results, halt: Ints
+) -> bool:
     """Fill `out` with the games from `first` on, and return True.
 
+    If `wanted` is not empty, only its games are played, and the other rows mean nothing.
     Give up, and return False, once a game has made `most_moves` or ``halt[0]`` is set.
     """
     players, blocks = len(packed.starts), max(1, 8 // dice.rolls_per_word)
     moves_per_pass = 2 * blocks * dice.rolls_per_word
     game, kept = np.zeros(_ROOM, dtype=np.uint32), np.zeros(_ROOM, dtype=np.uint32)
-    pieces = np.zeros((players, _ROOM), dtype=packed.starts.dtype)
-    notes = np.zeros((2, _ROOM), dtype=packed.starts.dtype)
-    words = np.zeros((2 * blocks, _ROOM), dtype=np.uint64)
+    pieces = _rows(players, packed.starts)
+    notes = _rows(2, packed.starts)
+    words = _rows(2 * blocks, dice.key)
     totals = np.zeros(4 * _LANES, dtype=np.uint32)
     for begin in range(0, len(out.turns), _LANES):
         batch = Batch(game, pieces, words, notes, kept, totals, out.finished[begin:])
-        games = lanes = min(_LANES, len(out.turns) - begin)
-        _line_up(batch, games, packed.starts)
-        passes = 0
+        games = min(_LANES, len(out.turns) - begin)
+        lanes, passes = _line_up(batch, games, packed.starts, wanted[begin : begin + games]), 0
         while lanes:
             if halt[0] or passes * moves_per_pass >= most_moves:
                 return False
@@ -87,12 +82,12 @@ def play(dice: Dice, packed: Packed, most_moves: int, first: int, out: Results, 
                 index = passes * blocks + block
                 draw(dice.key, first + begin, game, lanes, index, words[2 * block :])
             for row in range(len(words)):
-                _weigh(dice.alias, words[row], lanes)
+                weigh(dice.alias, words[row], lanes)
             passes += 1
             near_end = passes * moves_per_pass >= packed.last_go
             for lane in range(lanes if near_end else 0):
                 notes[_GOES_LEFT, lane] = min(packed.last_go - totals[4 * game[lane]], 255)
-            going = _play_pass(packed, batch, lanes, near_end)
+            going = _play_pass(dice, packed, batch, lanes, near_end)
             if going < lanes:
                 _squeeze(batch, going)
             lanes = going
@@ -101,7 +96,16 @@ def play(dice: Dice, packed: Packed, most_moves: int, first: int, out: Results, 
 
 
 @helper
-def _line_up(batch: Batch, games: int, starts: Ints) -> None:
+def _rows(count: int, like: Ints) -> Any:
+    """Zeros for every lane, placed so that no vector straddles two cache lines."""
+    room = np.zeros(count * _ROOM + 64, dtype=like.dtype)
+    first = -np.int64(room.ctypes.data) % 64 // room.itemsize
+    return room[first : first + count * _ROOM].reshape(count, _ROOM)
+
+
+@helper
+def _line_up(batch: Batch, games: int, starts: Ints, wanted: Mask) -> int:
+    """Begin a batch, and return how many lanes it fills."""
     for lane in range(games):
         batch.game[lane], batch.finished[lane] = lane, True
     for entry in range(4 * games):
@@ -109,20 +113,24 @@ def _line_up(batch: Batch, games: int, starts: Ints) -> None:
     for seat, start in enumerate(starts):
         for lane in range(games):
             batch.pieces[seat, lane] = start
+    lanes = 0
+    for game, is_wanted in enumerate(wanted):
+        batch.game[lanes], lanes = game, lanes + is_wanted
+    return lanes if len(wanted) else games
 
 
 @helper
-def _play_pass(packed: Packed, batch: Batch, lanes: int, near_end: bool) -> int:
+def _play_pass(dice: Dice, packed: Packed, batch: Batch, lanes: int, near_end: bool) -> int:
     """Play all of `batch.words`. List in `batch.kept` the lanes that go on, and return how many.
 
     `live` has every bit set in the lanes whose games go on. The others move too, with no marks.
     """
-    stride = packed.single if near_end else packed.longest
     pieces, notes, capture = batch.pieces, batch.notes, packed.capture
-    fields = fields_of(np.iinfo(pieces.dtype).bits)
+    groups_per_word = dice.rolls_per_word // packed.rolls_per_group
+    jump_bits = (np.iinfo(pieces.dtype).bits - FLAG_BITS) // 2
     winning = -1 if packed.until_last else packed.goal
     watchful = near_end or len(packed.out_of_play) > 0
-    going = _ZERO
+    going = ZERO
     for at in range(0, lanes, WIDTH):
         live = spread(-1, pieces)
         if lanes - at < WIDTH:
@@ -133,29 +141,28 @@ def _play_pass(packed: Packed, batch: Batch, lanes: int, near_end: bool) -> int:
         goes = rolls = ladders = snakes = spread(0, pieces)
         for row in range(len(batch.words)):
             word = load(batch.words, row, at)
-            top = top_bits(word, stride.group_columns)
-            for _ in range(stride.groups_per_word):
-                fraction, word, top = _next_group(word, top, stride.group_columns)
-                for _ in range(stride.lookups_per_group):
-                    outcome = high_product(fraction, stride.columns)
-                    fraction *= stride.columns
+            top = top_bits(word, packed.group_base)
+            for _ in range(groups_per_word):
+                fraction, word, top = _next_group(word, top, packed.group_base)
+                for _ in range(packed.rolls_per_group):
+                    outcome = high_product(fraction, dice.faces)
+                    fraction *= dice.faces
                     if packed.rows_per_other:
                         mover += load(pieces, 1, at) * packed.rows_per_other
-                    mover, marks = look_up(stride.table, mover, outcome)
+                    mover, marks = look_up(packed.moves, mover, outcome)
                     marks &= live
                     live = where(mover == winning, 0, live)
-                    goes += _field(marks, 0, fields.rolls)
-                    rolls += _field(marks, fields.rolls, fields.rests)
-                    ladders += _field(marks, fields.ladders, fields.snakes)
-                    snakes += marks >> fields.snakes
+                    goes += marks & ENDS_TURN
+                    rolls += (marks & ROLLED) >> 1
+                    ladders += marks >> FLAG_BITS & (1 << jump_bits) - 1
+                    snakes += marks >> FLAG_BITS + jump_bits
                     if len(pieces) > 1:
-                        rests = marks & 1 << fields.rests != 0
-                        mover = _pass_on(capture, pieces, at, mover, rests, marks & 1 != 0)
+                        mover = _pass_on(capture, pieces, at, mover, marks)
                     if watchful:
-                        late = _ZERO
+                        late = ZERO
                         if near_end:
                             late = as_bits((goes == load(notes, _GOES_LEFT, at)) & (live != 0))
-                        suspects = late | as_bits(marks & 1 << fields.may_stop != 0)
+                        suspects = late | as_bits(marks & MAY_STOP != 0)
                         if suspects:
                             store(pieces, 0, at, mover)
                             store(notes, _LIVE, 0, live)
@@ -166,7 +173,7 @@ def _play_pass(packed: Packed, batch: Batch, lanes: int, near_end: bool) -> int:
         bits = as_bits(live != 0)
         while bits:
             batch.kept[going] = at + trailing_zeros(bits)
-            bits, going = bits & bits - _ONE, going + _ONE
+            bits, going = bits & bits - ONE, going + ONE
     return np.int64(going)  # type: ignore[return-value]
 
 
@@ -183,21 +190,16 @@ def _next_group(word: Any, top: Any, base: Any) -> tuple[Any, Any, Any]:
 
 
 @inlined
-def _field(marks: Any, low: int, high: int) -> Any:
-    return marks >> low & (1 << high - low) - 1
-
-
-@inlined
-def _pass_on(capture: Capture, pieces: Ints, at: int, mover: Any, rests: Any, ends: Any) -> Any:
-    """Capture where the mover `rests`. Where its turn `ends`, send it to the back of the line.
+def _pass_on(capture: Capture, pieces: Ints, at: int, mover: Any, marks: Any) -> Any:
+    """Capture where the mover rests. Where its turn ends, send it to the back of the line.
 
     Return the piece that moves next.
     """
     square = spread(-1, pieces)
     if capture.applies:
         own = look_up(capture.homes, mover, 0)[0] if capture.movers_remember else mover
-        square = where(rests, own, square)
-    behind = mover
+        square = where(marks & RESTS != 0, own, square)
+    behind, ends = mover, marks & ENDS_TURN != 0
     for seat in range(len(pieces) - 1, 0, -1):
         other = load(pieces, seat, at)
         if capture.others_remember:
@@ -210,13 +212,13 @@ def _pass_on(capture: Capture, pieces: Ints, at: int, mover: Any, rests: Any, en
     return where(ends, behind, mover)
 
 
-@helper
+@inlined
 def _stop_games(goal: int, labels: Ints, batch: Batch, at: int, suspects: Any, late: Any) -> None:
     """Of the lanes in the bits of `suspects`, stop those that are `late` or have no hope."""
     pieces = batch.pieces
     while suspects:
         bit = trailing_zeros(suspects)
-        suspects &= suspects - _ONE
+        suspects &= suspects - ONE
         lane, home, hope = at + np.int64(bit), 0, len(labels) == 0
         for seat in range(len(pieces)):
             home += pieces[seat, lane] == goal
@@ -225,7 +227,7 @@ def _stop_games(goal: int, labels: Ints, batch: Batch, at: int, suspects: Any, l
                 hope = label == 0
                 for other in range(seat if label > 0 else 0):
                     hope |= labels[pieces[other, lane]] == label
-        if late >> bit & _ONE or not hope:
+        if late >> bit & ONE or not hope:
             batch.notes[_LIVE, bit] = 0
             batch.finished[batch.game[lane]] = home == len(pieces)
 
@@ -254,65 +256,3 @@ def _write_results(totals: Ints, games: int, players: int, out: Results, begin: 
         goes = turns[game]
         rounds = np.int32((goes - 0.5) * (1 / players))  # A division that vectorises.
         turns[game], winner[game] = rounds + 1, (goes - rounds * players) * finished[game]
-
-
-@helper
-def _round(counter: Any, k0: Any, k1: Any) -> Any:
-    """Each 32-bit value rides in the low half of a 64-bit one, the form that vectorises."""
-    p0, p1 = (counter[0] & _LOW) * uint64(0xD2511F53), (counter[2] & _LOW) * uint64(0xCD9E8D57)
-    return (p1 >> _HALF) ^ counter[1] ^ k0, p1, (p0 >> _HALF) ^ counter[3] ^ k1, p0
-
-
-@helper
-def draw(key: Words, first: int, game: Ints, lanes: int, block: int, words: Words) -> None:
-    """Fill the two rows of `words` with this block of each lane's game.
-
-    This is Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011). Two lanes go through the
-    rounds together, each filling the other's waits, so an odd number of lanes needs one to spare.
-    """
-    key0, key1, spare, index, half = key[0], key[1], key[2], uint64(block), (lanes + 1) // 2
-    even, odd = words[0], words[1]
-    far_game, far_even, far_odd = game[half:], even[half:], odd[half:]
-    for lane in range(half):
-        near, far = uint64(first) + uint64(game[lane]), uint64(first) + uint64(far_game[lane])
-        a, b = (near, near >> _HALF, index, spare), (far, far >> _HALF, index, spare)
-        k0, k1 = key0, key1
-        for _ in range(10):
-            a, b = _round(a, k0, k1), _round(b, k0, k1)
-            k0, k1 = k0 + uint64(0x9E3779B9), k1 + uint64(0xBB67AE85)
-        even[lane], odd[lane] = a[0] << _HALF | a[1] & _LOW, a[2] << _HALF | a[3] & _LOW
-        far_even[lane], far_odd[lane] = b[0] << _HALF | b[1] & _LOW, b[2] << _HALF | b[3] & _LOW
-
-
-@helper
-def _weigh(alias: Words, word: Words, lanes: int) -> None:
-    """Turn each word into the fraction that spells a loaded die's rolls."""
-    shift = uint64(64)
-    while _ONE << (uint64(64) - shift) < uint64(len(alias)):
-        shift -= _ONE
-    for lane in range(lanes if len(alias) else 0):
-        column, height = word[lane] >> shift, word[lane] & (_ONE << shift) - _ONE
-        word[lane] = alias[column, _ONE + uint64(height >= alias[column, 0])]
-
-
-@compiled
-def count_lengths(turns: Ints, finished: Mask, games: Ints) -> Ints:
-    """Add each game to the count for its length, or at 0 if unfinished. Lengthen `games` to fit."""
-    longest = 0
-    for at in range(len(turns)):
-        longest = max(longest, turns[at] * finished[at])
-    games = _room_for(games, longest)
-    for at in range(len(turns)):
-        games[uint64(turns[at] * finished[at])] += 1
-    return games
-
-
-@helper
-def _room_for(games: Ints, length: int) -> Ints:
-    """The counts by length, padded with zeros if they do not reach this far."""
-    if length < len(games):
-        return games
-    longer = np.zeros(length + len(games), dtype=np.int64)
-    for at in range(len(games)):
-        longer[at] = games[at]
-    return longer
