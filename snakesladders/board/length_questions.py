@@ -12,7 +12,8 @@ from .._util.frames import frame
 from ..errors import MissingValueWarning, warn
 from ..markov import distributions, possible_lengths
 from ..markov.chain import COUNTS
-from ..markov.quantiles import quantile_turns
+from ..markov.long_run import LongRun
+from ..markov.quantiles import landmarks
 from ..markov.races import Race
 from ..markov.separate_race import SeparateRace
 from ..markov.summary import summary_row
@@ -165,6 +166,8 @@ def quantiles(
     DataFrame
         Indexed by ``q``, with ``turns`` as floats: ``inf`` if the cdf never gets there, and
         NaN, with a warning, if the turn is out of reach. ``q=0`` gives the shortest game.
+        ``attrs`` holds the relative ``error_bound``, which is 0 unless a quantile is past a million
+        turns, and never above 1e-6.
 
     Examples
     --------
@@ -179,14 +182,14 @@ def quantiles(
         if not is_number(level) or not 0 <= level <= 1:
             raise ValueError(f"q is {show(level)}; give a chance from 0 to 1, such as 0.9")
     levels, game = np.array(given, dtype=float), self._engines.race(players, starts, until=until)
-    turns = quantile_turns(game, levels, finish_probability(game))
+    turns, _, error = landmarks(game, levels, finish_probability(game), limits.LISTING_WORK)
     if np.isnan(turns).any():
         warn(
             f"the quantiles at q={show(levels[np.isnan(turns)].tolist())} are left missing, "
             "as games on this board are too long to list",
             MissingValueWarning,
         )
-    return frame({"turns": turns}, pd.Index(levels, name="q"))
+    return frame({"turns": turns}, pd.Index(levels, name="q"), error_bound=error)
 
 
 def impossible_turns(self: "Board", max_turns: int) -> pd.DataFrame:
@@ -206,6 +209,65 @@ def impossible_turns(self: "Board", max_turns: int) -> pd.DataFrame:
     limits.TURNS.check(max_turns, "this max_turns", "lower it")
     possible = possible_lengths.possible_turns(self._engines.chain, self.start, max_turns)
     return frame({"turn": np.flatnonzero(~possible).astype(np.int64) + 1}, ("row", 0))
+
+
+def tail_decay(self: "Board") -> pd.DataFrame:
+    """How fast long games end: in the long run, ``survival`` shrinks by one factor every turn.
+
+    Returns
+    -------
+    DataFrame
+        One row, indexed by the ``start``. ``rate`` is the limit of ``survival(t + 1) /
+        survival(t)``, or its geometric mean if that goes round a cycle. ``half_life`` is the
+        turns in which that halves ``survival``. They are 0 if no game lasts beyond some turn, and
+        1 and ``inf`` if a game may never end. ``attrs`` holds their relative ``error_bound``.
+
+    Examples
+    --------
+    >>> sl.Board.classic().tail_decay().round(4)
+             rate  half_life
+    start
+    0      0.9571    15.8215
+    """
+    odds, error, _ = LongRun(self._engines.chain, self.start).decay
+    with np.errstate(divide="ignore"):
+        against = 1 / np.array([odds])
+        columns = {"rate": 1 / (1 + against), "half_life": np.log(2) / np.log1p(against)}
+    return frame(columns, pd.Index([self.start], name="start"), error_bound=float(error))
+
+
+def quasi_stationary(self: "Board") -> pd.DataFrame:
+    """Where the piece is, in a game that has gone on very long and is not over.
+
+    If a game may never end, that is in the traps. If the piece goes round a cycle of squares,
+    this is the mean over the cycle.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``square``, with ``probability``. If no game lasts beyond some turn it has no
+        value, and is NaN, with a warning.
+
+    Examples
+    --------
+    >>> sl.Board.classic().quasi_stationary().nlargest(2, "probability").round(3)
+            probability
+    square
+    84            0.032
+    44            0.028
+    """
+    chain = self._engines.chain
+    game = LongRun(chain, self.start)
+    if game.decay.odds:
+        chances = np.bincount(chain.square, game.distribution(), self.size + 1)
+    else:
+        chances = np.full(self.size + 1, np.nan)
+        warn(
+            "probability: left missing, as no game on this board goes on very long; "
+            "quantiles(1) gives the longest",
+            MissingValueWarning,
+        )
+    return frame({"probability": chances}, ("square", 0))
 
 
 def _listing(game: Race, last: int | None, name: str, first: int, tol: float) -> dict[str, Any]:

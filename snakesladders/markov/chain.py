@@ -80,6 +80,12 @@ class Chain(Reachability):
         stays = np.where(states, np.arange(len(self), dtype=np.int32), EXIT)
         return looked_up(stays, self.targets)
 
+    def discounted(self, states: Mask, chance: float) -> Solver:
+        """Solves on these states, for a game that is given up with this chance after each turn."""
+        onward = np.where(states[:, None], self.within(states), EXIT)
+        targets = np.hstack([onward, np.where(self.counts["turns"], EXIT, onward)])
+        return Solver(targets, np.outer([1 - chance, chance], self.chances).ravel(), self.square)
+
     def stopped_on(self, states: Mask) -> Self:
         """The game in which a piece that reaches one of these states stays there."""
         own = np.arange(len(self), dtype=np.int32)[:, None]

@@ -47,6 +47,14 @@ class JointRace(Race):
         return Step(self.chain)
 
     @property
+    def parts(self) -> dict[Step, list[int]]:
+        return {self.step: [self.joint.start]}
+
+    @property
+    def steps_per_round(self) -> int:
+        return len(self.starts)
+
+    @property
     def cost(self) -> int:
         return cost_per_step(self.step, 1) * len(self.starts)
 

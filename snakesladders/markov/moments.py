@@ -72,6 +72,12 @@ class Moments:
         spread = np.sqrt(variance) if np.isfinite(variance) else mean
         return bool(mean + spread * (surprise - 1) <= count)
 
+    def most_within(self, count: int) -> Floats:
+        """From each state, Cantelli's upper bound on the chance of at most this count."""
+        with np.errstate(all="ignore"):
+            gap, variance = np.maximum(self.mean.values - count, 0), self.variance.values
+            return np.nan_to_num(variance / (variance + gap**2), nan=1)
+
     def _central(self, local: Callable[[slice], Numbers], raw: Callable[[], Numbers]) -> Solution:
         """A central moment: `raw` where that is needed, and elsewhere the total of `local`.
 
@@ -113,11 +119,11 @@ class Moments:
         return self.chain.counts[self.count][rows].astype(self.chain.chances.dtype)
 
     def _surprise(self, rows: slice) -> Numbers:
-        """How much each face changes the expected final count."""
+        """How much each outcome changes the expected final count."""
         return self._centred(self._earned(rows) + self.mean.values.take(self.chain.targets[rows]))
 
     def _centred(self, values: Numbers) -> Numbers:
-        """Each row less its mean. Measured from the likeliest face, a sure thing is exactly 0."""
+        """Each row less its mean. Taken from the likeliest outcome, a constant row gives 0."""
         chances = self.chain.chances
         offsets = values - values[:, [chances.argmax()]]
         return np.asarray(offsets - (offsets @ chances)[:, None])

@@ -19,6 +19,7 @@ from ..model.joint_table import JointTable
 from ..model.move_table import MoveTable
 from .chain import Chain
 from .moments import Moments
+from .step import Step
 
 Negligible = Callable[[float, float], bool]
 """Whether so much mass, left out for so many rounds on average and then played on, is no loss."""
@@ -62,6 +63,16 @@ class Race(ABC):
         `starts`, and adds a second axis to the rounds. With `negligible`, late rounds may be
         extrapolated, to an error that it accepts.
         """
+
+    @property
+    @abstractmethod
+    def parts(self) -> dict[Step, list[int]]:
+        """The independent games that make up the race: for each step, the start of each."""
+
+    @property
+    @abstractmethod
+    def steps_per_round(self) -> int:
+        """How many steps each of the `parts` takes in a round."""
 
     @property
     @abstractmethod
@@ -143,12 +154,29 @@ class Race(ABC):
         hopeful = [(chain, start) for chain, start in self.players if chain.live[start]]
         if self.rational or not hopeful:
             return True
-        moments = self._moments if counting else self.moments_while_live
+        moments = self._moments if counting else self._moments_while_live
         players = len(hopeful)
         surprise = -np.log(tail / players) if self.until_last else -np.log(tail) / players
         return (all if self.until_last else any)(
             moments[chain].settles_by(start, surprise, rounds) for chain, start in set(hopeful)
         )
+
+    def may_end_early(self, chance: float, rounds: int) -> bool:
+        """Whether so many games seem to end within `rounds`, however long the others last."""
+
+        def in_all(alone: Callable[[Chain], Floats]) -> float:
+            found = {chain: alone(chain) for chain in self._moments}
+            each = np.array([found[chain][start] for chain, start in self.players])
+            return float(each.prod() if self.until_last else chance_of_any(each, 1 - each))
+
+        def discounted(chain: Chain) -> Floats:
+            """The chance of finishing before a random time, whose mean is `rounds`."""
+            winning = chain.per_roll(lambda rows: chain.targets[rows] == chain.finish)
+            return chain.discounted(chain.transient, 1 / (rounds + 1)).solve(winning).values
+
+        if in_all(lambda chain: self._moments_while_live[chain].most_within(rounds)) < chance:
+            return False  # Which spares a new elimination.
+        return in_all(discounted) >= chance
 
     def too_long(self, what: str, cure: str) -> LimitError:
         """The refusal of something that is too long to follow."""
@@ -163,7 +191,7 @@ class Race(ABC):
         return list(zip(self.chains, self.starts, strict=True))
 
     @cached_property
-    def moments_while_live(self) -> dict[Chain, Moments]:
+    def _moments_while_live(self) -> dict[Chain, Moments]:
         """For each chain, the moments of the count until a piece finishes or no longer can."""
         found = dict(self._moments)
         for chain in found:
@@ -174,3 +202,19 @@ class Race(ABC):
     @cached_property
     def _moments(self) -> dict[Chain, Moments]:
         return {chain: Moments(chain, self.count) for chain in dict.fromkeys(self.chains)}
+
+
+def chance_of_any(happens: Numbers, fails: Numbers) -> Numbers:
+    """The chance that any of some independent events happens, which lie along the last axis."""
+    return np.asarray((happens * earlier(fails)).sum(axis=-1))
+
+
+def earlier(chances: Numbers) -> Numbers:
+    """For each player along the last axis, the product over the players before."""
+    first = np.ones_like(chances[..., :1])
+    return np.concatenate([first, chances[..., :-1].cumprod(axis=-1)], axis=-1)
+
+
+def later(chances: Numbers) -> Numbers:
+    """For each player along the last axis, the product over the players after."""
+    return earlier(chances[..., ::-1])[..., ::-1]

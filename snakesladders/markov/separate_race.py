@@ -17,7 +17,7 @@ from .._util import graph
 from .._util.array_types import Floats, Ints, Mask, Numbers
 from . import possible_lengths
 from .chain import Chain
-from .races import Negligible, Race, Rounds
+from .races import Negligible, Race, Rounds, chance_of_any, earlier, later
 from .step import Step
 from .walk import cost_per_step, walk
 
@@ -39,7 +39,7 @@ class SeparateRace(Race):
             distinct = np.unique(states[..., seats])
             place[..., seats] = taken + distinct.searchsorted(states[..., seats])
             taken += len(distinct)
-            step = self.steps[chain]
+            step = self._steps[chain]
             walks.append(walk(step, distinct, step.readings(counting)))
         finished = np.zeros((1, *states.shape), dtype=self.chains[0].chances.dtype)
         for block in _side_by_side(walks):
@@ -54,13 +54,24 @@ class SeparateRace(Race):
                     yield _until_first(own)
 
     @cached_property
-    def steps(self) -> dict[Chain, Step]:
+    def _steps(self) -> dict[Chain, Step]:
         """One turn on each chain."""
         return {chain: Step(chain, self.count) for chain in self._seats}
 
+    @property
+    def parts(self) -> dict[Step, list[int]]:
+        return {
+            self._steps[chain]: [self.starts[seat] for seat in seats]
+            for chain, seats in self._seats.items()
+        }
+
+    @property
+    def steps_per_round(self) -> int:
+        return 1
+
     @cached_property
     def cost(self) -> int:
-        walks = (cost_per_step(self.steps[chain], len(at)) for chain, at in self.origins.items())
+        walks = (cost_per_step(self._steps[chain], len(at)) for chain, at in self._origins.items())
         return sum(walks) + 50 * len(self.starts)
 
     @cached_property
@@ -69,15 +80,15 @@ class SeparateRace(Race):
 
     def endless(self, count: str) -> bool:
         return not self.sure and any(
-            chain.endless(count)[starts].any() for chain, starts in self.origins.items()
+            chain.endless(count)[starts].any() for chain, starts in self._origins.items()
         )
 
     def shortest(self) -> float:
         if self.until_last:
-            distances = map(possible_lengths.fewest_turns, self.origins)
-            starts = self.origins.values()
+            distances = map(possible_lengths.fewest_turns, self._origins)
+            starts = self._origins.values()
             return max(each[at].max() for each, at in zip(distances, starts, strict=True))
-        return min(possible_lengths.shortest_game(*each)[0] for each in self.origins.items())
+        return min(possible_lengths.shortest_game(*each)[0] for each in self._origins.items())
 
     def longest(self) -> float:
         # A player who must finish bounds the game. Without one, any player may be the last hope.
@@ -100,13 +111,13 @@ class SeparateRace(Race):
         # The game is settled once every piece is, which is within the sum of their waits.
         rounds, per_round = 0.0, np.zeros(3)
         for chain, seats in self._seats.items():
-            reached = graph.reachable(chain.targets, self.origins[chain])
+            reached = graph.reachable(chain.targets, self._origins[chain])
             rounds += len(seats) * chain.mean("turns").values[reached].max()
-            per_round += len(seats) * self.steps[chain].counts[reached].max(axis=0)
+            per_round += len(seats) * self._steps[chain].counts[reached].max(axis=0)
         return np.append(1, per_round) * rounds
 
     @cached_property
-    def origins(self) -> dict[Chain, list[int]]:
+    def _origins(self) -> dict[Chain, list[int]]:
         """The distinct starts on each chain."""
         return {
             chain: sorted({self.starts[seat] for seat in seats})
@@ -121,22 +132,17 @@ class SeparateRace(Race):
         return seats
 
 
-def chance_of_any(happens: Numbers, fails: Numbers) -> Numbers:
-    """The chance that any of some independent events happens, which lie along the last axis."""
-    return np.asarray((happens * _earlier(fails)).sum(axis=-1))
-
-
 def _until_first(own: Numbers) -> Rounds:
     """The rounds of a race, from each player's readings."""
     finish, pending, stuck, counts = own[..., 0], own[..., 1], own[..., 2], own[..., 3:]
     after = pending + stuck
     if finish.shape[-1] == 1:
         return Rounds(finish, after[..., 0], pending[..., 0], counts[..., 0, :])
-    gets_to_play = _earlier(after) * _later(after + finish)
+    gets_to_play = earlier(after) * later(after + finish)
     return Rounds(
         gets_to_play * finish,
         after.prod(axis=-1),
-        chance_of_any(pending * _later(after), stuck),
+        chance_of_any(pending * later(after), stuck),
         (gets_to_play[..., None] * counts).sum(axis=-2),
     )
 
@@ -146,21 +152,11 @@ def _until_last(own: Numbers, finished: Numbers) -> Rounds:
     finish, pending, stuck, counts = own[..., 0], own[..., 1], own[..., 2], own[..., 3:]
     before, after = finished[:-1], finished[1:]
     return Rounds(
-        finish * _earlier(after) * _later(before),
+        finish * earlier(after) * later(before),
         chance_of_any(pending + stuck, after),
         chance_of_any(pending, after + stuck),
         counts.sum(axis=-2),
     )
-
-
-def _earlier(chances: Numbers) -> Numbers:
-    """For each player, the product over the players before."""
-    first = np.ones_like(chances[..., :1])
-    return np.concatenate([first, chances[..., :-1].cumprod(axis=-1)], axis=-1)
-
-
-def _later(chances: Numbers) -> Numbers:
-    return _earlier(chances[..., ::-1])[..., ::-1]
 
 
 def _side_by_side(walks: list[Iterator[Numbers]]) -> Iterator[Numbers]:

@@ -41,7 +41,7 @@ class Step:
             counts = np.where(chain.live[:, None], counts.astype(np.int32), 1)
             targets, counts = _one_at_a_time(targets, counts + (targets == chain.finish))
         self._targets, self._counted = targets, counts.astype(bool)
-        self._free = None if self._counted.all() else _solver_of(targets, ~self._counted, chain)
+        self._free = None if self._counted.all() else _free_moves(targets, ~self._counted, chain)
         self._counted[chain.finish] = False
         # Mass at a stop on the way to a trap is taken as live for those few steps.
         self.live = np.append(chain.live, np.ones(len(targets) - len(chain), dtype=bool))
@@ -53,6 +53,11 @@ class Step:
     def cost(self) -> int:
         """About the multiplications in one sparse step."""
         return self._targets.size + (self._free.cost if self._free else 0)
+
+    @property
+    def rounding(self) -> float:
+        """A bound on the relative error that one step adds to non-negative numbers."""
+        return _rounding(self.chain) + (self._free.rounding if self._free else 0)
 
     def gathered(self, rewards: Numbers) -> Numbers:
         """The expected total of a reward per roll over one step, from each state."""
@@ -118,29 +123,35 @@ class Step:
 
 
 class _FreeMoves(NamedTuple):
-    """Products with ``(I - A)^-1`` and with its transpose, and about their multiplications."""
+    """Products with ``(I - A)^-1`` and with its transpose, and the work and the error of each."""
 
     solve: Callable[[Numbers], Numbers]
     solve_transposed: Callable[[Numbers], Numbers]
     cost: int
+    rounding: float
 
 
-def _solver_of(targets: Ints, free: Mask, chain: Chain) -> _FreeMoves:
+def _free_moves(targets: Ints, free: Mask, chain: Chain) -> _FreeMoves:
     """Where runs of free moves are short, ``I + A + A^2 + ...`` is quick, and needs no compile."""
     if len(targets) > _FEW_STATES and not chain.rational:
         moves = sparse_rows(targets, free * chain.chances).copy()
         moves.eliminate_zeros()
         runs_on = np.ones(len(targets), dtype=bool)
-        for longest_run in range(_SHORT_RUN):
+        for run in range(_SHORT_RUN):
             if not (runs_on := moves @ runs_on > 0).any():
-                series = (partial(_series, each, longest_run) for each in (moves, moves.T))
-                return _FreeMoves(next(series), next(series), longest_run * moves.nnz)
+                solve, transposed = (partial(_series, each, run) for each in (moves, moves.T))
+                return _FreeMoves(solve, transposed, run * moves.nnz, run * _rounding(chain))
     factors = eliminate(np.where(free, targets, EXIT), chain.chances)
     return _FreeMoves(
         lambda rewards: factors.solve(rewards).values,
         lambda mass: factors.solve_transposed(mass).values,
         3 * len(factors.columns),
+        2 * (factors.work + len(factors.columns)) * 2.0**-52,
     )
+
+
+def _rounding(chain: Chain) -> float:
+    return (len(chain.weights) + 2) * 2.0**-52
 
 
 def _series(moves: "csr_array", terms: int, vector: Floats) -> Floats:

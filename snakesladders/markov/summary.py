@@ -4,9 +4,12 @@ import math
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from .. import limits
 from .chain import COUNTS, mean_count, provenance  # noqa: F401
 from .moments import skewness, square_root
-from .quantiles import median_and_mode
+from .quantiles import landmarks
 from .races import Race
 from .totals import finish_probability, totals, win_chances  # noqa: F401
 from .totals import totals as outcome  # noqa: F401
@@ -44,9 +47,10 @@ def summary_row(
     if "min_turns" in names:
         row["min_turns"] = race.shortest()
     if "median_turns" in names or "mode_turns" in names:
-        row["median_turns"], row["mode_turns"] = median_and_mode(
-            race, float(found.finish_probability)
-        )
+        top, work = float(found.finish_probability), limits.SIDE_LISTING_WORK
+        marks = landmarks(race, np.array([0.5]), top, work, mode="mode_turns" in names)
+        row["median_turns"], row["mode_turns"] = marks.quantiles[0], marks.mode
+        method["error_bound"] = max(method["error_bound"], marks.error_bound)
     undefined = {"skew_turns": std in (0, math.inf), "mode_turns": not found.finish_probability}
     missing = [name for name in names if row[name] != row[name] and not undefined.get(name)]
     return SummaryRow({name: row[name] for name in names}, missing, method)
