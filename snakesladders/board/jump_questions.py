@@ -11,7 +11,7 @@ from .._util.array_types import Floats, Ints, Mask
 from .._util.frames import frame
 from ..errors import LimitError, MissingValueWarning, warn
 from ..markov import visits
-from ..markov.chain import chances_of, representable
+from ..markov.chain import chances_of, mean_count, representable
 from ..markov.die_gradient import die_gradient
 from ..markov.effects import ACCURACY, Effects
 from ..markov.what_if import WhatIf
@@ -93,6 +93,7 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     limits.WHAT_IF_SQUARES.check(
         self.size, "jump_effects on this board", "try the jumps that interest you with replace()"
     )
+    mean_count(self._engines.chain, "turns", self.start)  # Refuses one beyond a float's range.
     squares = np.arange(self.size + 1, dtype=np.int64)
     starts = np.setdiff1d(squares, [0, self._engines.rules.goal, *self.jumps, *self.squares])
     rests = rides(self.size, self.jumps, True).end if self.rules.chain_jumps else squares
@@ -101,8 +102,7 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     representable(found.means[~np.isinf(found.means)], "the mean with some jump added")
     effects, bound = _trusted(found)
     means = np.where(found.mean_bounds <= ACCURACY, found.means, np.nan)
-    row, end = np.nonzero(wanted)
-    index = pd.MultiIndex([starts, squares], [row, end], names=["start", "end"])
+    index = pd.MultiIndex.from_product([starts, squares], names=["start", "end"])[wanted.ravel()]
     bound = max(bound, found.mean_bounds.max(where=~np.isnan(means), initial=0))
     columns = {"mean_turns": means, "effect": effects}
     return frame(columns, index, method=method, error_bound=float(bound))
@@ -122,13 +122,13 @@ def die_effects(self: "Board") -> pd.DataFrame:
 
     Examples
     --------
-    Adding 0.01 to the weight of a five shortens the classic game by about 0.14 turns.
+    Adding 0.01 to the weight of a six shortens the classic game by about 0.3 turns.
 
-    >>> sl.Board.classic().die_effects().loc[[1, 5]].round(2)
+    >>> sl.Board.classic().die_effects().loc[[1, 6]].round(2)
           probability  gradient
     face
-    1            0.17      0.00
-    5            0.17      0.00
+    1            0.17     25.82
+    6            0.17    -30.19
     """
     rules, moves, chain = self._engines.rules, self._engines.table.moves, self._engines.chain
     dice = np.repeat(np.arange(len(rules.dice)), [len(die.faces) for die in rules.dice])

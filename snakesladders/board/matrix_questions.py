@@ -57,8 +57,8 @@ def roll_matrix(self: "Board") -> "csr_array":
     """The chance that one roll lands on each square, before the jump, chance or choice there.
 
     It follows ``move``, ``overshoot``, `Hold` squares and the strategy's die, and knows no house
-    rule. A roll that is spent, or must be made again, lands where the piece stands. If every roll
-    is a turn and there are no house rules or shields, ``roll_matrix() @ jump_matrix()`` is one.
+    rule. A roll that is spent, or must be made again, lands where the piece stands. With no house
+    rules and no special squares but chances, ``roll_matrix() @ jump_matrix()`` is one move.
 
     Examples
     --------

@@ -52,9 +52,11 @@ class LowRank:
             doubtful = wanted & ~found.settled
             rows = np.flatnonzero(doubtful.any(axis=1))
             moves = len(rows) * self.chain.targets.size
+            if moves > limits.SOLVED_MOVES.most and ends.shape[1] == 1 and found.settled.any():
+                return found  # A column of effects is of use even with gaps.
             limits.SOLVED_MOVES.check(moves, "stopping on each square", "try fewer")
             with progress_bar(len(rows), "squares", None) as advance:
-                for row in rows:
+                for row in rows.tolist():
                     found.put((row, doubtful[row]), self._censored(row, ends[row, doubtful[row]]))
                     advance(1)
         return found
@@ -109,7 +111,7 @@ class LowRank:
         )
         trusted &= _dot(abs(uses), abs(gain)) + old.values < _MOST_CANCELLATION * means
         return Effects.of(
-            np.where(trusted, means, np.nan), mean_errors, effects, errors, old.values
+            np.where(trusted, means, np.nan), mean_errors, effects, errors, self._old_mean
         )
 
     def _censored(self, row: int, ends: Ints) -> Effects:
@@ -131,7 +133,8 @@ class LowRank:
         )
         reached, sure = _outcomes(stopped, rewards[:, :-1] > 0, origins)
         if not sure.any():
-            return Effects.of(*np.full((4, len(ends)), np.inf), self._old_mean)
+            endless = np.full(len(ends), np.inf)
+            return Effects.of(endless, endless, endless, endless, self._old_mean)
         totals = _eliminating(stopped, rank + 2).solve(rewards)
         small = np.where(stopped.transient[:, None], totals.values, 0)[origins]
         small[:, :-1, rank] += after[0] == chain.finish
@@ -210,14 +213,14 @@ def _from_last_row(small: Floats, reached: Mask) -> Floats:
 def _inverses(matrices: Floats) -> Floats:
     """NaN for those that are singular."""
     if matrices.shape[-1] == 1:
-        return 1 / matrices
+        return np.reciprocal(matrices)
     matrices[~(abs(np.linalg.det(matrices)) > 0)] = np.nan
-    return np.linalg.inv(matrices)
+    return np.asarray(np.linalg.inv(matrices), dtype=float)
 
 
 def _times(vectors: Floats, matrices: Floats) -> Floats:
-    return np.einsum("...i,...ij->...j", vectors, matrices)
+    return np.asarray(np.einsum("...i,...ij->...j", vectors, matrices))
 
 
 def _dot(left: Floats, right: Floats) -> Floats:
-    return np.einsum("...i,...i->...", left, right)
+    return np.asarray(np.einsum("...i,...i->...", left, right))

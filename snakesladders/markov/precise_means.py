@@ -58,7 +58,7 @@ class PreciseMeans(NamedTuple):
     def minus(self, other: "PreciseMeans") -> tuple[Floats, Floats]:
         """The differences, and a bound on the absolute error of each."""
         parts = [own - theirs for own, theirs in zip_longest(self.terms, other.terms, fillvalue=0)]
-        rounding = len(parts) * EPSILON * sum(map(abs, parts))
+        rounding = len(parts) * EPSILON * sum(np.abs(part) for part in parts)
         return np.asarray(sum(parts)), self.error + other.error + rounding
 
 

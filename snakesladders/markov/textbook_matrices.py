@@ -14,7 +14,7 @@ from ..linalg.elimination import EXIT, Solution
 from ..linalg.solver import eliminate
 from .chain import Chain, representable
 
-_CELLS_AT_ONCE = {False: 4_000_000, True: 10_000}  # By whether they are fractions.
+_FLOATS_AT_ONCE, _FRACTIONS_AT_ONCE = 4_000_000, 10_000
 
 
 def turn_beginnings(chain: Chain, start: int) -> Ints:
@@ -37,9 +37,8 @@ def fundamental_matrix(chain: Chain, states: Ints) -> Solution:
     turns[classes > 0] = chain.number(0)
     turns[np.diag_indices_from(turns)] += 1
     for label in np.unique(classes[classes > 0]):
-        turns[np.ix_(chain.reaching(chain.closed_classes == label)[states], classes == label)] = (
-            np.inf
-        )
+        leading_there = chain.reaching(chain.closed_classes == label)[states]
+        turns[np.ix_(leading_there, classes == label)] = np.inf
     return found
 
 
@@ -50,7 +49,7 @@ def _turns_ended(chain: Chain, targets: Ints, states: Ints) -> Solution:
     column_of[states] = np.arange(len(states))
     columns = np.where(chain.counts["turns"], column_of[chain.targets], -1)
     totals = np.empty((len(states), len(states)), dtype=chain.chances.dtype)
-    width = 1 + _CELLS_AT_ONCE[chain.rational] // len(chain)
+    width = 1 + (_FRACTIONS_AT_ONCE if chain.rational else _FLOATS_AT_ONCE) // len(chain)
     with progress_bar(len(states), "columns", None) as advance:
         for first in range(0, len(states), width):
             block = totals[:, first : first + width]

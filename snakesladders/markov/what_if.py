@@ -47,7 +47,7 @@ class WhatIf:
         `ends` has a row for each of `starts`. An end equal to its start stands for no jump.
         """
         moves = int(wanted.sum()) * self.decisions.wide.moves.next_state.size
-        if self._suits_low_rank(moves):
+        if self._suits_low_rank(len(starts), moves):
             with suppress(LimitError):
                 found = self._low_rank(starts).effects(ends, wanted)
                 return Effects._make(each[wanted] for each in found), "low-rank updates"
@@ -61,13 +61,15 @@ class WhatIf:
     def _adapts(self) -> bool:
         return self.rules.has_choices and not callable(self.strategy)
 
-    def _suits_low_rank(self, moves_anew: int) -> bool:
+    def _suits_low_rank(self, starts: int, moves_anew: int) -> bool:
         """Whether no choice depends on the jumps, and a table with every streak is worth making."""
         table = self.decisions.wide
         moves = layers(self.rules) * table.turn_states * table.moves.next_state.shape[1]
         room = max(limits.SOLVED_MOVES.most // 10, 2 * table.moves.next_state.size)
         fixed = not (self._adapts or self.rules.house.optional_ladders)
-        return fixed and 0 < moves <= min(moves_anew, room)
+        return (
+            fixed and moves <= min(moves_anew, room) and starts * moves <= limits.UPDATE_WORK.most
+        )
 
     def _low_rank(self, starts: Ints) -> LowRank:
         rules = self.rules
@@ -87,7 +89,8 @@ class WhatIf:
     def _anew(self, changes: Ints) -> Effects:
         """Solve the games side by side; then one by one, exactly, any that are still in doubt."""
         found, size = Effects.unknown(len(changes)), self.decisions.wide.moves.next_state.size
-        self._solve_each(changes, np.arange(len(changes)), 1 + _MOVES_AT_ONCE // size, found)
+        if len(changes):
+            self._solve_each(changes, np.arange(len(changes)), 1 + _MOVES_AT_ONCE // size, found)
         doubtful = np.flatnonzero(~found.settled)
         small = len(self.decisions.square) <= limits.RATIONAL_STATES.most
         if small and 0 < len(doubtful) * size <= limits.EXACT_WHAT_IF_WORK:

@@ -89,7 +89,7 @@ class JumpSites:
         moves, wanted = self._table.moves, np.zeros(self._table.size + 1, dtype=bool)
         wanted[self.starts] = True
         landing = np.flatnonzero(moves.played & wanted[moves.landed])
-        found = [(landing, moves.landed.take(landing))]
+        found: list[tuple[Ints, Ints]] = [(landing, moves.landed.take(landing))]
         if self._rules.house.chain_jumps:
             for cells, square, _ in jump_ends(self._table, self._rules.jumps):
                 found.append((cells[wanted[square]], square[wanted[square]]))

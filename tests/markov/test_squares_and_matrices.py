@@ -13,11 +13,10 @@ from numpy.testing import assert_allclose
 from rulebook import Piece, Position
 
 import snakesladders as sl
-from snakesladders.board.matrix_questions import fundamental_matrix, states, transient_matrix
 
 
 def pieces_of(board):
-    return [Piece(*row) for row in states(board).itertuples(index=False)]
+    return [Piece(*row) for row in board.states().itertuples(index=False)]
 
 
 def one_turn(board):
@@ -57,7 +56,7 @@ def flows(board, stops=lambda move: False):
 
 @given(any_boards(10))
 def test_turns_take_a_piece_where_the_rule_book_does(board):
-    turn, squares = one_turn(board), states(board)["square"]
+    turn, squares = one_turn(board), board.states()["square"]
     assert_allclose(board.transition_matrix().toarray(), turn, atol=1e-14)
     three = np.linalg.matrix_power(turn, 3)
     assert_allclose(board.transition_matrix(3).toarray(), three, atol=1e-14)
@@ -149,17 +148,17 @@ def test_the_two_halves_of_a_turn_follow_best_play():
 
 @given(any_boards(8))
 def test_q_is_a_turn_and_n_is_the_sum_of_its_powers(board):
-    turn, labels = one_turn(board), states(board)
+    turn, labels = one_turn(board), board.states()
     begun = np.linalg.matrix_power((turn > 0) | np.eye(len(turn), dtype=bool), len(turn))
     kept = labels[begun[board.start] & (labels.index != rulebook.goal(board))]
     kept = kept.sort_values(list(labels))
-    transient, fundamental = transient_matrix(board), fundamental_matrix(board)
+    transient, fundamental = board.transient_matrix(), board.fundamental_matrix()
     assert transient.index.equals(kept.set_index(transient.index.names).index)
     assert transient.index.is_unique
     assert fundamental.columns.equals(transient.index)
     assert_allclose(transient, turn[np.ix_(kept.index, kept.index)], atol=1e-14)
 
-    exact, visits = transient_matrix(board, rational=True), fundamental_matrix(board, rational=True)
+    exact, visits = board.transient_matrix(rational=True), board.fundamental_matrix(rational=True)
     assert_allclose(fundamental, visits.astype(float), rtol=1e-12)
     finite = np.isfinite(fundamental).all().to_numpy()
     identity, visits = np.eye(len(kept), dtype=int)[:, finite], visits.to_numpy()[:, finite]
@@ -169,7 +168,7 @@ def test_q_is_a_turn_and_n_is_the_sum_of_its_powers(board):
 
 def test_n_is_infinite_only_where_a_trap_is_circled():
     inf = np.inf
-    assert fundamental_matrix(TRAPPING).to_dict("split") == {
+    assert TRAPPING.fundamental_matrix().to_dict("split") == {
         "index": [0, 2, 3, 6, 7],
         "columns": [0, 2, 3, 6, 7],
         "data": [
@@ -183,23 +182,23 @@ def test_n_is_infinite_only_where_a_trap_is_circled():
 
 
 def test_n_keeps_its_digits_where_inverting_would_lose_them_all():
-    assert fundamental_matrix(needs_sixes(25)).loc[0, 0] == pytest.approx(6.0**25, rel=1e-12)
+    assert needs_sixes(25).fundamental_matrix().loc[0, 0] == pytest.approx(6.0**25, rel=1e-12)
 
 
 def test_the_labels_gain_a_level_only_for_what_a_piece_remembers():
     plain = sl.Board(6, die=2, snakes={4: 1})
     waiting = plain.replace(squares={2: sl.MissTurn()})
     both = waiting.replace(rules=sl.HouseRules(shields=1))
-    assert [transient_matrix(board).index.names for board in (plain, waiting, both)] == [
+    assert [board.transient_matrix().index.names for board in (plain, waiting, both)] == [
         ["square"],
         ["square", "turns_owed"],
         ["square", "shields", "turns_owed"],
     ]
-    assert transient_matrix(waiting).loc[(2, 1), (2, 0)] == 1
+    assert waiting.transient_matrix().loc[(2, 1), (2, 0)] == 1
 
 
 def test_too_large_a_dense_matrix_is_refused():
     with pytest.raises(sl.LimitError, match=r"transition_matrix\(\)"):
-        fundamental_matrix(sl.Board(10_000))
+        sl.Board(10_000).fundamental_matrix()
     with pytest.raises(sl.LimitError, match="rational=False"):
-        fundamental_matrix(sl.Board(1_000), rational=True)
+        sl.Board(1_000).fundamental_matrix(rational=True)

@@ -9,7 +9,6 @@ from hypothesis import assume, given, settings
 
 import snakesladders as sl
 from snakesladders import limits
-from snakesladders.board.jump_questions import die_effects
 from snakesladders.errors import EndlessError
 from snakesladders.markov.low_rank import LowRank
 from snakesladders.markov.what_if import WhatIf
@@ -255,7 +254,7 @@ def slope(board, face, name=None):
 @given(any_boards(largest=6))
 def test_a_gradient_is_the_slope_of_the_exact_mean(board):
     assume(board.rules.roll_again_on != "doubles" and mean_turns(board) < np.inf)
-    found = die_effects(board)
+    found = board.die_effects()
     labels = [label[::-1] if isinstance(label, tuple) else [label] for label in found.index]
     slopes = [float(slope(board, *label)) for label in labels]
     np.testing.assert_allclose(found["gradient"], slopes, rtol=1e-9, atol=1e-9)
@@ -263,14 +262,14 @@ def test_a_gradient_is_the_slope_of_the_exact_mean(board):
 
 def test_a_gradient_keeps_its_digits_on_a_very_long_game():
     board = needs_sixes(25)
-    found = die_effects(board)
+    found = board.die_effects()
     for face in 1, 6:
         assert_within_bound(found["gradient"][face], slope(board, face), found.attrs["error_bound"])
 
 
 def test_loading_a_total_that_is_a_spent_double_costs_no_turn():
     rules = sl.HouseRules(roll_again_on="doubles", enter_on=4)
-    found = die_effects(sl.Board(4, die=sl.Die.fair(3, count=2), rules=rules))
+    found = sl.Board(4, die=sl.Die.fair(3, count=2), rules=rules).die_effects()
     # The mean is 1 + (p3 + p5) / p4, since a 2 or a 6 is a double and costs nothing.
     assert found["gradient"].tolist() == pytest.approx([0, 3, -4, 3, 0])
     assert found["probability"].tolist() == pytest.approx([1 / 9, 2 / 9, 3 / 9, 2 / 9, 1 / 9])
@@ -278,4 +277,4 @@ def test_loading_a_total_that_is_a_spent_double_costs_no_turn():
 
 def test_an_infinite_mean_has_no_gradient():
     with pytest.warns(sl.MissingValueWarning, match="the mean is infinite"):
-        assert die_effects(TRAPPING)["gradient"].isna().all()
+        assert TRAPPING.die_effects()["gradient"].isna().all()
