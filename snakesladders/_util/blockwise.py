@@ -25,6 +25,20 @@ def looked_up(values: Numbers, table: Ints) -> Numbers:
     return over_rows(table, lambda rows: values.take(table[rows]))
 
 
+def each_looked_up(
+    values: dict[str, Numbers], shape: tuple[int, ...], indices: Callable[[slice], Ints]
+) -> dict[str, Numbers]:
+    """`looked_up` for several arrays, in a table of `indices` made a slice of rows at a time."""
+    found = {name: np.empty(shape, dtype=each.dtype) for name, each in values.items()}
+    step = max(1, _CELLS // shape[1])
+    for first in range(0, shape[0], step):
+        rows = slice(first, first + step)
+        block = indices(rows).astype(np.intp, copy=False)
+        for name, each in values.items():
+            each.take(block, out=found[name][rows], mode="clip")  # Which needs no buffer.
+    return found
+
+
 def sample_of(rows: int) -> slice:
     """About ten thousand of so many rows, evenly spaced, with odd and even ones alike."""
     return slice(None, None, rows // 10_000 | 1)

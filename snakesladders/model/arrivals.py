@@ -6,6 +6,7 @@ out of each fork is a *branch*. An *arrival* is a square or a branch, and decide
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -75,11 +76,12 @@ class Arrivals:
         squares, sides = self._rules.size + 1, len(self.coin)
         first = np.arange(squares, dtype=np.int32)
         first[self._forks] = squares + self.options * sides * np.arange(len(self._forks))
-        branch = columns.option * sides + columns.chance_side
+        branch = (columns.option * sides + columns.chance_side).astype(np.int32)
 
         def arrivals(rows: slice) -> Ints:
             arrival = first.take(landed[rows])
-            return np.asarray(arrival + (arrival >= squares) * branch)
+            arrival += (arrival >= squares) * branch
+            return arrival
 
         return over_rows(landed, arrivals)
 
@@ -91,7 +93,8 @@ class Arrivals:
         for fork, chance in enumerate(self._chances):
             alike[chance.weights].append(fork)
         for weights, forks in alike.items():
-            listed = np.array([self._chances[fork].ends for fork in forks])
+            each = chain.from_iterable([self._chances[fork].ends for fork in forks])
+            listed = np.fromiter(each, np.int32).reshape(len(forks), -1)
             ends[forks] = listed[:, None, self.coin.picks(weights)]
         for fork, choice in enumerate(self._choices, len(self._chances)):
             ends[fork] = np.take(choice.options, range(self.options), mode="clip")[:, None]

@@ -112,7 +112,7 @@ class DecisionTable:
         """Refuse a game in which some way of playing keeps one turn going for ever."""
         if self.wide.moves.ends_turn.all():
             return
-        goes_on = np.asarray(~self.ends_turn.any(axis=2))
+        goes_on = ~np.einsum("...i->...", self.ends_turn)  # Far quicker than any(axis=2).
         endless = np.asarray(goes_on.any(axis=1))
         suspects = np.flatnonzero(endless)[::-1].copy()
         _drop_those_that_end.sized_for(10 * len(suspects) * self.targets[0].size)(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._util.array_types import Ints, Mask
-from .._util.blockwise import looked_up
+from .._util.blockwise import each_looked_up, looked_up
 from ..rules.game_rules import GameRules
 from ..rules.overshoot import reroll
 from ..rules.special_squares import Hold, RollAgain
@@ -62,28 +62,39 @@ def _played(
         layers.append((rest, ride.ladders, ride.snakes, event))
     rest, ladders, snakes, event = map(np.concatenate, zip(*layers, strict=True))
 
+    arrival = arrivals.by_column(landed, columns)
+    forked = arrival is not landed
     if turn_states.count > len(landed):
         landed = landed.take(states.square, axis=0)
-    arrival = arrivals.by_column(landed, columns)
-    sent_to = landed if arrival is landed else looked_up(arrivals.sent_to, arrival)
-    if len(layers) > 1:
-        arrival = arrival + states.shields.astype(np.int32)[:, None] * (len(rest) // len(layers))
+
+    def arrival_in(rows: slice) -> Ints:
+        if len(layers) == 1 and len(landed) == len(arrival):
+            return arrival[rows]
+        layer = states.shields[rows, None].astype(np.intp) * (len(rest) // len(layers))
+        return np.asarray(arrival.take(states.square[rows], axis=0) + layer)
+
+    wanted = {"next_state": rest, "ladders": ladders, "snakes": snakes}
+    if forked:
+        wanted["sent_to"] = np.tile(arrivals.sent_to, len(layers))
+    if event.any():
+        wanted["event"] = event
+    found = each_looked_up(wanted, landed.shape, arrival_in)
 
     def everywhere(row: Any) -> Any:
         return np.broadcast_to(row, landed.shape)
 
-    next_state = looked_up(rest, arrival)
+    next_state = found["next_state"]
     return Moves(
         everywhere(columns.die.astype(np.int16)),
         everywhere(columns.roll),
         everywhere(columns.double),
         landed,
-        sent_to,
+        found.get("sent_to", landed),
         next_state,
         turn_ends(rules, columns.rolls_again, states, next_state),
-        looked_up(ladders, arrival),
-        looked_up(snakes, arrival),
-        looked_up(event, arrival) if event.any() else everywhere(np.uint8(0)),
+        found["ladders"],
+        found["snakes"],
+        found.get("event", everywhere(np.uint8(0))),
     )
 
 
@@ -116,7 +127,7 @@ def _with_unplayed(
     if not unplayed:
         return moves
 
-    moves = moves._replace(event=moves.event.copy())
+    moves = moves._replace(event=np.require(moves.event, requirements="W"))
     for event, rows, which, ends_turn in unplayed:
         cells = rows, np.arange(len(columns.roll))[which]
         moves.landed[cells] = moves.sent_to[cells] = states.square[rows]
@@ -138,7 +149,8 @@ def _void(rules: GameRules, columns: Columns, states: States) -> tuple[Any, Any]
 def _held_squares(rules: GameRules) -> dict[tuple[int, ...], list[int]]:
     """The squares that a piece leaves only on some faces, by those faces."""
     squares = defaultdict(list)
-    for square, hold in zip(*rules.squares.of_kind(Hold), strict=True):
+    held, holds = rules.squares.of_kind(Hold)
+    for square, hold in zip(held.tolist(), holds, strict=True):
         squares[hold.until].append(square)
     if rules.house.enter_on:
         squares[rules.house.enter_on].append(rules.start)

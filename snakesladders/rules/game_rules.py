@@ -80,7 +80,8 @@ class GameRules:
         squares = self.squares
         if not squares:
             return
-        for square in min(squares), max(squares):
+        ordered = list(squares)
+        for square in ordered[0], ordered[-1]:
             if not 0 <= square <= self.size:
                 raise BoardError(
                     f"{squares[square]} is on square {show(square)}, off the board; "
@@ -91,7 +92,7 @@ class GameRules:
                 f"{squares[self.goal]} is on square {self.goal}, the goal, which holds nothing; "
                 "move it, or set another goal"
             )
-        shared = np.intersect1d(list(squares), self.jumps.starts, assume_unique=True)
+        shared = self.jumps.starts[np.isin(self.jumps.starts, ordered)]
         if len(shared):
             square = int(shared[0])
             raise BoardError(
@@ -100,9 +101,10 @@ class GameRules:
             )
 
     def _check_ends(self) -> None:
-        for square, chance in zip(*self.squares.of_kind(Chance), strict=True):
-            if chance.ends[-1] > self.size:
-                raise self._off_the_board(square)
+        squares, chances = self.squares.of_kind(Chance)
+        furthest = [chance.ends[-1] for chance in chances]
+        if max(furthest, default=0) > self.size:
+            raise self._off_the_board(squares[furthest.index(max(furthest))])
         for square, choice in zip(*self.squares.of_kind(Choice), strict=True):
             if choice.dice:
                 raise BoardError(
@@ -122,8 +124,9 @@ class GameRules:
         again = self.house.roll_again_on
         self._check_shown(self.house.enter_on, "enter_on")
         squares, holds = self.squares.of_kind(Hold)
-        for hold, square in dict(zip(holds, squares, strict=True)).items():
-            self._check_shown(hold.until, f"the Hold on square {square}")
+        freeing = [hold.until for hold in holds]
+        for faces, square in dict(zip(freeing, squares.tolist(), strict=True)).items():
+            self._check_shown(faces, f"the Hold on square {square}")
         if isinstance(again, str):
             if not any(map(is_pair, self.dice)):
                 raise BoardError(

@@ -1,6 +1,5 @@
 """Squares that do something other than a plain jump."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -129,20 +128,26 @@ class Specials(Mapping[int, Special]):
     """A read-only mapping from square to special, in order of square."""
 
     def __init__(self, by_square: Mapping[int, Special]) -> None:
-        self._by_square = {square: by_square[square] for square in sorted(by_square)}
+        squares = sorted(by_square)
+        if squares == list(by_square):
+            self._by_square = dict(by_square)
+        else:
+            self._by_square = dict(zip(squares, map(by_square.__getitem__, squares), strict=True))
 
     def of_kind(self, kind: type[Kind]) -> tuple[Ints, list[Kind]]:
-        """The squares that hold this kind of special, and what each holds."""
-        squares = self._by_kind.get(kind, [])
-        held: Any = map(self._by_square.__getitem__, squares)
-        return np.array(squares, dtype=np.int64), list(held)
+        """The squares that hold this kind of special, and what each holds. Do not change them."""
+        return self._by_kind[kind]
 
     @cached_property
-    def _by_kind(self) -> dict[type, list[int]]:
-        squares = defaultdict(list)
-        for square, special in self._by_square.items():
-            squares[type(special)].append(square)
-        return squares
+    def _by_kind(self) -> dict[type, tuple[Ints, list[Any]]]:
+        codes = {kind: code for code, kind in enumerate(get_args(Special))}
+        squares = np.fromiter(self._by_square, np.int64, len(self))
+        held = np.fromiter(self._by_square.values(), object, len(self))
+        kinds = np.fromiter(map(codes.get, map(type, held)), np.int8, len(self))
+        return {
+            kind: (squares[kinds == code], held[kinds == code].tolist())
+            for kind, code in codes.items()
+        }
 
     def __getitem__(self, square: int) -> Special:
         return self._by_square[square]
