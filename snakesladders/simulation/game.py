@@ -43,7 +43,7 @@ class Game:
     """For each state: 0 if a piece there can finish, `HOPELESS`, or a label above 0 for a closed
     class from which only another piece in the same class can free it, by capture."""
 
-    @property
+    @cached_property
     def players(self) -> int:
         """How many play."""
         return len(self.starts)

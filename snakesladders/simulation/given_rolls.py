@@ -1,7 +1,7 @@
 """Playing the rolls that a user gives: finding the outcome that each one stands for."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +9,14 @@ import pandas as pd
 
 from .. import limits
 from .._util.arguments import is_whole, listed, show
-from .._util.array_types import Ints
 from ..errors import BoardError
 from ..rules.choice import Choice
 from ..rules.die import is_pair
 from ..rules.game_rules import GameRules
 from .game import Game
 from .history import History, Recorder
+
+_OTHER_GAME = "give the board, players and starts with which the game was played"
 
 
 class Seen(NamedTuple):
@@ -45,7 +46,7 @@ def read_rolls(rolls: Any, rules: GameRules) -> Iterable[Seen]:
 def _read_roll(rules: GameRules, faces: frozenset[int], roll: Any) -> Seen:
     if is_whole(roll) and roll in faces:
         return Seen(int(roll))
-    if pd.isna(roll) is True and not rules.is_basic:
+    if pd.api.types.is_scalar(roll) and pd.isna(roll) and not rules.is_basic:
         return Seen()
     pair = listed(roll, 3)
     sides = [die.faces[-1] // 2 for die in rules.dice if is_pair(die)]
@@ -61,88 +62,104 @@ def follow(
     game: Game, rules: GameRules, rolls: Iterable[Seen], chances: Iterator[Any], goes: int = 0
 ) -> History:
     """Play until the game is over or the rolls run out. Missed turns need not be among them."""
-    recorder = Recorder(game, goes)
-    fitting = cache(partial(_fitting, game, rules))
+    recorder, finder = Recorder(game, goes), _OutcomeFinder(game, rules, chances)
     for seen in rolls:
         limits.REPLAYED_MOVES.check(recorder.moves_made + 1, "this game", "give fewer rolls")
-        if _pass_to_a_roll(recorder, seen.roll is None):
-            continue
-        if recorder.over:
-            break
-        try:
-            if seen.player not in (None, recorder.seat + 1):
-                raise BoardError(f"it is player {recorder.seat + 1}'s turn, not {seen.player}'s")
-            options = recorder.options
-            recorder.move(_settled(game, options, fitting(options, seen), chances))
-        except BoardError as error:
-            raise BoardError(f"on move {recorder.moves_made + 1}, {error}") from None
+        _pass_unrolled_goes(recorder, to_a_missed_turn=seen.roll is None)
+        if seen.roll is not None and not recorder.over:
+            try:
+                recorder.move(finder.outcome(recorder, seen))
+            except BoardError as error:
+                raise BoardError(f"on move {recorder.moves_made + 1}, {error}") from None
         if recorder.over:
             break
     return recorder.history()
 
 
-def _pass_to_a_roll(recorder: Recorder, only_one_turn: bool) -> bool:
-    """Make the moves that need no roll, or stop after a missed turn. Return `only_one_turn`."""
-    game = recorder.game
+def _pass_unrolled_goes(recorder: Recorder, to_a_missed_turn: bool) -> None:
+    """Make the moves that need no roll: all of them, or only up to the first missed turn."""
     while not recorder.over:
         options = recorder.options
-        missed = not game.rolled[(*options, 0)]
-        if not missed and options[-1] != game.table.goal:
-            break
+        missed = not recorder.game.rolled.item(*options, 0)
+        if not missed and options[-1] != recorder.game.table.goal:
+            return
         recorder.move(0)
-        if missed and only_one_turn:
-            break
-    return only_one_turn
+        if missed and to_a_missed_turn:
+            return
 
 
-def _fitting(game: Game, rules: GameRules, options: tuple[int, ...], seen: Seen) -> Ints:
-    """The outcomes that agree with what was seen."""
-    moves, square = game.moves, game.table.square
-    here = int(square[options[-1]])
-    cure = "give the board, players and starts with which the game was played"
-    if seen.from_square not in (None, here):
-        raise BoardError(f"the piece is on square {here}, not {show(seen.from_square)}; {cure}")
-    die = moves.die[(*options, 0)]
-    name = rules.die.options[die] if isinstance(rules.die, Choice) else None
-    if name is not None and seen.die not in (None, name):
-        raise BoardError(f"the strategy rolls {name!r} on {here}, not {show(seen.die)}; {cure}")
+class _OutcomeFinder:
+    """Finds the outcome that a roll stands for, taking from `chances` what the roll leaves open."""
 
-    fits = moves.roll[options] == seen.roll
-    if not fits.any():
-        raise BoardError(
-            f"the die rolled on square {here} is {rules.dice[die]}, which cannot roll "
-            f"{show(seen.roll)}; give faces among {show(rules.dice[die].faces)}"
-        )
-    if seen.double is not None and moves.double[options].any():
-        fits &= moves.double[options] == seen.double
-    columns = moves.landed[options], moves.sent_to[options], square[moves.next_state[options]]
-    for column, value in zip(columns, (seen.landed, seen.sent_to, seen.to_square), strict=True):
-        if value is not None:
-            fits &= column == value
-    if not fits.any():
-        told = {name: value for name, value in seen._asdict().items() if value is not None}
-        raise BoardError(f"no move on this board has {told}; {cure}")
-    if len(set(moves.double[options][fits].tolist())) > 1:
-        half = int(seen.roll or 0) // 2
-        raise BoardError(
-            f"a roll of {seen.roll} may or may not be a double; give both dice, "
-            f"as in ({half}, {half}) or ({half - 1}, {half + 1})"
-        )
-    return np.flatnonzero(fits)
+    def __init__(self, game: Game, rules: GameRules, chances: Iterator[Any]) -> None:
+        self._moves, self._square = game.moves, game.table.square
+        self._rules, self._chances = rules, chances
+        self._showing: dict[tuple[Any, ...], list[int]] = {}
 
+    def outcome(self, recorder: Recorder, seen: Seen) -> int:
+        """An outcome that agrees with all that was seen of the next move."""
+        moves, options = self._moves, recorder.options
+        die = moves.die.item(*options, 0)
+        self._check_mover(recorder.seat + 1, self._square.item(options[-1]), die, seen)
+        throw = die, seen.roll, seen.double
+        if throw not in self._showing:
+            self._showing[throw] = self._outcomes_showing(options, die, seen)
+        outcomes = self._showing[throw]
+        if seen.to_square is not None:
+            rests = {each: moves.next_state.item(*options, each) for each in outcomes}
+            outcomes = [each for each in rests if self._square.item(rests[each]) == seen.to_square]
+        for column, square in (moves.landed, seen.landed), (moves.sent_to, seen.sent_to):
+            if square is not None or len(outcomes) > 1:
+                ends = {each: column.item(*options, each) for each in outcomes}
+                square = self._settled(set(ends.values())) if square is None else square
+                outcomes = [each for each in ends if ends[each] == square]
+        if not outcomes:
+            told = {name: value for name, value in seen._asdict().items() if value is not None}
+            raise BoardError(f"no move on this board has {told}; {_OTHER_GAME}")
+        return outcomes[0]
 
-def _settled(game: Game, options: tuple[int, ...], outcomes: Ints, chances: Iterator[Any]) -> int:
-    """One of the outcomes. Where they differ, the next of `chances` says where the piece goes."""
-    for column in (game.moves.landed, game.moves.sent_to) if len(outcomes) > 1 else ():
-        ends = column[options][outcomes]
-        possible = sorted(set(ends.tolist()))
-        if len(possible) > 1:
-            end = next(chances, None)
-            if not is_whole(end) or end not in possible:
-                fault = "there is none left" if end is None else f"the next is {show(end)}"
-                raise BoardError(
-                    f"a chance sends the piece to one of {show(possible)}, and in chances= "
-                    f"{fault}; list there the square to which each chance led, in order"
-                )
-            outcomes = outcomes[ends == end]
-    return int(outcomes[0])
+    def _check_mover(self, player: int, square: int, die: int, seen: Seen) -> None:
+        if seen.player not in (None, player):
+            raise BoardError(f"it is player {player}'s turn, not {seen.player}'s; {_OTHER_GAME}")
+        if seen.from_square not in (None, square):
+            raise BoardError(
+                f"the piece is on square {square}, not {show(seen.from_square)}; {_OTHER_GAME}"
+            )
+        dice = self._rules.die
+        if isinstance(dice, Choice) and seen.die not in (None, dice.options[die]):
+            raise BoardError(
+                f"the strategy rolls {show(dice.options[die])} on square {square}, not "
+                f"{show(seen.die)}; {_OTHER_GAME}"
+            )
+
+    def _outcomes_showing(self, options: tuple[int, ...], die: int, seen: Seen) -> list[int]:
+        """The outcomes in which this die shows the roll. They are the same from every state."""
+        fits, double = self._moves.roll[options] == seen.roll, self._moves.double[options]
+        if seen.double is not None and double.any():
+            fits &= double == seen.double
+        if not fits.any():
+            rolled = self._rules.dice[die]
+            raise BoardError(
+                f"the die rolled on square {self._square[options[-1]]} is {rolled}, which cannot "
+                f"roll {show(seen.roll)}; give faces among {show(rolled.faces)}"
+            )
+        if double[fits].any() and not double[fits].all():
+            half = int(seen.roll or 0) // 2
+            raise BoardError(
+                f"a roll of {seen.roll} may or may not be a double; give both dice, "
+                f"as in ({half}, {half}) or ({half - 1}, {half + 1})"
+            )
+        return list(map(int, np.flatnonzero(fits)))
+
+    def _settled(self, ends: set[int]) -> int:
+        """Which of these squares the piece goes to. Only a real chance uses up one of `chances`."""
+        if len(ends) == 1:
+            return min(ends)
+        end = next(self._chances, None)
+        if end is None or not is_whole(end) or end not in ends:
+            fault = "there is none left" if end is None else f"the next is {show(end)}"
+            raise BoardError(
+                f"a chance sends the piece to one of {show(sorted(ends))}, and in chances= "
+                f"{fault}; list there the square to which each chance led, in order"
+            )
+        return int(end)

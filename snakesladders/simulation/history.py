@@ -96,16 +96,16 @@ class Recorder:
 
     def move(self, outcome: int) -> None:
         """Make the next move."""
-        game, seat, pieces = self.game, self.seat, self._pieces
-        cell = *options(game, pieces, 0, seat), outcome
-        before = pieces[0].tolist() if game.captures else []
+        game, pieces, seat = self.game, self._pieces, self.goes % self.game.players
+        cell = (*options(game, pieces, 0, seat), outcome)
+        before = pieces[0].tolist() if game.captures else None
         after = make_move(game, pieces, 0, seat, cell)
-        if game.captures:
+        if before:
             for other, state in enumerate(pieces[0].tolist()):
                 if other != seat and state != before[other]:
                     self._captures.extend((self.moves_made, other, state))
         if cell[-2] != game.table.goal:
-            self._record.extend((self.goes, *cell))
+            self._record.fromlist([self.goes, *cell])
             self.moves_made += 1
         if game.moves.ends_turn[cell]:
             self.goes += 1

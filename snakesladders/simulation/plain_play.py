@@ -64,11 +64,11 @@ def play_side_by_side(game: Game, dice: Dice, first: int, out: Results) -> Itera
         for outcome in drawn:
             seat = goes[row] % game.players
             cell = *options(game, pieces, row, seat), outcome[lane]
-            rolls[row] += game.rolled[cell] & (pieces[row, seat] != goal)
             after, ends_turn = make_move(game, pieces, row, seat, cell), moves.ends_turn[cell]
+            goes[row] += ends_turn
+            rolls[row] += game.rolled[cell] & (cell[-2] != goal)
             ladders[row] += moves.ladders[cell]
             snakes[row] += moves.snakes[cell]
-            goes[row] += ends_turn
             first_home = (after == goal) & (winner[row] == 0)
             winner[row[first_home]] = seat[first_home] + 1
 

@@ -24,7 +24,8 @@ from .workers import open_workers
 COLUMNS = ("turn", "player", "roll", "from_square", "landed", "to_square")
 """The columns of every replay. Boards with more than the basic rules have others after these."""
 
-_BLOCKS_AT_ONCE = 32
+_BLOCKS_AT_ONCE = 128
+_MOVES_TO_REPORT = 10_000
 _MOVES_UNCHECKED = 200_000  # About as long as it takes to load the kernel.
 
 
@@ -35,8 +36,9 @@ def replayed(game: Game, dice: Dice, number: int) -> Recorder:
         for moves, outcome in enumerate(seeded_outcomes(dice, number)):
             if moves == _MOVES_UNCHECKED:
                 _check_length(game, dice, number)
+            if moves % _MOVES_TO_REPORT == 0:
+                advance(min(moves, _MOVES_TO_REPORT))
             recorder.move(outcome)
-            advance(1)
             if recorder.over:
                 break
     return recorder

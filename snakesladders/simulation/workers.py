@@ -1,4 +1,4 @@
-"""Sharing a range of games among threads, processes or a cluster."""
+"""Sharing a run of games, or of boards, among threads, processes or a cluster."""
 
 import os
 import time
@@ -19,7 +19,7 @@ _LARGEST_CHUNK = 1 << 22
 
 
 class Workers(NamedTuple):
-    """Who plays the games."""
+    """Where the tasks run."""
 
     executor: Executor
     width: int
@@ -76,27 +76,27 @@ def run_in_chunks(
     at the end so that the workers finish together. At most two tasks per worker are in flight.
     """
     pace, smallest = (0.02 if workers.shares_memory else 0.25), chunk
-    flying: dict[Future[tuple[Result, float]], tuple[int, int]] = {}
+    in_flight: dict[Future[tuple[Result, float]], tuple[int, int]] = {}
     first, total = 0, len(items)
     try:
-        while flying or first < total:
-            while first < total and len(flying) < 2 * workers.width:
+        while in_flight or first < total:
+            while first < total and len(in_flight) < 2 * workers.width:
                 left = total - first
                 count = min(chunk, left, max(smallest, left // (2 * workers.width)))
                 part = items[first : first + count]
-                flying[workers.executor.submit(_timed, task, part)] = first, count
+                in_flight[workers.executor.submit(_timed, task, part)] = first, count
                 first += count
-            done, _ = wait(flying, timeout=0.1, return_when=FIRST_COMPLETED)
-            played = 0
-            for future in done:
-                (begin, count), (result, seconds) = flying.pop(future), future.result()
+            ready, _ = wait(in_flight, timeout=0.1, return_when=FIRST_COMPLETED)
+            done = 0
+            for future in ready:
+                (begin, count), (result, seconds) = in_flight.pop(future), future.result()
                 keep(begin, result)
-                played += count
+                done += count
                 if seconds < pace / 2:
                     chunk = min(max(chunk, 4 * count), _LARGEST_CHUNK)
-            advance(played)
+            advance(done)
     finally:
-        for future in flying:
+        for future in in_flight:
             future.cancel()
 
 
