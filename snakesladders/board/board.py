@@ -141,6 +141,8 @@ class Board:
     summary = length_questions.summary
     quantiles = length_questions.quantiles
     impossible_turns = length_questions.impossible_turns
+    tail_decay = length_questions.tail_decay
+    quasi_stationary = length_questions.quasi_stationary
 
     # Who wins
     win_probabilities = race_questions.win_probabilities
