@@ -19,7 +19,7 @@ from ..rules.players import ONE, until_last
 from ..simulation.dice import plain_seed, seeded
 from ..simulation.game import Game, stuck_labels, usual_max_turns
 from ..simulation.given_rolls import follow, read_rolls
-from ..simulation.history import History, Recorder
+from ..simulation.history import History
 from ..simulation.replay import COLUMNS, replay_columns, replayed
 from ..simulation.running import every_game, every_length
 from ..simulation.workers import open_workers
@@ -238,10 +238,7 @@ def shortest_game(self: "Board") -> pd.DataFrame:
     7
     """
     _, outcomes = possible_lengths.shortest_game(self._engines.chain, [self.start])
-    recorder = Recorder(_given_game(self, ONE, None, "first"))
-    for outcome in outcomes:
-        recorder.move(outcome)
-    return _moves_frame(self, recorder.history())
+    return _moves_frame(self, History.alone(_given_game(self, ONE, None, "first"), outcomes))
 
 
 def history_of(
@@ -255,29 +252,19 @@ def history_of(
 
     Unless they are stated, the players and their starts are read from the frame.
     """
-    cure = "give a frame from replay, play or shortest_game"
-    if not isinstance(game, pd.DataFrame):
-        raise BoardError(f"the game is {show(game)}; {cure}")
-    if lacking := [name for name in COLUMNS if name not in game]:
-        raise BoardError(f"the game has no column {lacking[0]!r}; {cure}")
-    firsts = game.drop_duplicates("player")[["turn", "player", "from_square"]].to_numpy().tolist()
-    if not all(is_whole(turn) and is_whole(seat) and turn > 0 < seat for turn, seat, _ in firsts):
-        raise BoardError(f"the game's turns and players do not count from 1; {cure}")
-    rules, seen_on = board._engines.rules, {int(seat): square for _, seat, square in firsts}
-    goes_on = game["to_square"].iloc[:-1].eq(rules.goal).any()
-    until = "last" if until_last(until) or goes_on else game.attrs.get("until", "first")
+    first_moves, rules = _first_moves(game), board._engines.rules
+    plays_on = until_last(until) or game["to_square"].iloc[:-1].eq(rules.goal).any()
+    until = "last" if plays_on else game.attrs.get("until", "first")
     rolls = list(read_rolls(game, rules))
 
     def followed(line_up: Iterable[int]) -> History:
         setup = _given_game(board, players, line_up, until)
-        turn, player, _ = firsts[0] if firsts else (1, 1, 0)
-        history = follow(
-            setup, rules, rolls, iter(()), int((turn - 1) * setup.players + player - 1)
-        )
-        if len(history) != len(game):
+        turn, player, _ = first_moves[0] if first_moves else (1, 1, board.start)
+        history = follow(setup, rules, rolls, iter(()), (turn - 1) * setup.players + player - 1)
+        if history.turn.tolist() != game["turn"].tolist():
             raise BoardError(
-                f"the game has {len(game):,} moves, and on this board its rolls make "
-                f"{len(history):,}; give the board on which it was played"
+                f"the game's {len(game):,} moves do not fall in the turns that its rolls make on "
+                "this board; give the board on which it was played, and leave no move out"
             )
         return history
 
@@ -286,9 +273,24 @@ def history_of(
     if "starts" in game.attrs:  # They show a piece that never moves, but may be out of date.
         with suppress(BoardError):
             return followed(game.attrs["starts"])
-    seats = max(seen_on, default=1) if isinstance(players, type(ONE)) else players
-    seats = len(board._engines.line_up(seats, None))
-    return followed([seen_on.get(seat + 1, board.start) for seat in range(seats)])
+    first_seen_on = {player: square for _, player, square in first_moves}
+    count = max(first_seen_on, default=1) if isinstance(players, type(ONE)) else players
+    usual = board._engines.line_up(count, None)
+    return followed([first_seen_on.get(player, start) for player, start in enumerate(usual, 1)])
+
+
+def _first_moves(game: Any) -> list[list[int]]:
+    """The turn, player and square of each player's first move in a frame of moves."""
+    cure = "give a frame from replay, play or shortest_game"
+    if not isinstance(game, pd.DataFrame):
+        raise BoardError(f"the game is {show(game)}; {cure}")
+    if lacking := [name for name in COLUMNS if name not in game]:
+        raise BoardError(f"the game has no column {lacking[0]!r}; {cure}")
+    rows = game.drop_duplicates("player")[["turn", "player", "from_square"]].to_numpy().tolist()
+    for row in rows:
+        if not all(map(is_whole, row)) or min(row[:2]) < 1 or row[0] > limits.SIMULATED_TURNS.most:
+            raise BoardError(f"a move's turn, player and from_square are {show(row)}; {cure}")
+    return [list(map(int, row)) for row in rows]
 
 
 def _given_game(board: "Board", players: int, starts: Iterable[int] | None, until: str) -> Game:

@@ -3,6 +3,7 @@
 from array import array
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -23,6 +24,14 @@ class History:
     """Where each move is in `game.moves`."""
     captures: Ints
     """A row for each piece sent home: the move, from 0, the piece's seat, and its new state."""
+
+    @classmethod
+    def alone(cls, game: Game, outcomes: list[int]) -> "History":
+        """One player's game with these outcomes."""
+        *states, _ = accumulate(outcomes, game.moves.next_state.item, initial=game.starts[0])
+        cells = tuple(np.array([states, outcomes], dtype=np.int64))
+        goes = np.append(0, game.moves.ends_turn[cells].cumsum())
+        return cls(game, goes, cells, np.empty((0, 3), dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.goes) - 1

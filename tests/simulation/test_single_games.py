@@ -102,6 +102,7 @@ def test_a_finished_piece_leaves_the_board_to_the_others():
 def test_the_shortest_game_takes_the_lucky_side_of_each_chance():
     board = sl.Board(30, die=2, squares={1: sl.MissTurn(), 2: sl.Chance({0: 9, 28: 1})})
     assert board.shortest_game()["event"].tolist() == ["chance, ladder", "finish"]
+    assert sl.Board(4, die=1, snakes={2: 0}).shortest_game().empty
 
 
 def test_a_history_tells_who_was_captured_and_where_every_piece_is():
@@ -127,9 +128,10 @@ def test_a_game_is_read_back_from_a_file_or_from_its_later_moves(tmp_path):
         (lambda game: game.assign(to_square=game["landed"]), "no move on this board"),
         (lambda game: game.drop(index=3), "player 1's turn, not 2's"),
         (lambda game: game.drop(index=[3, 4]), "the piece is on square 38, not 44"),
+        (lambda game: game.assign(turn=1), "do not fall in the turns"),
         (lambda game: game.assign(roll=9), "cannot roll 9"),
         (lambda game: game.drop(columns="landed"), "no column 'landed'"),
-        (lambda game: game.assign(player=0), "count from 1"),
+        (lambda game: game.assign(player=0), r"are \[1, 0, 0\]"),
         (lambda game: game["roll"].tolist(), "give a frame"),
     ],
 )
