@@ -50,9 +50,8 @@ class Split:
         if self.factors:
             (self.factors.solve_transposed if transposed else self.factors.solve)(x, overwrite=True)
         else:
-            (_sweep_transposed if transposed else _sweep)(
-                self.targets.view(np.uint32), self.chances, x
-            )
+            sweep = _sweep_transposed if transposed else _sweep
+            sweep(self.targets.view(np.uint32), self.chances, x)
         return x[states:-1].copy() if transposed else x.take(self.ends)
 
 

@@ -23,9 +23,10 @@ from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from .._util.progress import progress_bar
-from ..linalg.elimination import LEAST_PIVOT, Solution
+from ..linalg.elimination import Solution
 from ..linalg.solver import Solver
 from ..model.jump_sites import JumpSites
+from . import censored_chains
 from .chain import Chain
 from .effects import Effects
 from .precise_means import EPSILON, PreciseMeans
@@ -62,6 +63,7 @@ class LowRank:
         return found
 
     def _update(self, ends: Ints, found: Effects) -> None:
+        """Fill in `found` from one factorisation, a block of starts at a time."""
         chain, rank, (starts, width) = self.chain, self.sites.rank, ends.shape
         work = starts * rank * (chain.targets.size + width * rank**2)
         limits.UPDATE_WORK.check(work, "updating for each jump", "try fewer")
@@ -72,8 +74,8 @@ class LowRank:
                 rows = slice(first, min(first + step, starts))
                 chances = self._chances_of_sites(rows) * chain.sure[:, None]
                 uses = solver.solve(chances)
-                cap = self._error_by_residual(chances, uses)
-                found.put(rows, self._woodbury(rows, ends[rows], uses, cap))
+                most_error = self._error_by_residual(chances, uses)
+                found.put(rows, self._woodbury(rows, ends[rows], uses, most_error))
                 advance(rows.stop - first)
 
     def _error_by_residual(self, rewards: Floats, totals: Solution) -> float:
@@ -106,15 +108,13 @@ class LowRank:
         effects, old = _dot(uses, gain), self._means.at(self.start)
         errors = _dot(abs(uses), gain_error) + _dot(uses_error, abs(gain))
         means, mean_errors = old.values + effects, errors + old.error + EPSILON * old.values
-        trusted = (
-            np.einsum("...ij,...jk->...", kept + added, abs(inverse)) < _MOST_CANCELLATION * rank
-        )
-        trusted &= _dot(abs(uses), abs(gain)) + old.values < _MOST_CANCELLATION * means
-        return Effects.of(
-            np.where(trusted, means, np.nan), mean_errors, effects, errors, self._old_mean
-        )
+        in_inverse = np.einsum("...ij,...jk->...", kept + added, abs(inverse)) / rank
+        in_means = (_dot(abs(uses), abs(gain)) + old.values) / abs(means)
+        means[~(np.maximum(in_inverse, in_means) < _MOST_CANCELLATION)] = np.nan
+        return Effects.of(means, mean_errors, effects, errors, self._old_mean)
 
     def _censored(self, row: int, ends: Ints) -> Effects:
+        """The jumps from one start, by solving the game that stops at its sites."""
         chain, rank, rows = self.chain, self.sites.rank, slice(row, row + 1)
         after, ends_turn = self.sites.redirected(rows, ends[None])
         gain, gain_error = (each[0] for each in self._gain(rows, after, ends_turn))
@@ -125,24 +125,23 @@ class LowRank:
         wins = chain.targets == chain.finish
         wins[state, outcome] = wins[chain.finish] = False
 
-        # The small chain's rows are the sites and then the start. Its columns are the sites, a
-        # win, and then the rewards.
         origins = np.column_stack([after[0], np.full(len(ends), self.start)])
         rewards = np.column_stack(
             [self._chances_of_sites(rows), wins @ chain.chances, turns @ chain.chances]
         )
-        reached, sure = _outcomes(stopped, rewards[:, :-1] > 0, origins)
+        reached, sure = censored_chains.reached_and_sure(stopped, rewards[:, :-1] > 0, origins)
         if not sure.any():
             endless = np.full(len(ends), np.inf)
             return Effects.of(endless, endless, endless, endless, self._old_mean)
         totals = _eliminating(stopped, rank + 2).solve(rewards)
+        # The rewards of the censored chains are the turns, the gain, and the gain's error.
         small = np.where(stopped.transient[:, None], totals.values, 0)[origins]
         small[:, :-1, rank] += after[0] == chain.finish
         small[:, :-1, -1] += ends_turn[0]
         rounding = (2 * rank + 3) * (totals.error_bound + 8 * rank * EPSILON)
         gains = np.stack([gain, gain_error + rounding * abs(gain)], axis=2)
         small = np.concatenate([small, np.pad(gains, [(0, 0), (0, 1), (0, 0)])], axis=2)
-        means, effects, errors = _from_last_row(small, reached).T
+        means, effects, errors = censored_chains.totals_from_start(small, reached).T
 
         # The gains fail where they involve a trap of the present game. Then subtract the means.
         old = self._means.at(self.start)
@@ -161,9 +160,8 @@ class LowRank:
 
     def _gain(self, rows: slice, after: Ints, ends_turn: Mask) -> tuple[Floats, Floats]:
         """By start, end and site, the gain and its error. That is NaN if `after` may be trapped."""
-        change, error = self._means.at(after).minus(
-            self._means.at(self.sites.next_state[rows, None])
-        )
+        before = self.sites.next_state[rows, None]
+        change, error = self._means.at(after).minus(self._means.at(before))
         gain = change + (ends_turn.astype(np.int8) - self.sites.ends_turn[rows, None])
         return gain, np.where(self.chain.sure[after], error, np.nan)
 
@@ -181,33 +179,6 @@ def _eliminating(chain: Chain, columns: int) -> Solver:
     most, work = limits.LAST_RESORT_ELIMINATION, limits.UPDATE_WORK.most
     budget = limits.Budget(min(most.entries, work / columns), min(most.work, work / 10))
     return Solver(chain.within(chain.transient), chain.chances, chain.square, budget)
-
-
-def _outcomes(stopped: Chain, stops: Mask, origins: Ints) -> tuple[Mask, Mask]:
-    """For each small chain, the rows that a game can reach, and whether it must be won.
-
-    `stops` marks the states with a move through each site, and lastly those with a winning move.
-    """
-    if not stopped.sure[origins[0, -1]]:
-        return np.zeros(origins.shape, dtype=bool), np.zeros(len(origins), dtype=bool)
-    steps = np.column_stack([stopped.reaching(states) for states in stops.T])[origins]
-    wins = steps[:, :, -1] | (origins == stopped.finish)
-    steps[:, :, -1] = False  # Nothing leads back to the start's row.
-    paths = np.linalg.matrix_power(steps | np.eye(origins.shape[1], dtype=bool), origins.shape[1])
-    safe = (paths & wins[:, None]).any(axis=2) & stopped.sure[origins]
-    return paths[:, -1], (safe | ~paths[:, -1]).all(axis=1)
-
-
-def _from_last_row(small: Floats, reached: Mask) -> Floats:
-    """The totals of the rewards from each small chain's last row, by eliminating the others."""
-    rank = small.shape[1] - 1
-    small[~reached] = 0
-    for site in range(rank):
-        row = small[:, site]
-        pivot = np.where(reached[:, site], row[:, site + 1 : rank + 1].sum(axis=1), 1)
-        row /= np.where(pivot < LEAST_PIVOT, np.nan, pivot)[:, None]
-        small[:, site + 1 :] += small[:, site + 1 :, site, None] * row[:, None]
-    return small[:, -1, rank + 1 :]
 
 
 def _inverses(matrices: Floats) -> Floats:

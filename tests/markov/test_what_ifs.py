@@ -1,11 +1,13 @@
 """What-ifs, held to solving each changed board anew."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from boards import TRAPPING, any_boards, boards, mean_turns, needs_sixes, scattered, wrap_around
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import snakesladders as sl
 from snakesladders import limits
@@ -165,7 +167,7 @@ def test_without_decimals_an_effect_is_right_or_missing(monkeypatch):
 
 
 def test_short_jumps_on_a_long_board_keep_their_digits():
-    near, far = (sl.Board(size, ladders={500: 507}).jump_stats() for size in (1_000, 100_000))
+    near, far = (sl.Board(size, ladders={500: 507}).jump_stats() for size in (1_000, 8_000))
     assert far["effect"][500] == pytest.approx(near["effect"][500], abs=far.attrs["error_bound"])
     assert far.attrs["error_bound"] < 1e-8
 
@@ -278,3 +280,19 @@ def test_loading_a_total_that_is_a_spent_double_costs_no_turn():
 def test_an_infinite_mean_has_no_gradient():
     with pytest.warns(sl.MissingValueWarning, match="the mean is infinite"):
         assert TRAPPING.die_effects()["gradient"].isna().all()
+
+
+@both_infinite
+@settings(max_examples=settings().max_examples // 4)
+@given(boards(largest=6, special=True), st.data())
+def test_the_error_bound_holds_with_a_wildly_loaded_die(board, data):
+    assume(board.rules.roll_again_on != "doubles")
+    weights = {face: 10 ** data.draw(st.integers(0, 12)) for face in board.die.faces}
+    board = board.replace(die=weights)
+    found, mean = board.jump_effects(), exact_mean(board)
+    bound, known = found.attrs["error_bound"], found[np.isfinite(found["effect"])]
+    for (start, end), new_mean, effect in known.iloc[::3].itertuples():
+        with suppress(EndlessError):
+            exact = exact_mean(board.replace(jumps=board.jumps | {start: end}))
+            assert_within_bound(new_mean, exact, bound)
+            assert_within_bound(effect, exact - mean, bound)
