@@ -1,25 +1,23 @@
 """Making a board from changed fields, or at random."""
 
 import dataclasses
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from .._util.arguments import whole
-from ..errors import BoardError
+from ..errors import BoardError, EndlessError
 from ..rules.game_rules import as_goal, as_size
 from ..rules.house import HouseRules
 from ..rules.jumps import as_jumps
-from ..rules.players import as_start
-from ..rules.random_jumps import scatter_jumps
+from ..rules.random_jumps import Scatter
 from ..simulation.dice import plain_seed
 
 if TYPE_CHECKING:
     from .board import Board
 
 AnyBoard = TypeVar("AnyBoard", bound="Board")
-
-_DRAWS = 100
 
 
 def random_board(
@@ -31,22 +29,24 @@ def random_board(
     seed: Any,
     fields: dict[str, Any],
 ) -> AnyBoard:
-    """Scatter jumps, and draw again until no player can be trapped."""
-    size = as_size(size)
-    start = as_start(fields.get("start", 0), size, as_goal(fields.get("goal"), size))
-    ladders = whole(ladders, "the number of ladders", 0, BoardError)
-    snakes = whole(snakes, "the number of snakes", 0, BoardError)
-    span = size if max_span is None else min(whole(max_span, "max_span", 1, BoardError), size)
+    """A board with jumps placed at random, on which every game ends."""
+    scatter = Scatter.of(size, ladders, snakes, max_span, fields)
     rng = np.random.default_rng(plain_seed(seed))
-    draws = min(_DRAWS, max(5, 10**7 // size))
-    for _ in range(draws):
-        jumps = scatter_jumps(size, start, ladders, snakes, span, rng)
-        board = cls.from_jumps(jumps, size, **fields)
-        if board._engines.chain.sure[start]:
-            return board
+    return first_that_always_ends(
+        scatter, lambda _: cls.from_jumps(scatter.by_generator(rng), size, **fields)
+    )
+
+
+def first_that_always_ends(scatter: Scatter, drawn: Callable[[int], AnyBoard]) -> AnyBoard:
+    """Make draws 0, 1, 2, ..., until no player can be trapped and no turn can go on for ever."""
+    for draw in range(scatter.draws):
+        with suppress(EndlessError):
+            board = drawn(draw)
+            if board._engines.chain.sure[board.start]:
+                return board
     raise BoardError(
-        f"each of {draws} random boards with {snakes:,} snakes could trap a player; "
-        "ask for fewer snakes, or use a die with more faces"
+        f"each of {scatter.draws} random boards with {scatter.snakes:,} snakes could trap a "
+        "player; ask for fewer snakes, or use a die with more faces or other rules"
     )
 
 

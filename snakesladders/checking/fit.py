@@ -12,8 +12,9 @@ from .._util.array_types import Floats, Ints, Numbers
 from .._util.frames import frame
 from ..board import Board
 from ..errors import UnfinishedGamesWarning, warn
-from ..markov import distributions, summary
+from ..markov import distributions
 from ..markov.races import Race
+from ..markov.totals import totals
 from ..rules.players import ONE
 from .observed import Games, observe_some, race_behind
 
@@ -43,6 +44,7 @@ def compare_to_exact(
     alpha: float = 0.01,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
 ) -> pd.DataFrame:
     """Say at which turns some games do not fit a board.
 
@@ -57,7 +59,7 @@ def compare_to_exact(
         ``finished=False``, or of length ``inf``, counts as having outlasted the table.
     alpha : float
         The chance that an honest run has any suspicious turn is at most about this.
-    players, starts
+    players, starts, until
         As the games were played.
 
     Returns
@@ -77,7 +79,7 @@ def compare_to_exact(
     from scipy.special import betainc
 
     alpha = real(alpha, "alpha", 0, 1)
-    cells = _tabulate(race_behind(games, board, players, starts), games)
+    cells = _tabulate(race_behind(games, board, players, starts, until), games)
     observed, expected = cells.pooled()
     total = observed.sum()
     chance = np.clip(expected / total, 0, 1)
@@ -98,9 +100,16 @@ def compare_to_exact(
 
 
 def goodness_of_fit(
-    board: Board, games: Games, *, players: int = ONE, starts: Iterable[int] | None = None
+    board: Board,
+    games: Games,
+    *,
+    players: int = ONE,
+    starts: Iterable[int] | None = None,
+    until: str = "first",
 ) -> pd.DataFrame:
     """Say whether some games fit a board, by Pearson's chi-square on `compare_to_exact`'s bins.
+
+    It takes the same `games`, `players`, `starts` and `until`.
 
     Returns
     -------
@@ -118,7 +127,7 @@ def goodness_of_fit(
     """
     from scipy.special import chdtrc
 
-    race = race_behind(games, board, players, starts)
+    race = race_behind(games, board, players, starts, until)
     cells = _tabulate(race, games)
     observed, expected = cells.pooled()
     tested = (expected > _NEGLIGIBLE) | (observed > 0)
@@ -135,9 +144,7 @@ def goodness_of_fit(
         "dof": np.int64(dof),
         "p_value": chdtrc(dof, statistic) if dof else float(statistic < 1),
         "observed_mean": _mean(cells.observed[:-1]),
-        "exact_mean": (
-            _mean(cells.expected[:-1]) if cells.censored else summary.outcome(race).mean
-        ),
+        "exact_mean": (_mean(cells.expected[:-1]) if cells.censored else totals(race).mean),
     }
     index = pd.Index([int(cells.observed.sum())], name="games")
     return frame({name: np.array([value]) for name, value in row.items()}, index)

@@ -103,13 +103,18 @@ def had_several_players(games: Any) -> bool:
     )
 
 
-def race_behind(games: Any, board: Board, players: int, starts: Iterable[int] | None) -> Race:
-    """The game that `games` are to be held against, unless they plainly had other players."""
+def race_behind(
+    games: Any, board: Board, players: int, starts: Iterable[int] | None, until: str = "first"
+) -> Race:
+    """The game that `games` are to be held against, unless their attrs tell of another."""
     if players is ONE and starts is None and had_several_players(games):
         raise ValueError("these games had several players; give the same players= or starts=")
-    race = engines_of(board).race(players, starts)
-    asked = {"players": len(race.starts), "starts": list(race.starts)}
-    for stated, (name, value) in product(map(_attrs, _runs(games)), asked.items()):
+    race = engines_of(board).race(players, starts, until=until)
+    asked: dict[str, Any] = {"players": len(race.starts), "starts": list(race.starts)}
+    if len(race.starts) > 1:
+        asked |= {"until": "last" if race.until_last else "first"}
+    for attrs, (name, value) in product(map(_attrs, _runs(games)), asked.items()):
+        stated = {"until": "first", **attrs} if "players" in attrs else attrs
         if stated.get(name, value) != value:
             raise ValueError(
                 f"these games had {name}={show(stated[name])}, not {show(value)}; give the same, "

@@ -1,7 +1,9 @@
-"""The reverse question: not how long this board takes, but which board takes this long."""
+"""Questions about more than one board: how they compare, and which one plays to a target."""
 
 from .brief import DesignError
 from .comparing import compare_boards
 from .designing import design_board
+from .random_sequence import random_boards
+from .sweeping import sweep
 
-__all__ = ["DesignError", "compare_boards", "design_board"]
+__all__ = ["DesignError", "compare_boards", "design_board", "random_boards", "sweep"]

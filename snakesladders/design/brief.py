@@ -11,10 +11,9 @@ from .._util import graph
 from .._util.array_types import Ints, Mask
 from ..board import Board, engines_of
 from ..errors import EndlessError
-from ..markov.summary import outcome, win_chances
+from ..markov.totals import totals, win_chances
 from ..rules.choice import Choice
 from ..rules.jumps import Jumps
-from ..rules.players import ONE
 from ..rules.special_squares import Chance
 from .legibility import Legibility
 
@@ -179,9 +178,9 @@ class Brief:
 
     def _measure(self, board: Board) -> tuple[float, float, float]:
         """The mean and standard deviation of `Board.summary`, and the first player's edge."""
-        race = engines_of(board).race(ONE, self.starts)
+        race = engines_of(board).race_from(self.starts)
         if len(self.starts) > 1:
-            found = outcome(race)
+            found = totals(race)
             first = math.nan if self.target.max_edge is None else float(win_chances(race)[0])
             return float(found.mean), math.sqrt(found.variance), first - 1 / len(self.starts)
         start, moments = self.starts[0], race.moments

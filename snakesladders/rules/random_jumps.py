@@ -1,28 +1,138 @@
-"""Jumps placed at random."""
+"""Jumps placed at random.
+
+They start on distinct squares, chosen evenly. Each then ends on a free square within its span,
+chosen evenly, or on any square there if none is free. A free square holds no jump and no special.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
+from .. import limits
+from .._util.arguments import whole
+from .._util.array_types import Floats, Ints, Mask
+from .._util.jit import Kernel
 from ..errors import BoardError
+from .game_rules import as_goal, as_size
 from .jumps import Jumps
+from .players import as_start
+from .special_squares import as_specials
 
 
-def scatter_jumps(
-    size: int, start: int, ladders: int, snakes: int, max_span: int, rng: np.random.Generator
-) -> Jumps:
-    """Start the jumps on distinct squares, and end each where none starts, if there is room."""
-    room = size - 1 - (start > 0)
-    if ladders + snakes > room:
-        raise BoardError(
-            f"{ladders:,} ladders and {snakes:,} snakes do not fit the {room:,} squares that can "
-            "hold one; ask for fewer, or a larger size"
+@dataclass(frozen=True)
+class Scatter:
+    """A checked request for so many random jumps."""
+
+    size: int
+    ladders: int
+    snakes: int
+    max_span: int
+    start: int
+    reserved: tuple[int, ...]
+    """The special squares, and the goal if it is not the last square."""
+
+    @classmethod
+    def of(
+        cls, size: int, ladders: int, snakes: int, max_span: int | None, fields: Mapping[str, Any]
+    ) -> Self:
+        """From a user's arguments, and the other `fields` of the board."""
+        size = as_size(size)
+        goal = as_goal(fields.get("goal"), size)
+        taken = {goal, *as_specials(fields.get("squares"))}
+        scatter = cls(
+            size,
+            whole(ladders, "the number of ladders", 0, BoardError),
+            whole(snakes, "the number of snakes", 0, BoardError),
+            size if max_span is None else min(whole(max_span, "max_span", 1, BoardError), size),
+            as_start(fields.get("start", 0), size, goal),
+            tuple(sorted(at for at in taken if 0 <= at <= size and not at == goal == size)),
         )
-    starts = rng.choice(room, ladders + snakes, replace=False) + 1
-    starts += (starts >= start) & (start > 0)
-    rises = np.arange(len(starts)) < ladders
-    low = np.where(rises, starts + 1, np.maximum(starts - max_span, 0))
-    high = np.where(rises, np.minimum(starts + max_span, size), starts - 1)
+        if scatter.jumps > (room := len(scatter.sites())):
+            raise BoardError(
+                f"{scatter.ladders:,} ladders and {scatter.snakes:,} snakes do not fit the "
+                f"{room:,} squares that can hold one; ask for fewer, or a larger size"
+            )
+        return scatter
 
-    free = np.delete(np.arange(size + 1), starts)
-    first, last = free.searchsorted(low), free.searchsorted(high, side="right")
-    on_free = free.take(rng.integers(first, np.maximum(last, first + 1)), mode="clip")
-    return Jumps(starts, np.where(last > first, on_free, rng.integers(low, high + 1)))
+    @property
+    def jumps(self) -> int:
+        """How many there are of both kinds."""
+        return self.ladders + self.snakes
+
+    @property
+    def draws(self) -> int:
+        """How many boards to draw before giving up: fewer if they are large."""
+        return min(limits.RANDOM_DRAWS, max(5, 10**7 // self.size))
+
+    def sites(self) -> Ints:
+        """The squares on which a jump may start."""
+        allowed = self._unreserved()
+        allowed[[0, self.start, self.size]] = False
+        return np.flatnonzero(allowed)
+
+    def by_generator(self, rng: np.random.Generator) -> Jumps:
+        """One board's jumps. Seeded boards rest on these calls of `rng`, in this order."""
+        starts = rng.choice(self.sites(), self.jumps, replace=False)
+        rises = np.arange(self.jumps) < self.ladders
+        low = np.where(rises, starts + 1, np.maximum(starts - self.max_span, 0))
+        high = np.where(rises, np.minimum(starts + self.max_span, self.size), starts - 1)
+
+        is_free = self._unreserved()
+        is_free[starts] = False
+        free = np.flatnonzero(is_free)
+        first, last = free.searchsorted(low), free.searchsorted(high, side="right")
+        on_free = free.take(rng.integers(first, np.maximum(last, first + 1)), mode="clip")
+        return Jumps(starts, np.where(last > first, on_free, rng.integers(low, high + 1)))
+
+    def by_fractions(self, fractions: Floats) -> Ints:
+        """Many boards' jumps, each from its own fractions in [0, 1).
+
+        Both arrays are indexed by board, by jump, with the ladders first, and by start or end.
+        """
+        jumps = np.empty(fractions.shape, dtype=np.int32)
+        place = _place.sized_for(len(fractions) * (5 * self.size + 50 * self.jumps))
+        place(fractions, self.sites(), self._unreserved(), self.ladders, self.max_span, jumps)
+        return jumps
+
+    def _unreserved(self) -> Mask:
+        unreserved = np.ones(self.size + 1, dtype=bool)
+        unreserved[list(self.reserved)] = False
+        return unreserved
+
+
+@Kernel
+def _place(
+    fractions: Floats, sites: Ints, unreserved: Mask, ladders: int, max_span: int, jumps: Ints
+) -> None:
+    """Fill in `jumps`. The starts are the beginning of a Fisher-Yates shuffle of the `sites`."""
+    size, count = len(unreserved) - 1, jumps.shape[1]
+    order, is_free = sites.copy(), unreserved.copy()
+    free = np.empty(size + 2, dtype=np.int32)
+    free_below = np.zeros(size + 2, dtype=np.int32)
+    for board in range(len(jumps)):
+        for at in range(len(sites)):
+            order[at] = sites[at]
+        for jump in range(count):
+            pick = jump + int(fractions[board, jump, 0] * (len(sites) - jump))
+            jumps[board, jump, 0] = order[pick]
+            is_free[order[pick]] = False
+            order[pick] = order[jump]
+
+        listed = 0
+        for square in range(size + 1):
+            free[listed] = square
+            listed += int(is_free[square])
+            free_below[square + 1] = listed
+
+        for jump in range(count):
+            start, fraction = jumps[board, jump, 0], fractions[board, jump, 1]
+            is_free[start] = True
+            low = start + 1 if jump < ladders else max(start - max_span, 0)
+            high = min(start + max_span, size) if jump < ladders else start - 1
+            choices = free_below[high + 1] - free_below[low]
+            if choices:
+                jumps[board, jump, 1] = free[free_below[low] + int(fraction * choices)]
+            else:
+                jumps[board, jump, 1] = low + int(fraction * (high - low + 1))

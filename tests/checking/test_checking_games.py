@@ -10,7 +10,8 @@ from scipy import stats
 
 import snakesladders as sl
 from snakesladders.board import engines_of
-from snakesladders.markov import distributions, summary
+from snakesladders.markov import distributions
+from snakesladders.markov.totals import totals
 
 BOARD = sl.Board.classic()
 unfinished = pytest.mark.filterwarnings("ignore::snakesladders.UnfinishedGamesWarning")
@@ -86,7 +87,7 @@ def _solved_once(monkeypatch):
     monkeypatch.setattr("snakesladders.checking.fit.race_behind", lambda *_: race)
     monkeypatch.setattr(distributions, "first_turns", cache(distributions.first_turns))
     monkeypatch.setattr(distributions, "turns_to_settle", cache(distributions.turns_to_settle))
-    monkeypatch.setattr(summary, "outcome", cache(summary.outcome))
+    monkeypatch.setattr("snakesladders.checking.fit.totals", cache(totals))
 
 
 @unfinished
@@ -163,10 +164,41 @@ def test_a_race_is_checked_against_the_race():
             sl.goodness_of_fit(BOARD, form, players=2)
 
 
+def test_a_race_to_the_last_is_checked_against_that_race():
+    last, first = (BOARD.simulate(3000, seed=0, players=3, until=end) for end in ("last", "first"))
+    assert p_value(BOARD, last, players=3, until="last") > 0.001
+    assert not sl.compare_to_exact(BOARD, last, players=3, until="last")["suspicious"].any()
+    assert p_value(BOARD, last["turns"].to_numpy(), players=3) < 1e-9
+    with pytest.raises(ValueError, match="had until='last', not 'first'"):
+        sl.goodness_of_fit(BOARD, last, players=3)
+    with pytest.raises(ValueError, match="had until='first', not 'last'"):
+        sl.goodness_of_fit(BOARD, first, players=3, until="last")
+
+
+@pytest.mark.parametrize("players", [1, 2])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"squares": {9: sl.MissTurn(3), 12: sl.Chance({12: 1, 2: 1})}},
+        {"goal": 25, "overshoot": "bounce"},
+        {"die": {-2: 1, 3: 1, 4: 1}},
+        {"rules": sl.HouseRules(shields=1, capture=True)},
+        {"die": sl.Choice({"d2": 2, "d6": 6})},
+        {"rules": sl.HouseRules(optional_ladders=True), "strategy": lambda square, _: square},
+    ],
+    ids=["special squares", "goal", "backward face", "shields", "best play", "own strategy"],
+)
+def test_each_rule_is_told_from_the_board_without_it(rule, players):
+    plain = sl.Board(30, ladders={3: 22}, snakes={17: 4, 27: 1})
+    games = plain.replace(**rule).simulate_distribution(20_000, seed=0, players=players)
+    assert p_value(plain.replace(**rule), games, players=players) > 0.001
+    assert p_value(plain, games, players=players) < 1e-6
+
+
 def test_games_with_a_head_start_are_checked_against_that_start():
-    games = pd.read_parquet(io.BytesIO(BOARD.simulate(5000, seed=0, starts=[9]).to_parquet()))
-    assert p_value(BOARD, games, starts=[9]) > 0.001
-    with pytest.raises(ValueError, match=r"had starts=\[9\], not \["):
+    games = pd.read_parquet(io.BytesIO(BOARD.simulate(5000, seed=0, starts=[8]).to_parquet()))
+    assert p_value(BOARD, games, starts=[8]) > 0.001
+    with pytest.raises(ValueError, match=r"had starts=\[8\], not \["):
         sl.goodness_of_fit(BOARD, games)
 
 
