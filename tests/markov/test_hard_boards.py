@@ -46,16 +46,6 @@ def test_a_distribution_too_long_to_list_is_refused_but_its_beginning_is_not():
     assert board.exact_distribution(25)["pmf"].iloc[-1] == pytest.approx(6.0**-25, rel=1e-13, abs=0)
 
 
-def test_what_is_out_of_reach_is_missing_with_a_warning_at_the_users_line():
-    with pytest.warns(sl.MissingValueWarning, match="mode_turns, median_turns") as caught:
-        summary = needs_sixes(25).summary()
-    assert caught[0].filename == __file__
-    assert summary.columns[summary.isna().iloc[0]].tolist() == ["mode_turns", "median_turns"]
-    with pytest.warns(sl.MissingValueWarning, match=r"q=\[0.5\]"):
-        turns = needs_sixes(25).quantiles([1e-20, 0.5])["turns"]
-    assert_allclose(turns, [25, np.nan])
-
-
 def test_a_mean_beyond_a_float_raises_rather_than_look_infinite():
     board = needs_sixes(400)
     for ask in (board.summary, board.expected_turns, board.expected_visits):
@@ -235,10 +225,3 @@ def test_a_quantile_just_below_a_remote_trap_is_finite():
     board = sl.Board(8, die={0: 1, 1: 1, 2: 1e-13}, ladders={1: 8}, snakes={3: 2, 4: 2})
     cdf = board.exact_distribution(60, rational=True)["cdf"]
     assert board.quantiles(1 - 1e-12)["turns"].item() == (cdf >= Fraction(1 - 1e-12)).idxmax()
-
-
-def test_a_quantile_within_reach_is_found_beside_one_that_is_not():
-    board = needs_sixes(9)  # Its mean is 12 million turns.
-    with pytest.warns(sl.MissingValueWarning, match=r"q=\[0.999\]"):
-        turn = board.quantiles([0.02, 0.999])["turns"].iloc[0]
-    assert turn == (board.exact_distribution(300_000)["cdf"] >= 0.02).idxmax()

@@ -1,8 +1,11 @@
+import tracemalloc
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from boards import TRAPPING, needs_sixes
+import rulebook
+from boards import TRAPPING, games, needs_sixes
+from hypothesis import given, settings
 from numpy.testing import assert_allclose
 
 import snakesladders as sl
@@ -99,3 +102,122 @@ def test_the_longest_game_with_capture_is_found_on_the_joint_chain():
 def test_a_quantile_of_a_race_that_may_never_end():
     turns = TRAPPING.quantiles([0.4, 0.75, 0.8], players=2)["turns"]
     assert turns.tolist() == [2, 3, np.inf]
+
+
+def test_a_rare_capture_that_makes_a_game_very_long_counts_in_its_mean():
+    die = {1: 1, 2: 1e-60, 3: 1e-30, 4: 1e-30}
+    board = sl.Board(4, ladders={1: 3}, die=die, overshoot="bounce", start=1, rules=CAPTURE)
+    assert board.summary(starts=[3, 1, 1])["mean_turns"].item() == pytest.approx(7 / 6, rel=1e-12)
+
+
+def test_a_rare_but_very_long_turn_counts_in_a_races_rolls():
+    # A rare 2 leads to square 2, where the piece rolls again until a far rarer 3.
+    squares = {2: sl.Hold(3), 1: sl.Chance({1: 1, 5: 9})}
+    board = sl.Board(
+        5, die={1: 1, 2: 1e-30, 3: 1e-60}, squares=squares, ladders={3: 5, 4: 5},
+        rules=sl.HouseRules(roll_again_on=(1, 2)),
+    )  # fmt: skip
+    exact = board.summary(players=2, rational=True)["mean_rolls"].item()
+    assert board.summary(players=2)["mean_rolls"].item() == pytest.approx(exact, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    "call", ["win_probabilities", "summary", "quantiles", "exact_distribution"]
+)
+def test_a_start_on_a_jump_is_kept_with_one_warning(call):
+    with pytest.warns(sl.SkippedSquareWarning, match="square 80 skips the jump to 100") as caught:
+        found = getattr(sl.Board.classic(), call)(starts=[80, 0])
+    assert [each.filename for each in caught] == [__file__]
+    assert found.equals(getattr(sl.Board.classic(start=80), call)(starts=[80, 0]))
+
+
+def test_many_starts_need_no_more_memory_than_a_few():
+    board = sl.Board(30_000)
+    tracemalloc.start()
+    listed = board.exact_distribution(3, starts=range(28_990, 29_990))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6  # A row of mass for each start would take 240 MB.
+    assert_allclose(listed, sl.Board(18).exact_distribution(3, starts=range(8)), rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::snakesladders.SkippedSquareWarning")
+@settings(max_examples=settings().max_examples // 2)
+@given(games(largest=6, every_rule=True))
+def test_play_until_the_last_follows_the_rulebook(game):
+    board, starts = game
+    ends = rulebook.every_game(board, starts, rounds=4, until="last")
+    pmf = [sum(ends[turn, seat + 1] for seat in range(len(starts))) for turn in range(1, 5)]
+    listed = board.exact_distribution(4, starts=starts, until="last")
+    assert_allclose(listed["pmf"], pmf, rtol=1e-11, atol=1e-18)
+    assert_allclose(listed["survival"], 1 - np.cumsum(pmf), atol=1e-13)
+
+
+def test_until_the_last_everybody_must_finish():
+    summary = TRAPPING.summary(players=3, until="last").iloc[0]
+    assert summary[["finish_probability", "mean_turns"]].tolist() == [1 / 8, np.inf]
+    assert TRAPPING.summary(starts=[2, 6], until="last")["finish_probability"].item() == 0
+    assert sl.Board(20).quantiles([0, 1], starts=[0, 15], until="last")["turns"].tolist() == [4, 20]
+    listed = lottery(3).exact_distribution(3, players=2, until="last", rational=True)
+    assert listed["cdf"].tolist() == [(1 - Fraction(2, 3) ** turn) ** 2 for turn in (1, 2, 3)]
+    with pytest.raises(sl.BoardError, match="until is 'all'"):
+        TRAPPING.summary(until="all")
+
+
+@pytest.mark.parametrize("until", ["first", "last"])
+@pytest.mark.parametrize("capture", [False, True])
+def test_players_who_play_to_win_have_the_games_that_are_simulated(capture, until):
+    die = sl.Choice({"safe": 2, "bold": {0: 3, 5: 1}})
+    board = sl.Board(12, die=die, strategy="to_win", rules=sl.HouseRules(capture=capture))
+    exact, options = board.summary(players=2, until=until).iloc[0], {"players": 2, "until": until}
+    played = board.simulate(20_000, seed=1, **options)
+    for count in ("turns", "rolls"):
+        assert abs(played[count].mean() - exact[f"mean_{count}"]) < 4 * played[count].sem()
+    fastest = board.replace(strategy="fastest").summary(**options)["mean_turns"].item()
+    assert abs(fastest - exact["mean_turns"]) > 8 * played["turns"].sem()
+    assert board.quantiles(0.5, **options)["turns"].item() == exact["median_turns"]
+
+
+@pytest.mark.parametrize("rules", [sl.HouseRules(), CAPTURE])
+def test_to_move_passes_the_first_go_on(rules):
+    board = sl.Board(12, rules=rules)
+    third_first = board.win_probabilities(starts=[7, 0, 3])["probability"].tolist()
+    found = board.win_probabilities(starts=[0, 3, 7], to_move=3)["probability"].tolist()
+    assert found == third_first[1:] + third_first[:1]
+    with pytest.raises(sl.BoardError, match="to_move is 3; give a player from 1 to 2"):
+        board.win_probabilities(to_move=3)
+
+
+def test_a_race_between_boards_has_its_closed_form():
+    wins = sl.race({"a": lottery(2), "b": lottery(5), "c": lottery(2)})["probability"]
+    assert wins.to_dict() == pytest.approx({"a": 5 / 8, "b": 1 / 8, "c": 2 / 8}, rel=1e-13)
+
+
+def test_a_race_between_boards_matches_a_printed_figure():
+    jumps = {3: 16, 5: 7, 15: 25, 18: 20, 21: 32, 12: 2, 14: 11, 17: 4, 31: 19, 35: 22}
+    board = sl.Board.from_jumps(jumps, 36, start=1)
+    wins = sl.race({"plain": board, "shielded": board.replace(rules=sl.HouseRules(shields=1))})
+    assert wins.loc["shielded", "probability"] == pytest.approx(0.6136017, abs=1e-7)
+
+
+def test_a_race_between_boards_of_very_different_sizes():
+    large, small = sl.Board(1500, die=600), sl.Board(12)
+    first = large.exact_distribution(12)["pmf"] @ small.exact_distribution(12)[["survival", "pmf"]]
+    assert sl.race({1: large, 2: small}).loc[1, "probability"] == pytest.approx(first.sum())
+
+
+@pytest.mark.parametrize(
+    ("boards", "message"),
+    [
+        ({}, "for each player"),
+        ({"a": 3}, "the board of 'a' is 3"),
+        ({"a": TRAPPING, "b": TRAPPING.replace(rules=CAPTURE)}, "'b' has capture"),
+        (
+            dict.fromkeys("ab", sl.Board(9, die=sl.Choice({"a": 2, "b": 3}), strategy="to_win")),
+            "to_win",
+        ),
+    ],
+)
+def test_a_race_between_boards_refuses_what_it_cannot_honour(boards, message):
+    with pytest.raises(sl.BoardError, match=message):
+        sl.race(boards)

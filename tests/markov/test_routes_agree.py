@@ -4,19 +4,24 @@ import icepool
 import numpy as np
 import pytest
 import rulebook
-from boards import boards, games
+from boards import any_boards, boards, games
 from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import snakesladders as sl
+from snakesladders.board import engines_of
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:effect is left missing", "ignore::snakesladders.SkippedSquareWarning"
 )
 
 
-def brief_and_sure(board, starts=None):
-    summary = board.summary(starts=starts).iloc[0]
+UNTIL = st.sampled_from(["first", "last"])
+
+
+def brief_and_sure(board, **options):
+    summary = board.summary(**options).iloc[0]
     assume(summary["mean_turns"] < 300)
     return summary
 
@@ -28,18 +33,19 @@ def test_floats_match_fractions_on_every_square(board):
     assert_allclose(board.expected_turns(), exact, rtol=1e-12, atol=1e-14)
 
 
-@given(games(largest=6, most_players=2))
-def test_a_summary_in_floats_matches_one_in_fractions(game):
+@given(games(largest=6, most_players=2, every_rule=True), UNTIL)
+def test_a_summary_in_floats_matches_one_in_fractions(game, until):
     board, starts = game
-    exact = board.summary(starts=starts, rational=True).astype(float)
-    assert_allclose(board.summary(starts=starts), exact, rtol=1e-10, atol=1e-12)
+    assume(len(engines_of(board).table.square) ** len(starts) < 150)
+    exact = board.summary(starts=starts, until=until, rational=True).astype(float)
+    assert_allclose(board.summary(starts=starts, until=until), exact, rtol=1e-10, atol=1e-12)
 
 
-@given(games())
-def test_the_summary_describes_the_distribution(game):
+@given(games(largest=10, every_rule=True), UNTIL)
+def test_the_summary_describes_the_distribution(game, until):
     board, starts = game
-    summary = brief_and_sure(board, starts)
-    listed = board.exact_distribution(tol=1e-25, starts=starts)
+    summary = brief_and_sure(board, starts=starts, until=until)
+    listed = board.exact_distribution(tol=1e-25, starts=starts, until=until)
     pmf, turns = listed["pmf"], listed.index.to_numpy(float)
     spread = turns - summary["mean_turns"]
     assert pmf @ turns == pytest.approx(summary["mean_turns"], rel=1e-11)
@@ -52,7 +58,7 @@ def test_the_summary_describes_the_distribution(game):
     assert summary["median_turns"] == (listed["cdf"] > 0.5 - 1e-13).idxmax()
 
 
-@given(boards())
+@given(any_boards())
 def test_count_distributions_have_the_solved_means(board):
     summary = brief_and_sure(board)
     for count in ("rolls", "ladders", "snakes"):
@@ -62,7 +68,7 @@ def test_count_distributions_have_the_solved_means(board):
         assert_allclose(listed["cdf"] + listed["survival"], 1, rtol=1e-11)
 
 
-@given(boards())
+@given(any_boards())
 def test_count_distributions_add_up_to_the_chance_of_finishing(board):
     finish = board.summary()["finish_probability"].item()
     for count in ("rolls", "ladders", "snakes"):
@@ -102,7 +108,7 @@ def test_a_roll_and_then_a_jump_is_a_turn(board):
     assert_allclose(product.toarray(), board.transition_matrix().toarray(), rtol=1e-14)
 
 
-@given(boards())
+@given(any_boards())
 def test_impossible_turns_are_the_exact_zeros(board):
     pmf = board.exact_distribution(40, rational=True)["pmf"]
     assert board.impossible_turns(40)["turn"].tolist() == pmf.index[pmf == 0].tolist()
@@ -136,3 +142,20 @@ def test_sparse_and_dense_walks_agree(monkeypatch):
     monkeypatch.setattr("snakesladders.markov.walk._DENSE_STATES", 0)
     assert_allclose(board.exact_distribution(3000), leaping, rtol=1e-11, atol=1e-300)
     assert np.count_nonzero(leaping["pmf"]) > 2900
+
+
+@pytest.mark.parametrize("penalty", ["restart", "cancel"])
+def test_short_runs_of_free_moves_sum_to_what_elimination_gives(monkeypatch, penalty):
+    rules = sl.HouseRules(roll_again_on=6, streak_limit=3, streak_penalty=penalty, capture=True)
+    board = sl.Board(25, snakes={20: 3}, rules=rules)
+    summed = board.exact_distribution(30, players=2)
+    monkeypatch.setattr("snakesladders.markov.step._SHORT_RUN", 0)
+    assert_allclose(board.exact_distribution(30, players=2), summed, rtol=1e-12)
+
+
+def test_a_geometric_end_to_a_races_sum_changes_no_total(monkeypatch):
+    board = sl.Board.classic(rules=sl.HouseRules(capture=True))
+    extrapolated = board.summary(players=2), board.win_probabilities()
+    monkeypatch.setattr("snakesladders.markov.walk._geometric", lambda *_: ())
+    assert_allclose(board.summary(players=2), extrapolated[0], rtol=1e-12)
+    assert_allclose(board.win_probabilities(), extrapolated[1], rtol=1e-13)
