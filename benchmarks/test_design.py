@@ -1,60 +1,87 @@
-"""Every what-if at once, and boards that play to a target."""
+"""Many boards at once, and boards that play to a target."""
 
+import numpy as np
 import pytest
-from boards import mean_turns
+from timing import alone, beside
 
 import snakesladders as sl
 
+BOARDS = 100_000
+STACKED = 10_000  # Their matrices fill 800 MB, and the peer's time for each is the same for more.
 PONDER_THIS = 66.978705007555420778  # IBM, February 2020: ten jumps, and an exact finish.
-SEEDS = range(3)
 
 
-@pytest.mark.benchmark(group="jump effects")
-def test_all_8000_jumps_by_updates(benchmark):
-    effects = benchmark(lambda: sl.Board.classic(overshoot="exact").jump_effects())
-    benchmark.extra_info.update(per=len(effects), unit=" a jump")
-    assert len(effects) == 8_000
-    assert effects.loc[[(79, 81), (29, 27)], "mean_turns"].round(2).tolist() == [41.95, 38.05]
+@pytest.fixture(scope="module")
+def stacked():
+    """``I - Q`` for the first random boards, built from their jumps alone."""
+    landed = np.minimum(np.arange(100)[:, None] + np.arange(1, 7), 100)
+    matrices = np.tile(np.eye(100), (STACKED, 1, 1))
+    for matrix, board in zip(matrices, sl.random_boards(STACKED, seed=1), strict=True):
+        rest = np.arange(101)
+        rest[board.jumps.starts] = board.jumps.ends
+        square, face = np.nonzero(rest[landed] < 100)
+        np.subtract.at(matrix, (square, rest[landed[square, face]]), 1 / 6)
+    return matrices
 
 
-@pytest.mark.benchmark(group="jump effects")
-def test_80_of_them_by_solving_anew(benchmark):
-    board = sl.Board.classic(overshoot="exact")
-    sample = board.jump_effects()["mean_turns"].sample(80, random_state=0)
+@pytest.mark.parametrize(
+    ("work", "columns", "threads"),
+    [
+        ("the mean of each of 100,000 random boards, drawn too", ["mean_turns"], None),
+        ("the same means on one thread", ["mean_turns"], 1),
+        ("the same means, with their spreads", ["mean_turns", "std_turns"], None),
+    ],
+    ids=["mean", "one thread", "mean and spread"],
+)
+def test_many_random_boards(benchmark, stacked, work, columns, threads):
+    def ours():
+        boards = sl.random_boards(BOARDS, seed=1)
+        return sl.compare_boards(boards, columns=columns, threads=threads, progress=False)
 
-    def solve_each():
-        boards = (board.replace(jumps=board.jumps | dict([jump])) for jump in sample.index)
-        return [mean_turns(changed) for changed in boards]  # The mean alone, to be fair to it.
+    def peer():
+        return np.linalg.solve(stacked, np.ones((STACKED, 100, 1)))[:, 0, 0]
 
-    means = benchmark.pedantic(solve_each, rounds=5, warmup_rounds=1)
-    benchmark.extra_info["per"] = len(sample)
-    assert means == pytest.approx(sample.tolist(), rel=1e-9)
-
-
-@pytest.mark.benchmark(group="jump effects")
-def test_all_8000_jumps_under_three_sixes(benchmark):
-    board = sl.Board.classic(rules=sl.HouseRules(roll_again_on=(6,), streak_limit=3))
-    effects = benchmark.pedantic(board.jump_effects, rounds=1)
-    solved = board.replace(jumps=board.jumps | {79: 81}).summary()["mean_turns"].item()
-    assert effects.loc[(79, 81), "mean_turns"] == pytest.approx(solved, rel=1e-9)
-
-
-@pytest.mark.benchmark(group="design: mean and spread")
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize(("players", "mean", "std"), [(1, 25, 12), (4, 15, 4)])
-def test_a_mean_and_a_spread_to_a_hundredth(benchmark, players, mean, std, seed):
-    request = {"mean_turns": mean, "std_turns": std, "players": players, "seed": seed}
-    board = benchmark.pedantic(sl.design_board, kwargs=request | {"tol": 0.01}, rounds=3)
-    found = board.summary(players=players).iloc[0]
-    assert [found["mean_turns"], found["std_turns"]] == pytest.approx([mean, std], abs=0.01)
+    ours()
+    table, means = beside(
+        benchmark, work, ours, "`np.linalg.solve` on stacked matrices, means only", peer,
+        rounds=5, per=BOARDS, peer_per=STACKED, unit="board",
+    )  # fmt: skip
+    assert table.notna().all(axis=None)
+    np.testing.assert_allclose(table["mean_turns"][:STACKED], means, rtol=1e-10)
 
 
-@pytest.mark.benchmark(group="design: Ponder This")
-@pytest.mark.parametrize("seed", SEEDS)
+DESIGNS = {
+    "a mean and a spread to 0.01": {"mean_turns": 25, "std_turns": 12},
+    "the same for four players": {"mean_turns": 15, "std_turns": 4, "players": 4},
+    "a mean, with no jump crossing another": {"mean_turns": 20, "min_rows": 2, "max_crossings": 0},
+}
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_design(benchmark, name):
+    request, seeds = DESIGNS[name], iter(range(5))
+    board = alone(
+        benchmark,
+        f"`design_board`: {name}",
+        lambda: sl.design_board(**request, seed=next(seeds)),
+        rounds=5,
+        note="five seeds",
+    )
+    found = board.summary(players=request.get("players", 1)).iloc[0]
+    for column in request.keys() & {"mean_turns", "std_turns"}:
+        assert found[column] == pytest.approx(request[column], abs=0.01)
+
+
 @pytest.mark.parametrize("tol", [1e-7, 1e-10])
-def test_ponder_this(benchmark, tol, seed):
+def test_ponder_this(benchmark, tol):
     puzzle = {"mean_turns": PONDER_THIS, "ladders": 5, "snakes": 5, "overshoot": "exact"}
-    request = puzzle | {"tol": tol, "seed": seed, "max_steps": 10_000}
-    board = benchmark.pedantic(sl.design_board, kwargs=request, rounds=1)
+    seeds = iter(range(3))
+    board = alone(
+        benchmark,
+        f"`design_board`: IBM's Ponder This, to {tol:g}",
+        lambda: sl.design_board(**puzzle, tol=tol, seed=next(seeds), max_steps=10_000),
+        rounds=3,
+        note="three seeds",
+    )
     assert len(board.jumps) == 10
     assert abs(board.summary(rational=True)["mean_turns"].item() - PONDER_THIS) <= tol

@@ -95,11 +95,10 @@ class BatchSolver:
 
     def _trapping(self, jumps: Ints) -> Mask:
         """Whether each board could trap a player, from one graph that holds them all."""
-        game = self.game
-        states = np.arange(len(jumps) * len(game.landed), dtype=np.int32)
-        states = states.reshape(-1, len(game.landed))
+        game, squares = self.game, len(self.game.landed)
+        states = np.arange(len(jumps) * squares, dtype=np.int32).reshape(-1, squares)
         rests, board = states.copy(), np.arange(len(jumps))[:, None]
         rests[board, jumps[:, :, 0]] = states[board, jumps[:, :, 1]]
         targets = rests[:, game.landed].reshape(-1, game.landed.shape[1])
-        live = graph.reaching(targets, states.ravel() % len(game.landed) == game.goal)
+        live = graph.reaching(targets, states.ravel() % squares == game.goal)
         return graph.reaching(targets, ~live)[states[:, game.start]]

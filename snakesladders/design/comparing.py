@@ -85,7 +85,8 @@ def _named(boards: Any) -> tuple[Sequence[Board], pd.Index]:
 def _index(names: list[Any]) -> pd.Index:
     depths = {len(name) if isinstance(name, tuple) else 0 for name in names}
     if len(depths) != 1 or 0 in depths:
-        return pd.Index(names, name="board", tupleize_cols=False)
+        whole_names: pd.Index = pd.Index(names, name="board", tupleize_cols=False)
+        return whole_names
     levels = getattr(names[0], "_fields", [f"board_{level}" for level in range(len(names[0]))])
     return pd.MultiIndex.from_tuples(names, names=levels)
 

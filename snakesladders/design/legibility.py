@@ -41,9 +41,12 @@ class Legibility:
         crossing = self._cross(jumps, np.vstack([jumps, self._marks]))
         return int(np.triu(crossing, 1).sum())
 
-    def crossings_added(self, new: Ints, jumps: Ints) -> Ints:
-        """The crossings that each of the `new` jumps would add to a board with these."""
-        return np.asarray(self._cross(new, np.vstack([jumps, self._marks])).sum(axis=1))
+    def allows(self, new: Ints, jumps: Ints) -> Mask:
+        """Whether each of the `new` jumps could join these, and keep to `max_crossings`."""
+        if self.max_crossings is None:
+            return np.ones(len(new), dtype=bool)
+        added = self._cross(new, np.vstack([jumps, self._marks])).sum(axis=1)
+        return np.asarray(self.crossings(jumps) + added <= self.max_crossings)
 
     def _cross(self, some: Ints, others: Ints) -> Mask:
         """Whether each of `some` crosses each of the `others`."""

@@ -70,16 +70,10 @@ class Search:
         legibility, chances = self._brief.legibility, None
         if legibility.max_crossings is not None:
             jumps = np.column_stack([np.full_like(ends, start), ends])
-            jumps = jumps[self._within_crossings(jumps, placed)]
+            jumps = jumps[legibility.allows(jumps, self._brief.with_kept(placed))]
             ends, weights = jumps[:, 1], legibility.lengths(jumps) ** -draw
             chances = weights / weights.sum()
         return int(self._rng.choice(ends, p=chances)) if len(ends) else None
-
-    def _within_crossings(self, new: Ints, placed: Placement) -> Mask:
-        """Whether each of the `new` jumps could join these, and keep to ``max_crossings``."""
-        legibility, jumps = self._brief.legibility, self._brief.with_kept(placed)
-        crossings = legibility.crossings(jumps) + legibility.crossings_added(new, jumps)
-        return np.asarray(crossings <= legibility.max_crossings)
 
     def _walk(self, candidate: Candidate) -> Iterator[Candidate]:
         closest, stalled = candidate.miss, 0
@@ -113,7 +107,7 @@ class Search:
         if self._brief.legibility.max_crossings is not None and len(ranked):
             # The best few hundred, and ever fewer of the rest.
             ranked = ranked[np.unique(np.geomspace(1, len(ranked), _SCREENED).astype(int)) - 1]
-            ranked = ranked[self._within_crossings(ranked, rest)]
+            ranked = ranked[self._brief.legibility.allows(ranked, self._brief.with_kept(rest))]
         return [rest | {(start, end)} for start, end in ranked[:_SHORTLIST].tolist()]
 
     def _wants_pairs(self, candidate: Candidate) -> bool:
