@@ -15,7 +15,11 @@ import snakesladders as sl
 MILLION = 10**6
 # Short jumps on ten million squares often make a trap. This seed's do not.
 JUMPS = {"jumps of up to 50": (50, 0, 1), "jumps anywhere": (None, 0, 0)}
-SPECIALS = ["Chance", "MissTurn", "RollAgain", "Shield", "Hold"]
+SPECIALS = {
+    "chances and missed turns": ["Chance", "MissTurn"],
+    "shields": ["Shield"],
+    "all five kinds": ["Chance", "MissTurn", "RollAgain", "Shield", "Hold"],
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -78,10 +82,10 @@ def special_squares(jumps, kinds):
     return {at: others.get(kind) or sl.Chance({at: 1, end: 1}) for at, end, kind in rows}
 
 
-@pytest.mark.parametrize("kind", [*SPECIALS, "all five kinds"])
+@pytest.mark.parametrize("kind", SPECIALS)
 def test_special_squares_beside_none(benchmark, kind):
     jumps = scattered(MILLION, *JUMPS["jumps of up to 50"])
-    squares = special_squares(jumps, [kind] if kind in SPECIALS else SPECIALS)
+    squares = special_squares(jumps, SPECIALS[kind])
     found, _ = beside(
         benchmark,
         f"`expected_turns()`, 10⁶ squares, a fifth of them special: {kind}",

@@ -34,7 +34,7 @@ def test_jump_effects(benchmark, name):
         lambda: BOARDS[name]().jump_effects(),
         "solving anew",
         lambda: [mean_turns(board.replace(jumps=board.jumps | dict([jump]))) for jump in sample],
-        rounds=3,
+        rounds=2 if "best play" in name else 5,
         per=len(means),
         peer_per=SAMPLE,
         unit="jump",
