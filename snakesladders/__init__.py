@@ -10,7 +10,7 @@ from .board import Board
 from .board.presets import presets
 from .board.race_questions import race
 from .checking import compare_to_exact, goodness_of_fit, histogram
-from .design import DesignError, compare_boards, design_board
+from .design import DesignError, compare_boards, design_board, random_boards, sweep
 from .errors import (
     AccuracyError,
     BoardError,
@@ -59,6 +59,8 @@ __all__ = [
     "plot",
     "presets",
     "race",
+    "random_boards",
     "read_board",
     "reroll",
+    "sweep",
 ]
