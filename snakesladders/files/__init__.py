@@ -1,7 +1,7 @@
-"""Boards as people really save them, read without a silent guess.
+"""Board files, in which every line, cell and key is understood, refused, or named in a warning.
 
-`reading` tells the forms apart. `text` and `workbook` cut a file into rows, which `table` reads;
-`document` reads JSON. Both name their `columns` with the same `words`, and fill in a `draft`.
+`text` and `workbook` cut a file into `rows` for `table`. `parsers` gives nested values to
+`document`. Both share `words`, `columns` and `settings`, and fill in a `draft`.
 """
 
 from .reading import read_board

@@ -1,159 +1,182 @@
 """Rows read as a board: titles, settings, headings and headers, with blocks of jumps under them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from .._util.arguments import show
 from ..errors import BoardError
-from ..rules.house import HouseRules
 from .columns import Header, read_unnamed
-from .draft import Draft, Mention, located
-from .rows import Row
-from .words import SETTINGS, is_numeric, number, word
+from .draft import Draft, located
+from .rows import TWO_SQUARES, Row
+from .settings import NO_BEARING, RULES, SETTINGS, setting_named
+from .words import LABELS, PROSE, is_numeric, kind_of, number
 
-_RULES = {"rules", "house rules", *map(word, HouseRules.__dataclass_fields__)}
-_STAND_IN_NAMES = re.compile(r"0 1|(v|x|column ?)1 (?:\1)2")  # From pandas, R and Excel.
-
-
-def read_table(rows: Iterable[Row], draft: Draft, kind: str | None = None) -> None:
-    """Take down a table, whose jumps are all of one `kind` if that is given."""
-    table = _Table(draft, kind)
-    for row in rows:
-        if row.cells:
-            table.take(row)
-    table.end_block()
+_STAND_IN_NAMES = re.compile(r"0\W+1|(v|x|column ?)1\W+\1[2]", re.I)  # From pandas, R and Excel.
+_IN_WORDS = {"overshoot", *RULES.values()}
+_COLOUR = re.compile(r"#[0-9a-f]{3}|#[0-9a-f]{6,8}", re.I)
 
 
-@dataclass
-class _Table:
-    """A table in the reading. Rows wait in a block until it is known what they stand under."""
+class Table:
+    """Reads rows into a draft. They wait in a block until it is known what ends it."""
 
-    draft: Draft
-    kind: str | None
-    header: Header | None = None
-    banner: dict[int, str] = field(default_factory=dict)
-    block: list[Row] = field(default_factory=list)
-    has_begun: bool = False
+    def __init__(self, rows: list[Row], draft: Draft, kind: str | None = None) -> None:
+        self.rows, self.draft, self.kind = [row for row in rows if row.cells], draft, kind
+        self.header: Header | None = None
+        self.banner: dict[int, str] = {}
+        self.block: list[Row] = []
+        self.has_begun = self.is_labelled = False  # Whether a jump has come, and one with a kind.
 
-    def take(self, row: Row) -> None:
-        if row.numbers > 1 and self.block and not row.is_comment:
-            self.block.append(row)
-        elif header := self._as_header(row):
-            self.end_block(above_header=True)
-            self.header, self.banner = header, {}
-            self.draft.lists_jumps = True
-        elif kinds := row.heading():
-            self.end_block(above_header=not self.header)
-            self.kind, self.banner = (None, kinds) if len(kinds) > 1 else (kinds[min(kinds)], {})
-        elif row.is_comment:
-            self._note_size(row)
-        elif not self._take_setting(row):
-            self.block.append(row)
-
-    def end_block(self, above_header: bool = False) -> None:
-        rows, self.block = self.block, []
-        if not (self.header or self.has_begun):
-            rows = self._without_titles(rows, above_header)
-        for row in _without_index(rows, self.header):
-            with located(row.place):
-                self._read(row)
+    def read(self) -> None:
+        """Record the whole table."""
+        for row in self.rows:
+            if self.header and (self.header.fits(row.cells) or self.header.fits(row.uncut)):
+                self.block.append(row)
+            elif header := self._as_header(row):
+                self._end_block("header")
+                self.header, self.banner, self.draft.lists_jumps = header, {}, True
+            elif (heading := row.heading())[0]:
+                self._end_block("heading")
+                self._take_heading(row, *heading)
+            elif not (row.is_comment or self._take_setting(row)):
+                self.block.append(row)
+        self._end_block(None)
 
     def _as_header(self, row: Row) -> Header | None:
-        if _STAND_IN_NAMES.fullmatch(row.text.lower()) and not (self.header or self.block):
-            return Header.of(dict(zip(row.cells, ("start", "end"), strict=False)))
-        header = None if row.numbers else Header.of(row.cells, self.banner)
-        # A sentence may have "from" and "to" in it.
-        strange = len(header.unknown(row.cells)) if header else 0
-        is_prose = strange > 0 if row.is_comment else row.is_spaced and strange > 1
-        return None if is_prose else header
+        if not (self.header or self.block) and _STAND_IN_NAMES.fullmatch(row.text):
+            return Header(dict(zip(row.cells, ("start", "end"), strict=False)))
+        if row.numbers or not (header := Header(row.cells, self.banner)).pairs:
+            return None
+        unknown = len(row.cells.keys() - header.known)  # A sentence may have "from" and "to" in it.
+        return None if (row.is_comment and unknown) or (row.is_spaced and unknown > 1) else header
+
+    def _take_heading(self, row: Row, kinds: dict[int, str], count: int | None) -> None:
+        self.kind, self.banner = (None, kinds) if len(kinds) > 1 else (kinds[min(kinds)], {})
+        if count is not None:
+            # Two counts with no jumps between them are totals, and head nothing.
+            is_total = not self.has_begun and any(n and kind for _, n, kind, _ in self.draft.counts)
+            self.draft.counts.append((row.place, count, self.kind, len(self.draft.jumps)))
+            self.kind = None if is_total else self.kind
 
     def _take_setting(self, row: Row) -> bool:
-        if row.numbers > 1:
-            return False
-        name, value = row.labelled()
-        with located(row.place):
-            if name in _RULES:
-                raise BoardError("a table cannot hold house rules; pass rules=sl.HouseRules(...)")
-            # "Start,Goal" is a header with an unknown name.
-            if is_setting := name in SETTINGS and (name != "start" or is_numeric(value)):
-                self.draft.state(SETTINGS[name], value)
-        return is_setting
+        name, value = row.named()
+        setting = setting_named(name, value)
+        # "Start,Goal" and "Goal: have fun" state no number.
+        if setting and (setting in _IN_WORDS or re.match(r"[-dD]?\d|fastest|to_win", value)):
+            with located(row.place):
+                self.draft.state(setting, value)
+            return True
+        return name in NO_BEARING and name not in PROSE and row.numbers < 2
 
-    def _note_size(self, row: Row) -> None:
-        if size := row.size_in_prose():
-            self.draft.sizes_in_prose.append(Mention(row.place, size))
+    def _end_block(self, ended_by: str | None) -> None:
+        rows, self.block = self._without_comments(self.block), []
+        if not (self.header or self.has_begun):
+            rows = self._without_titles(rows, ended_by)
+        while not ended_by and rows[1:] and _is_footer(rows[-1]):
+            self.draft.skip(rows[-1].place, rows.pop().text)
+        for row in _without_index(rows, self.header):
+            with located(row.place):
+                self._read_row(row)
 
-    def _without_titles(self, rows: list[Row], above_header: bool) -> list[Row]:
-        count = next((at for at, row in enumerate(rows) if not row.is_title(above_header)), None)
-        titles, rest = rows[:count], [] if count is None else rows[count:]
-        for title in titles:
-            self._note_size(title)
-            with located(title.place):
-                _check_is_only_a_title(title)
-        if titles and rest and _looks_like_header(titles[-1], rest[0]):
+    def _without_comments(self, rows: list[Row]) -> list[Row]:
+        """Take # as text where it stands in a column of notes, as in ``#ff0000,3,22``."""
+        kept, are_all_marked = [], all(row.is_comment for row in rows)
+        for row in rows:
+            at, marked = next((item for item in row.uncut.items() if "#" in item[1]), (-1, ""))
+            is_note = self.header and at in self.header.notes and self.header.fits(row.uncut)
+            if is_note and (not row.is_comment or are_all_marked or _COLOUR.fullmatch(marked)):
+                kept.append(row.with_cells(row.uncut))
+            elif not row.is_comment:
+                kept.append(row)
+            elif is_note and not marked.startswith("# "):
+                self.draft.skip(row.place, f"#{row.text}")
+        return kept
+
+    def _without_titles(self, rows: list[Row], ended_by: str | None) -> list[Row]:
+        count = next((at for at, row in enumerate(rows) if _begins_jumps(row, ended_by)), len(rows))
+        if 0 < count < len(rows) and _has_same_columns(last := rows[count - 1], rows[count]):
             raise BoardError(
-                f"{titles[-1].place}: the names {show(titles[-1].values)} do not say which way a "
-                "jump goes; name two columns start and end, or begin the line with # if it is "
-                "a title"
+                f"{last.place}: {show(last.text)} is not a jump, nor names that say which way one "
+                "goes; name two columns start and end, or begin the line with # if it is a title"
             )
-        return rest
+        if count < len(rows) and self._is_lone_pair(rows[count], rows[count + 1 :], ended_by):
+            count += 1
+        first = next((row for row in self.rows if not row.is_comment), None)
+        for row in rows[:count]:
+            if row is not first or not _is_plain_title(row):
+                self.draft.skip(row.place, row.text)
+        return rows[count:]
 
-    def _read(self, row: Row) -> None:
-        if not self.header and len(row.cells) == row.numbers == 1:
-            lone = Mention(row.place, number(row.text))
-            self.draft.lone_numbers.append((lone, len(self.draft.jumps)))
+    def _is_lone_pair(self, row: Row, below: list[Row], ended_by: str | None) -> bool:
+        """Whether only this pair has no kind or header, so that it may be the dimensions."""
+        if self.kind or not row.numbers == len(row.cells) == 2:
+            return False
+        if below:
+            return all(len(values) > 2 for each in below for values in each.entries() or [[]])
+        headed = {kind for each in self.rows for kind in each.heading()[0].values()}
+        return ended_by == "header" or len(headed) > 1
+
+    def _read_row(self, row: Row) -> None:
+        entries = [] if self.header else row.entries()
+        if not (self.header or entries) and row.numbers == len(row.cells) == 1:
+            self.draft.counts.append((row.place, number(row.text), None, len(self.draft.jumps)))
             return
         self.has_begun = True
-        is_prose = not self.header and row.numbers == 1 and " " in row.values[0]
-        if not row.numbers or is_prose:
-            raise BoardError(
-                f"{show(row.text)} is not a jump; give two squares in digits, or begin the line "
-                "with # to ignore it"
-            )
-        if self.header:
-            _check_no_gaps(row, self.header)
+        if self.header and row.numbers:
+            if row.is_spaced and self.header.pairs[1:] and max(row.cells) < max(self.header.names):
+                raise BoardError("spaces do not show which columns are empty; use commas")
             self.header.read(row.place, row.cells, self.kind, self.draft)
         elif self.banner:
             raise BoardError("ladders and snakes side by side need a header; name their columns")
+        elif not entries and row.numbers < 2:
+            cure = "give two squares in digits, or begin the line with # to ignore it"
+            raise BoardError(f"{show(row.text)} is not a jump; {cure}")
         else:
-            read_unnamed(row.place, row.values, self.kind, self.draft)
+            for values in entries or [list(row.cells.values())]:
+                is_bare = all(map(is_numeric, values))
+                if is_bare and self.is_labelled and not self.kind:
+                    raise BoardError(f"{show(row.text)} has no kind, unlike those above; add it")
+                self.is_labelled |= any(kind_of(value, LABELS) for value in values)
+                read_unnamed(row.place, values, self.kind, self.draft)
 
 
-def _check_is_only_a_title(title: Row) -> None:
-    if title.speaks_of_a_rule:
-        raise BoardError(
-            f"{show(title.text)} may be a rule, which a title cannot set; "
-            "begin the line with #, and pass any rule as overshoot=, die= or rules="
-        )
-    if title.speaks_of_a_jump:
-        raise BoardError(
-            f"{show(title.text)} may hold jumps; write them all alike and one to a line, such as "
-            "3,22, or begin the line with # if it is a title"
-        )
+def _is_footer(row: Row) -> bool:
+    has_squares = row.numbers or TWO_SQUARES.search(row.text) or row.entries()
+    return row.text[0].isalpha() and not has_squares
 
 
-def _looks_like_header(title: Row, below: Row) -> bool:
+def _begins_jumps(row: Row, ended_by: str | None) -> bool:
+    """Whether a row above the first jump must be read or refused, and cannot be skipped."""
+    if ended_by == "header":
+        return row.numbers == len(row.cells) or (row.numbers == 2 and bool(row.entries()))
+    if row.entries() or row.numbers == len(row.cells) or (row.numbers > 1 and not row.is_spaced):
+        return True
+    return not ended_by and bool(TWO_SQUARES.search(row.text) or re.fullmatch(r"[\W\d]+", row.text))
+
+
+def _has_same_columns(title: Row, below: Row) -> bool:
+    if len(title.cells) < 2 or below.numbers < 2 or re.search(r"[:=]", title.text):
+        return False
     if title.is_spaced:
-        return 2 <= len(title.cells) == len(below.cells)
-    return len(title.cells) >= 2 and title.cells.keys() <= below.cells.keys()
+        return len(title.cells) == len(below.cells) == 2 and not re.search(r"\d", title.text)
+    return title.cells.keys() <= below.cells.keys()
+
+
+def _is_plain_title(row: Row) -> bool:
+    """Whether it has no number, and nothing like ``finish: exact`` or ``bounce,yes``."""
+    name, value = row.named()
+    is_pair = len(row.cells) == 2 and not row.is_spaced and " " not in value
+    is_setting = name in SETTINGS or is_pair or re.search(r"[:=]\s*\w", row.text)
+    return not re.search(r"\d", row.text) and (name == "title" or not is_setting)
 
 
 def _without_index(rows: list[Row], header: Header | None) -> list[Row]:
     """Drop a first column that only numbers the rows, and that the header has no place for."""
     if header:
+        rows = rows[1:] if rows and rows[0].text == "jump" else rows  # The index's name, printed.
         is_wide = all(max(row.cells) == max(header.names) + 1 for row in rows)
     else:
         is_wide = len(rows) > 1 and all(row.numbers == 3 for row in rows)
-    counts = (
-        all(row.cells.get(0) == str(count) for count, row in enumerate(rows, first))
-        for first in (0, 1)
-    )
-    if not (is_wide and any(counts)):
+    firsts = [row.cells.get(0) for row in rows]
+    counts = list(map(str, range(len(rows) + 1)))
+    if not (is_wide and firsts in (counts[:-1], counts[1:])):
         return rows
-    return [row._replace(cells={at - 1: row.cells[at] for at in row.cells if at}) for row in rows]
-
-
-def _check_no_gaps(row: Row, header: Header) -> None:
-    if row.is_spaced and len(header.pairs) > 1 and max(row.cells) < max(header.names):
-        raise BoardError("spaces do not show which columns are empty; separate them with commas")
+    return [row.with_cells({at - 1: row.cells[at] for at in row.cells if at}) for row in rows]

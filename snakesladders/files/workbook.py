@@ -1,8 +1,10 @@
 """The sheets of an .xlsx workbook, each read as a table."""
 
 import io
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -12,9 +14,11 @@ from .._util.arguments import show
 from ..errors import BoardError
 from .draft import Draft
 from .rows import Row
-from .table import read_table
+from .table import Table
 from .text import COMMENT
-from .words import kind_of
+from .words import UNCOMPUTED, kind_of
+
+_MERGED = re.compile(rb"mergeCell ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")
 
 
 def read_workbook(contents: bytes, draft: Draft, only: str | None) -> None:
@@ -23,7 +27,7 @@ def read_workbook(contents: bytes, draft: Draft, only: str | None) -> None:
     for title, rows in sheets.items():
         before = len(draft.jumps)
         try:
-            read_table(rows, draft, kind_of(title))
+            Table(rows, draft, kind_of(title)).read()
         except BoardError as error:
             if len(sheets) == 1:
                 raise
@@ -39,26 +43,38 @@ def read_workbook(contents: bytes, draft: Draft, only: str | None) -> None:
 
 def _sheets(contents: bytes, only: str | None) -> dict[str, list[Row]]:
     try:
-        with zipfile.ZipFile(io.BytesIO(contents)) as archive:
-            unzipped = sum(member.file_size for member in archive.infolist())
-        limits.UNZIPPED_BYTES.check(unzipped, "this workbook", "save the board's sheet as .csv")
+        is_stale = _awaits_calculation(contents)
         with warnings.catch_warnings():
             # They tell of styles and extensions that would be lost on saving.
             warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
             with _open(contents, True) as values, _open(contents, False) as formulas:
-                sheets = zip(values.worksheets, formulas.worksheets, strict=True)
-                if only not in (None, *values.sheetnames):
-                    raise BoardError(
-                        f"there is no sheet {show(only)}; use one of {values.sheetnames}"
-                    )
-                wanted = (pair for pair in sheets if only in (None, pair[0].title))
-                return {sheet.title: list(_rows(sheet, typed)) for sheet, typed in wanted}
+                if only not in (None, *(titles := values.sheetnames)):
+                    raise BoardError(f"there is no sheet {show(only)}; use one of {titles}")
+                return {
+                    sheet.title: list(_rows(sheet, formulas[sheet.title], is_stale))
+                    for sheet in values.worksheets
+                    if only in (None, sheet.title)
+                }
     except (BoardError, ImportError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook fails in a dozen ways.
         raise BoardError(
             f"this is not a sound .xlsx workbook ({error}); save it again as .xlsx or .csv"
         ) from error
+
+
+def _awaits_calculation(contents: bytes) -> bool:
+    """Whether its writer left the formulas to be computed. Refuses other kinds of workbook."""
+    with zipfile.ZipFile(io.BytesIO(contents)) as archive:
+        unzipped = sum(member.file_size for member in archive.infolist())
+        limits.UNZIPPED_BYTES.check(unzipped, "this workbook", "save the board's sheet as .csv")
+        names = archive.namelist()
+        book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in names else b""
+    if "content.xml" in names or b"purl.oclc.org/ooxml" in book:
+        form = "a Strict OOXML workbook" if book else "an OpenDocument file"
+        raise BoardError(f"this is {form}; save it again as .xlsx (Excel Workbook) or .csv")
+    # openpyxl reports this flag as set wherever it is absent.
+    return bool(re.search(rb'fullCalcOnLoad="(?:1|true)"', book))
 
 
 def _open(contents: bytes, computed: bool) -> closing[Any]:
@@ -71,20 +87,34 @@ def _open(contents: bytes, computed: bool) -> closing[Any]:
     return closing(openpyxl.load_workbook(io.BytesIO(contents), read_only=True, data_only=computed))
 
 
-def _rows(values: Any, formulas: Any) -> Iterator[Row]:
+def _rows(values: Any, formulas: Any, is_stale: bool) -> Iterator[Row]:
     for sheet in values, formulas:
         sheet.reset_dimensions()  # Some programs record too small an extent.
+    merged = _merged_down(values)
+    carried: dict[int, tuple[int, str]] = {}  # By column: a merged cell's last row, and its text.
     for count, cells in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
-        place = f"sheet {values.title!r}, row {count}"
-        row = Row.of(place, (_text(place, *cell) for cell in zip(*cells, strict=True)))
-        if row.cells:
-            yield row._replace(is_comment=bool(COMMENT.match(row.text)))
+        texts = dict(enumerate(_text(*cell, is_stale) for cell in zip(*cells, strict=True)))
+        carried |= {at: (last, texts.get(at, "")) for at, last in merged.get(count, ())}
+        if any(texts.values()):
+            texts |= {at: text for at, (last, text) in carried.items() if count <= last}
+            place = f"sheet {values.title!r}, row {count}"
+            row = Row.of(place, (texts.get(at, "") for at in range(max(texts) + 1)), "\t")
+            yield row._replace(is_comment=True, uncut=row.cells) if COMMENT.match(row.text) else row
 
 
-def _text(place: str, cell: Any, typed: Any) -> str:
-    if cell.value is None and typed.data_type == "f" and cell.data_type != "str":
-        raise BoardError(
-            f"{place}: the formula in {typed.coordinate} has no saved result; "
-            "open the workbook in a spreadsheet program, and save it"
-        )
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By its first row, the column and last row of each merged cell."""
+    from openpyxl.utils import column_index_from_string
+
+    merged = defaultdict(list)
+    with sheet._get_source() as source:  # A streamed sheet has no public list of them.
+        for column, first, last in _MERGED.findall(source.read()):
+            merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    return merged
+
+
+def _text(cell: Any, typed: Any, is_stale: bool) -> str:
+    has_no_result = cell.value is None and cell.data_type != "str"
+    if typed.data_type == "f" and (has_no_result or (is_stale and cell.value == 0)):
+        return f"{UNCOMPUTED}{typed.coordinate}"
     return "" if cell.value is None else str(cell.value)

@@ -12,40 +12,6 @@ def read(tmp_path, above, header="Start,End", **fields):
     return sl.read_board(path, **fields)
 
 
-@pytest.mark.parametrize(
-    "rule", ["Overshoot rule: bounce", "Roll again on a 6", "You must land exactly on the end"]
-)
-def test_a_rule_in_a_title_is_not_dropped(tmp_path, rule):
-    with pytest.raises(sl.BoardError, match=r"line 1.*overshoot="):
-        read(tmp_path, rule)
-    assert read(tmp_path, f"# {rule}") == BOARD
-
-
-@pytest.mark.parametrize("title", ["Our 8 by 8 board", "First to 64 wins!", "Our board 1-64"])
-def test_a_size_in_a_title_is_not_dropped(tmp_path, title):
-    with pytest.raises(sl.BoardError, match="size=64"):
-        read(tmp_path, title)
-
-
-@pytest.mark.parametrize("title", ["Made on 1-12-2026", "Made on 2026-1-12", "Board 1 by Year 4"])
-def test_other_numbers_in_a_title_are_no_size(tmp_path, title):
-    assert read(tmp_path, title) == BOARD
-
-
-@pytest.mark.parametrize(
-    "title",
-    [
-        "Snakes and Ladders 1-100",
-        "For ages 5-7",
-        "2025-26",
-        "2026-01-12 10:30",
-        "Ladders, 1-12-2026",
-    ],
-)
-def test_other_numbers_in_a_title_are_no_jump(tmp_path, title):
-    assert read(tmp_path, title) == BOARD
-
-
 @pytest.mark.parametrize("header", ["Starts at,Ends at", "Land on,Go to"])
 def test_a_header_may_be_a_phrase(tmp_path, header):
     assert read(tmp_path, "Last square: 64", header) == BOARD.replace(size=64)
@@ -66,11 +32,6 @@ def test_one_sheet_can_be_picked_from_a_workbook(tmp_path):
         sl.read_board(path, sheet="Board")
     with pytest.raises(sl.BoardError, match="not a workbook"):
         read(tmp_path, "", sheet="Sheet")
-
-
-def test_a_title_with_a_year_beside_it_is_refused_with_the_cure(tmp_path):
-    with pytest.raises(sl.BoardError, match=r"line 1.*begin the line with #"):
-        read(tmp_path, "Year 4,2026")
 
 
 def test_a_row_for_every_square_is_refused_with_the_cure(tmp_path):

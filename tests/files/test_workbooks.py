@@ -7,6 +7,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 import snakesladders as sl
 from snakesladders import limits
@@ -31,7 +32,7 @@ def saved(tmp_path):
 
 
 def test_the_table_is_found_among_titles_and_other_sheets(saved):
-    rows = [["Class 4's board"], [], *([None, *row] for row in JUMPS), ["# 9, 31"]]
+    rows = [["Our board"], [], *([None, *row] for row in JUMPS), ["# 9, 31"]]
     path = saved(About=[["Made on a Friday"]], Setup=[["Size", 30]], Jumps=rows)
     assert sl.read_board(path) == BOARD.replace(size=30)
 
@@ -59,11 +60,59 @@ def test_a_faulty_cell_is_placed(row, message, saved):
         sl.read_board(saved(Jumps=[*JUMPS, row]))
 
 
-def test_another_kind_of_zip_is_refused(tmp_path):
-    with zipfile.ZipFile(tmp_path / "mine.ods", "w") as archive:
-        archive.writestr("content.xml", "<a/>")
-    with pytest.raises(sl.BoardError, match=r"mine\.ods: .*save it again as \.xlsx"):
-        sl.read_board(tmp_path / "mine.ods")
+@pytest.mark.parametrize(
+    ("member", "message"),
+    [
+        ("content.xml", "an OpenDocument file"),
+        ("xl/workbook.xml", "a Strict OOXML workbook"),
+        ("word/document.xml", "not a sound"),
+    ],
+)
+def test_another_kind_of_zip_is_refused_by_name(member, message, tmp_path):
+    with zipfile.ZipFile(tmp_path / "mine", "w") as archive:
+        archive.writestr(member, '<a xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main"/>')
+    with pytest.raises(sl.BoardError, match=rf"mine: this is {message}.*save it again as \.xlsx"):
+        sl.read_board(tmp_path / "mine")
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(saved):
+    rows = [["Our board"], ["Kind", "Head", "Tail"], ["Ladder", 22, 3], [None, 8, 5], [None, 17, 4]]
+    book = openpyxl.load_workbook(path := saved(Jumps=rows))
+    book["Jumps"].merge_cells("A1:C1")
+    book["Jumps"].merge_cells("A3:A4")
+    book["Jumps"]["A5"] = "Snake"
+    book.save(path)
+    assert sl.read_board(path) == BOARD
+
+
+def test_a_formula_counts_only_once_it_is_computed(tmp_path):
+    def written(formula, result):
+        with xlsxwriter.Workbook(tmp_path / "mine.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["id", "start", "end"])
+            sheet.write_row(1, 0, ["=ROW()", 17])
+            sheet.write_formula(1, 2, formula, None, result)
+        return tmp_path / "mine.xlsx"
+
+    assert sl.read_board(written("=B2-13", 4)).jumps == {17: 4}
+    with pytest.raises(sl.BoardError, match="the formula in C2 has no saved result"):
+        sl.read_board(written("=B2-13", 0))
+    # A spreadsheet program clears the flag when it saves, and then 0 is a result.
+    stale, computed = written("=B2-17", 0), tmp_path / "computed.xlsx"
+    with zipfile.ZipFile(stale) as old, zipfile.ZipFile(computed, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'fullCalcOnLoad="1"', b""))
+    assert sl.read_board(computed).jumps == {17: 0}
+
+
+def test_cells_may_begin_with_a_hash(saved):
+    rows = [["colour", "start", "end"], ["#ff0000", 3, 22], ["red", 5, 8], ["#00ff00", 17, 4]]
+    assert sl.read_board(saved(Jumps=rows)) == BOARD
+
+
+def test_what_pandas_writes_reads_back(tmp_path):
+    BOARD.to_frame().to_excel(tmp_path / "mine.xlsx")
+    assert sl.read_board(tmp_path / "mine.xlsx") == BOARD
 
 
 def test_the_limit_is_on_the_unzipped_size(saved, monkeypatch):

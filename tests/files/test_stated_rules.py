@@ -1,0 +1,89 @@
+"""A file of one's own can state every field that is not a function."""
+
+import json
+
+import pytest
+
+import snakesladders as sl
+
+SPECIAL = sl.Board(
+    ladders={3: 22},
+    squares={
+        19: sl.MissTurn(),
+        20: sl.MissTurn(2),
+        21: sl.RollAgain(),
+        23: sl.Shield(),
+        31: sl.Hold((5, 6)),
+        40: sl.Chance({40: 1, 44: 2}),
+        50: sl.Choice([55, 50]),
+    },
+)
+FORMS = {
+    "map": """{"jumps": {"3": 22}, "squares": {
+        "19": "miss a turn", "20": {"miss_turn": 2}, "21": "roll_again", "23": "shield",
+        "31": {"hold": [5, 6]}, "40": {"chance": {"40": 1, "44": 2}}, "50": {"choice": [55, 50]}}}""",
+    "objects": """{"ladders": [[3, 22]], "specialSquares": [
+        {"square": 19, "type": "missTurn"}, {"square": 20, "type": "miss_turn", "turns": 2},
+        {"21": "roll again"}, ["shield", 23], {"31": {"kind": "hold", "until": [5, 6]}},
+        {"square": 40, "kind": "chance", "to": [40, 44, 44]}, ["choice", 50, 55, 50]]}""",
+    "header": "kind,start,end,value\nladder,3,22,\nmiss a turn,19,,\nmiss turn,20,20,2\n"
+    "roll again,21,,\nshield,23,,\nhold,31,,5 6\nchance,40,,40:1 44:2\nchoice,50,55 50,\n",
+    "two tables": "from,to\n3,22\n\nsquare,special,value\n19,Miss a go\n20,skip turn,2\n"
+    "21,roll again\n23,shield\n31,hold,5 6\n40,chance,40 44 44\n50,choice,55 50\n",
+    "no header": "19,miss a turn\n3,22\nmiss turn,20,2\n21,roll again\nshield,23\n31,hold,5,6\n"
+    "chance,40,40,44,44\nchoice,50,55,50\n",
+}
+
+
+@pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
+def test_special_squares(text, read):
+    assert read(text) == SPECIAL
+
+
+@pytest.mark.parametrize(
+    ("stated", "fields"),
+    [
+        ({"squares": 30}, {"size": 30}),
+        ({"size": [6, 5]}, {"size": 30}),
+        ({"size": 30, "goal": 28, "30": 4}, {"size": 30, "goal": 28, "snakes": {30: 4}}),
+        ({"overshoot": "reroll", "die": {"-1": 1, "2": 3}}, {"overshoot": "reroll", "die": {-1: 1, 2: 3}}),
+        ({"die": "2d6"}, {"die": sl.Die.fair(6, 2)}),
+        ({"die": [6, 2]}, {"die": sl.Die.fair(6, 2)}),
+        ({"dice": {"sides": 6, "count": 2}}, {"die": sl.Die.fair(6, 2)}),
+        ({"dice": {"safe": 2, "bold": {"3": 1}}}, {"die": sl.Choice({"safe": 2, "bold": {3: 1}})}),
+        ({"die": {"choice": {"min": "d4"}}}, {"die": sl.Choice({"min": 4})}),
+        ({"strategy": "to_win"}, {"strategy": "to_win"}),
+        ({"optional_ladders": True, "rules": {"shields": 1}}, {"rules": sl.HouseRules(shields=1, optional_ladders=True)}),
+    ],
+    ids=str,
+)
+def test_json_states_a_field(stated, fields, read):
+    assert read(json.dumps(stated)) == sl.Board(**fields)
+
+
+def test_a_table_states_dice_and_house_rules(read):
+    text = "die,2d6\nroll again on,doubles\nstreak limit,3\nstreak penalty,10\ncapture,yes\n3,22"
+    rules = sl.HouseRules("doubles", 3, 10, capture=True)
+    assert read(text) == sl.Board(ladders={3: 22}, die=sl.Die.fair(6, 2), rules=rules)
+
+
+def test_the_callers_goal_frees_the_last_square(read):
+    assert read("72,51", size=72, goal=68) == sl.Board(72, goal=68, snakes={72: 51})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"die": [1, 2, 3]}', "no single reading"),
+        ('{"dice": {"min": 1, "max": 6}}', "no single reading"),
+        ("goal: 30\n3,22", "do not give the size"),
+        ("19,shield\n19,roll again", "line 2: square 19 already holds Shield"),
+        ("19,shield\n19,30", "square 19 holds both"),
+        ("chance,30,44", "line 1: .* give two squares or more"),
+        ("kind,start,end\nmiss turn,19,20", "line 2: a miss_turn square has no end"),
+        ("start,end,turns\n3,22,1", "line 2: 'turns' is not something"),
+    ],
+)
+def test_a_doubtful_rule_is_refused(text, message, read):
+    with pytest.raises(sl.BoardError, match=message):
+        read(text)

@@ -1,0 +1,59 @@
+"""YAML and TOML take the path that JSON takes, under the same limits."""
+
+import pytest
+
+import snakesladders as sl
+
+BOARD = sl.Board(30, ladders={3: 22, 10: 20}, snakes={17: 4})
+NESTED = {
+    "size: 30\nladders:\n  - [3, 22]\n  - [010, 20]\nsnakes: {17: 4}": ".yaml",
+    "size: 30\njumps:\n- from: 3\n  to: 22\n  no: 1\n- {from: 10, to: 20}\n- 17:4": ".yml",
+    "size: 30\nnotes: &up {kind: ladder}\nsnakes: [[17, 4]]\n"
+    "jumps: [{<<: *up, head: 22, tail: 3}, {<<: *up, head: 20, tail: 10}]": ".yaml",
+    "size = 30\nladders = [[3, 22], [10, 20]]\n[snakes]\n17 = 4": ".toml",
+    "[[jump]]\nfrom = 3\nto = 22\n[board]\nsize = 30\njumps = {10 = 20, 17 = 4}": ".toml",
+}
+FLAT = {
+    "board:\n\tsize: 30\n\tladders:\n\t\t3: 22\n\t\t10: 20\n\tsnakes:\n\t\t17: 4": ".yaml",
+    "[board]\nrows = 6\ncolumns = 5\n[jumps]\n3 = 22\n10 = 20\n17 = 4": ".toml",
+}
+
+
+@pytest.mark.parametrize(("text", "suffix"), (NESTED | FLAT).items(), ids=range(7))
+def test_each_shape_gives_the_same_board(text, suffix, read):
+    assert read(text, suffix) == BOARD
+
+
+@pytest.mark.parametrize("text", NESTED, ids=range(5))
+def test_nesting_shows_the_form_under_any_name(text, read):
+    assert read(text, ".txt") == BOARD
+
+
+@pytest.mark.parametrize("suffix", [".yaml", ".toml"])
+def test_a_table_is_a_table_under_any_name(suffix, read):
+    assert read("size = 30\n3,22\n10,20\n17,4", suffix) == BOARD
+
+
+BOMB = "a0: &a0 [1, 1]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 20}]\n" for n in range(9)
+)
+FAULTS = [
+    (".yaml", "ladders:\n  3: 22\n  3: 9", "key '3' is given twice"),
+    (".yaml", "ladders:\n  3: 22\nmines:\n  5: 1", "'mines' is not something"),
+    (".yaml", "ladders: [[3, 22]\nsnakes: []", "not valid YAML: .*line 2"),
+    (".yaml", "size: 30\n---\nsize: 40", "not valid YAML: expected a single document"),
+    (".yaml", "size: !!python/name:math.pi ''", "not valid YAML: could not determine"),
+    (".yaml", "jumps: " + "[" * 100_000, "levels of nesting"),
+    (".yaml", "jumps: &loop [*loop]", "levels of nesting"),
+    (".yaml", BOMB, "for its aliases"),
+    (".yaml", "", "found no ladders or snakes"),
+    (".toml", "size = 30\nsize = 40", "not valid TOML: .*line 2"),
+    (".toml", "jumps = " + "[" * 100_000, "levels of nesting"),
+    (".toml", "a." * 100_000 + "a = 1", "levels of nesting"),
+]
+
+
+@pytest.mark.parametrize(("suffix", "text", "message"), FAULTS, ids=range(len(FAULTS)))
+def test_a_fault_is_explained(suffix, text, message, read):
+    with pytest.raises(sl.BoardError, match=message):
+        read(text, suffix)
