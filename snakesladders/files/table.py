@@ -112,7 +112,7 @@ class Table:
         if below:
             return all(len(values) > 2 for each in below for values in each.entries() or [[]])
         headed = {kind for each in self.rows for kind in each.heading()[0].values()}
-        return ended_by == "header" or len(headed) > 1
+        return ended_by == "header" or (ended_by == "heading" and len(headed) > 1)
 
     def _read_row(self, row: Row) -> None:
         entries = [] if self.header else row.entries()

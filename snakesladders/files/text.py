@@ -31,13 +31,14 @@ def split_rows(text: str) -> list[Row]:
     return list(_rows(lines, separator))
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, bool, int]:
-    """How much of a table `separator` makes: its jumps, then a header, then digits in numbers."""
+def _fit(lines: list[str], separator: str) -> tuple[int, ...]:
+    """How much of a table `separator` makes: jumps, a header, digits in numbers, other entries."""
     rows = [_row("", _spaced(_uncommented(line), separator), separator) for line in lines]
     jumps = [row for row in rows if row.numbers >= 2]
     numbers = "".join(cell for row in jumps for cell in row.cells.values() if is_numeric(cell))
     has_header = any(Header(row.cells).pairs for row in rows)
-    return len(jumps), has_header, sum(map(str.isdigit, numbers))
+    others = sum(bool(row.numbers and row.entries()) for row in rows)
+    return len(jumps), has_header, sum(map(str.isdigit, numbers)), others
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[Row]:

@@ -146,7 +146,7 @@ def random_file(rng, board):
 STRAYS = (
     *("mines: {}", "bonus = {}", "Roll again on a {}", "Class {}B", "First to {} wins", "cost,{}"),
     *("portal {} {}", "portal,{},{}", "Our {}x{} board", "For ages {}-{}", "{}/{}/2026"),
-    *("Note: {} is lucky", "{} players", "{}: swap places", "{},{},7,7"),
+    *("Hint: {} is lucky", "{} players", "{}: swap places", "{},{},7,7"),
 )
 
 

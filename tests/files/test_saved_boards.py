@@ -8,6 +8,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from boards import any_boards
+from hypothesis import given, reject, settings
 
 import snakesladders as sl
 from snakesladders import limits
@@ -101,6 +103,23 @@ def test_any_one_new_rule_calls_for_version_2(field, path):
 def test_a_board_comes_back_equal(board, path):
     board.to_json(path)
     assert sl.read_board(path) == board
+
+
+@settings(max_examples=40)
+@given(board=any_boards())
+def test_any_board_comes_back_equal_given_its_functions(board, tmp_path_factory):
+    stand_ins = {"overshoot": "clamp", "move": None, "strategy": "fastest"}
+    own = {
+        name: rule
+        for name in stand_ins
+        if callable(rule := getattr(board, name)) and rule.__module__ == "boards"
+    }
+    try:
+        plain = board.replace(**{name: stand_ins[name] for name in own})
+    except sl.BoardError:  # Without its own move, a turn may never end.
+        reject()
+    plain.to_json(path := tmp_path_factory.getbasetemp() / "any.json")
+    assert sl.read_board(path, **own) == board
 
 
 def test_keywords_overrule_the_file():

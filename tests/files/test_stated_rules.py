@@ -21,7 +21,8 @@ SPECIAL = sl.Board(
 FORMS = {
     "map": """{"jumps": {"3": 22}, "squares": {
         "19": "miss a turn", "20": {"miss_turn": 2}, "21": "roll_again", "23": "shield",
-        "31": {"hold": [5, 6]}, "40": {"chance": {"40": 1, "44": 2}}, "50": {"choice": [55, 50]}}}""",
+        "31": {"hold": [5, 6]}, "40": {"chance": {"40": 1, "44": 2}},
+        "50": {"choice": [55, 50]}}}""",
     "objects": """{"ladders": [[3, 22]], "specialSquares": [
         {"square": 19, "type": "missTurn"}, {"square": 20, "type": "miss_turn", "turns": 2},
         {"21": "roll again"}, ["shield", 23], {"31": {"kind": "hold", "until": [5, 6]}},
@@ -46,14 +47,20 @@ def test_special_squares(text, read):
         ({"squares": 30}, {"size": 30}),
         ({"size": [6, 5]}, {"size": 30}),
         ({"size": 30, "goal": 28, "30": 4}, {"size": 30, "goal": 28, "snakes": {30: 4}}),
-        ({"overshoot": "reroll", "die": {"-1": 1, "2": 3}}, {"overshoot": "reroll", "die": {-1: 1, 2: 3}}),
+        (
+            {"overshoot": "reroll", "die": {"-1": 1, "2": 3}},
+            {"overshoot": "reroll", "die": {-1: 1, 2: 3}},
+        ),
         ({"die": "2d6"}, {"die": sl.Die.fair(6, 2)}),
         ({"die": [6, 2]}, {"die": sl.Die.fair(6, 2)}),
         ({"dice": {"sides": 6, "count": 2}}, {"die": sl.Die.fair(6, 2)}),
         ({"dice": {"safe": 2, "bold": {"3": 1}}}, {"die": sl.Choice({"safe": 2, "bold": {3: 1}})}),
         ({"die": {"choice": {"min": "d4"}}}, {"die": sl.Choice({"min": 4})}),
         ({"strategy": "to_win"}, {"strategy": "to_win"}),
-        ({"optional_ladders": True, "rules": {"shields": 1}}, {"rules": sl.HouseRules(shields=1, optional_ladders=True)}),
+        (
+            {"optional_ladders": True, "rules": {"shields": 1}},
+            {"rules": sl.HouseRules(shields=1, optional_ladders=True)},
+        ),
     ],
     ids=str,
 )

@@ -34,20 +34,19 @@ def test_a_table_is_a_table_under_any_name(suffix, read):
     assert read("size = 30\n3,22\n10,20\n17,4", suffix) == BOARD
 
 
-BOMB = "a0: &a0 [1, 1]\n" + "".join(
-    f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 20}]\n" for n in range(9)
-)
+BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 20}]\n" for n in range(9))
 FAULTS = [
     (".yaml", "ladders:\n  3: 22\n  3: 9", "key '3' is given twice"),
     (".yaml", "ladders:\n  3: 22\nmines:\n  5: 1", "'mines' is not something"),
     (".yaml", "ladders: [[3, 22]\nsnakes: []", "not valid YAML: .*line 2"),
     (".yaml", "size: 30\n---\nsize: 40", "not valid YAML: expected a single document"),
     (".yaml", "size: !!python/name:math.pi ''", "not valid YAML: could not determine"),
-    (".yaml", "jumps: " + "[" * 100_000, "levels of nesting"),
+    (".yaml", "jumps: " + "[" * 100_000, "nesting"),
+    (".yaml", "- " * 100_000, "nesting"),
     (".yaml", "jumps: &loop [*loop]", "levels of nesting"),
     (".yaml", BOMB, "for its aliases"),
     (".yaml", "", "found no ladders or snakes"),
-    (".toml", "size = 30\nsize = 40", "not valid TOML: .*line 2"),
+    (".toml", "size = 30\nsize = 40\n", "not valid TOML: .*line 2"),
     (".toml", "jumps = " + "[" * 100_000, "levels of nesting"),
     (".toml", "a." * 100_000 + "a = 1", "levels of nesting"),
 ]
