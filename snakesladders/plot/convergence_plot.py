@@ -30,6 +30,7 @@ def convergence(
     confidence: float = 0.95,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw the mean length of the games so far, with its confidence band, and the exact mean.
@@ -43,7 +44,7 @@ def convergence(
     games : DataFrame or sequence
         From `Board.simulate`, or any game lengths, in the order played. All must have finished.
     confidence : float
-    players, starts, ax
+    players, starts, until, ax
         As for `histogram`.
 
     Returns
@@ -59,7 +60,7 @@ def convergence(
     """
     canvas.require_matplotlib()
     confidence, lengths = real(confidence, "confidence", 0, 1), _in_order(games)
-    race = race_behind(games, board, players, starts)
+    race = race_behind(games, board, players, starts, until)
     if not race.sure:
         raise ValueError(f"a game on {board} may never end, so has no mean; plot its cdf")
     exact = float(totals(race).mean)

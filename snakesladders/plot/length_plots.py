@@ -26,6 +26,7 @@ def histogram(
     max_turns: int | None = None,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
     label: str | None = None,
     color: Any = None,
     ax: "Axes | None" = None,
@@ -46,6 +47,8 @@ def histogram(
         Show the turns up to this. By default, those in which 99.9% of finished games end.
     players, starts
         How many play on `board`, or the square on which each begins.
+    until : {"first", "last"}
+        Whether a game ends when the first player finishes, or the last.
     label : str, optional
         A name for the legend, to tell apart several calls on one `ax`.
     color : optional
@@ -64,7 +67,7 @@ def histogram(
     >>> plt.close(ax.figure)
     """
     require_matplotlib()
-    exact, seen, *_ = sources = gather(board, games, players, starts, max_turns)
+    exact, seen, *_ = sources = gather(board, games, players, starts, until, max_turns)
     edges = sources.bin_edges(width)
     per_bin = f" per {edges[1] - edges[0]:,} turns" if edges[1] - edges[0] > 1 else ""
     ax = chart(ax, sources.axis_label, f"Games{per_bin}" if seen else f"Chance{per_bin} (%)")
@@ -91,6 +94,7 @@ def density(
     max_turns: int | None = None,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
     label: str | None = None,
     color: Any = None,
     ax: "Axes | None" = None,
@@ -99,7 +103,7 @@ def density(
 
     Parameters
     ----------
-    board, games, max_turns, players, starts, label, color, ax
+    board, games, max_turns, players, starts, until, label, color, ax
         As for `histogram`.
     smooth : bool
         Draw games as a smooth curve, through dots for their raw shares if there are enough games.
@@ -118,9 +122,10 @@ def density(
     >>> plt.close(ax.figure)
     """
     require_matplotlib()
-    exact, seen, *_ = sources = gather(board, games, players, starts, max_turns)
+    exact, seen, *_ = sources = gather(board, games, players, starts, until, max_turns)
     edges = sources.curve_edges()
-    ax = chart(ax, sources.axis_label, "Chance of winning on that turn (%)")
+    ending = "ending" if sources.until_last else "winning"
+    ax = chart(ax, sources.axis_label, f"Chance of {ending} on that turn (%)")
     if seen:
         pmf, known = seen.finished / seen.games, edges[edges <= last_known_turn(seen)]
         key = marks.of_games(seen, edges, label, color or marks.unused(ax, BLUE))
@@ -145,6 +150,7 @@ def cdf(
     max_turns: int | None = None,
     players: int = ONE,
     starts: Iterable[int] | None = None,
+    until: str = "first",
     label: str | None = None,
     color: Any = None,
     ax: "Axes | None" = None,
@@ -155,7 +161,7 @@ def cdf(
 
     Parameters
     ----------
-    board, games, max_turns, players, starts, label, color, ax
+    board, games, max_turns, players, starts, until, label, color, ax
         As for `histogram`.
 
     Returns
@@ -171,7 +177,7 @@ def cdf(
     >>> plt.close(ax.figure)
     """
     require_matplotlib()
-    exact, seen, *_ = sources = gather(board, games, players, starts, max_turns)
+    exact, seen, *_ = sources = gather(board, games, players, starts, until, max_turns)
     edges = sources.curve_edges()
     ax = chart(ax, sources.axis_label, "Games finished (%)")
     if seen:

@@ -39,6 +39,8 @@ def of_exact(exact: Exact, label: str | None, color: Any) -> Key:
     """The key to a board's curve."""
     players, finish = len(exact.race.starts), 100 * exact.finish_probability
     usual = f"Exact, {players:,} players" if players > 1 else "Exact"
+    if players > 1 and exact.race.until_last:
+        usual = f"Exact, last of {players:,}"
     name = literal(label) if label else usual
     share = f"{finish:.3g}%" if finish < 99.9 else "not quite all"
     return Key(name, [] if exact.race.sure else [f"{share} ever finish"], color)

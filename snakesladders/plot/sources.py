@@ -14,6 +14,7 @@ from ..board import Board
 from ..checking.observed import Observed, as_width, had_several_players, observe_some, race_behind
 from ..markov import distributions, quantiles, totals
 from ..markov.races import Race
+from ..rules.players import until_last
 
 _USUAL_BINS = 60
 _CURVE_POINTS = 2_000
@@ -46,6 +47,7 @@ class Sources(NamedTuple):
     first: int
     last: int
     several_players: bool
+    until_last: bool
 
     @property
     def axis_label(self) -> str:
@@ -70,7 +72,12 @@ class Sources(NamedTuple):
 
 
 def gather(
-    board: Any, games: Any, players: int, starts: Iterable[int] | None, max_turns: int | None
+    board: Any,
+    games: Any,
+    players: int,
+    starts: Iterable[int] | None,
+    until: str,
+    max_turns: int | None,
 ) -> Sources:
     """Read the arguments that the three pictures share."""
     board, games = _told_apart(board, games)
@@ -78,10 +85,10 @@ def gather(
         max_turns = whole(max_turns, "max_turns", 1)
         limits.TURNS.check(max_turns, "this max_turns", "lower it")
     seen = None if games is None else observe_some(games)
-    exact = None if board is None else _exact(board, games, players, starts)
+    exact = None if board is None else _exact(race_behind(games, board, players, starts, until))
     first, last = (1, max_turns) if max_turns else _worth_showing(exact, seen)
     several = len(exact.race.starts) > 1 if exact else had_several_players(games)
-    return Sources(exact, seen, first, last, several)
+    return Sources(exact, seen, first, last, several, until_last(until))
 
 
 def running_total(by_turn: Floats | Ints, turns: Ints) -> Floats:
@@ -109,8 +116,7 @@ def _told_apart(first: Any, second: Any) -> tuple[Board | None, Any]:
     return second, first
 
 
-def _exact(board: Board, games: Any, players: int, starts: Iterable[int] | None) -> Exact:
-    race = race_behind(games, board, players, starts)
+def _exact(race: Race) -> Exact:
     return Exact(race, totals.finish_probability(race))
 
 

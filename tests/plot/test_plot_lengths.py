@@ -111,6 +111,23 @@ def test_several_players_get_their_own_distribution(who):
     assert labels(ax) == [f"Exact, 3 players: mode {pmf.idxmax()}"]
 
 
+def test_until_the_last_player_finishes():
+    who = {"players": 2, "until": "last"}
+    ax = draw(sl.plot.cdf, CLASSIC, max_turns=80, **who)
+    both = EXACT.loc[:80, "cdf"] ** 2
+    assert curves(ax)[0].loc[1:].to_numpy() == pytest.approx(100 * both.to_numpy())
+    assert labels(ax) == [f"Exact, last of 2: median {(both >= 0.5).idxmax()}"]
+
+
+@pytest.mark.parametrize("plot", [*PLOTS, sl.plot.convergence])
+def test_games_played_to_the_last_are_drawn_only_beside_the_same(plot):
+    board = sl.Board(9)
+    games = board.simulate(50, seed=1, players=2, until="last")
+    assert draw(plot, board, games, players=2, until="last").has_data()
+    with pytest.raises(ValueError, match="until"):
+        draw(plot, board, games, players=2)
+
+
 def test_the_axis_says_when_a_length_counts_rounds():
     race = CLASSIC.simulate(20, seed=1, players=2)
     for games in (race, race["turns"]):
@@ -220,6 +237,7 @@ def test_calls_on_one_ax_keep_each_other_in_view_and_labels_stay_text():
         (([7, 8], 5), {}, "5 follows the games"),
         (([],), {}, "games is empty"),
         (([7.5],), {}, "7.5"),
+        (([7],), {"until": "never"}, "until is 'never'"),
         ((CLASSIC,), {"width": 2.5}, "width is 2.5"),
         ((CLASSIC,), {"max_turns": 0}, "max_turns is 0"),
         ((CLASSIC,), {"max_turns": 10**12}, "past the limit"),
