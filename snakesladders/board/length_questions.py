@@ -19,7 +19,6 @@ from ..markov.separate_race import SeparateRace
 from ..markov.summary import summary_row
 from ..markov.totals import finish_probability
 from ..rules.players import ONE
-from .race_questions import win_probabilities as win_probabilities
 
 if TYPE_CHECKING:
     from .board import Board

@@ -13,6 +13,7 @@ from .._util.array_types import Floats, Ints, Mask, Numbers
 from . import possible_lengths
 from .chain import Chain
 from .joint_chain import joint_chain
+from .joint_step import JointStep
 from .races import Negligible, Race, Rounds
 from .step import Step
 from .walk import cost_per_step, walk
@@ -44,7 +45,7 @@ class JointRace(Race):
     @cached_property
     def step(self) -> Step:
         """One go."""
-        return Step(self.chain)
+        return Step(self.chain) if self.joint.watching else JointStep(self.joint, self.chain)
 
     @property
     def parts(self) -> dict[Step, list[int]]:

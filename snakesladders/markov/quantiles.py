@@ -21,6 +21,7 @@ from .step import Step
 Kind = TypeVar("Kind", bound=Tail)
 
 _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
+_FEW_ROUNDS = 500  # A tail takes about as long to turn geometric.
 _WIDEST = 1e-6  # The largest relative error with which a quantile is returned.
 
 
@@ -112,7 +113,8 @@ class _Search:
         race = self._race
         highest = self._levels[self._wanted].max(initial=0) / self._top
         tail = min(1 - highest, 1e-3 if self._wants_mode else 1)
-        if race.settles_by(tail, min(most, race.affordable(limits.TAIL_WORK // 3))):
+        quick = max(race.affordable(limits.TAIL_WORK // 3), _FEW_ROUNDS)
+        if race.settles_by(tail, min(most, quick)):
             return True
         self._bisect(self._geometric)
         for at in np.flatnonzero(self._wanted):

@@ -31,7 +31,7 @@ def walk(
         yield from _in_fractions(step, _unit_mass(step, starts, object), readings)
     # With many starts it is cheaper to keep the mass in place, and bring the readings back to it.
     backward = len(starts) > readings.shape[1]
-    mass = None if backward else _unit_mass(step, starts, float)
+    masses = [] if backward else list(_unit_mass(step, starts, float))
     cost = min(len(starts), readings.shape[1]) * (step.cost + _CALL)
 
     # Sparse steps are cheaper to begin. Go dense once they have cost what its set-up will.
@@ -39,20 +39,19 @@ def walk(
     while not _fits_dense(step) or spent < len(step) ** 3 - 200**3:
         block = np.empty((length, len(starts), readings.shape[1]))
         for row in block:
-            if mass is None:
+            if backward:
                 row[:] = readings[starts]
                 readings = np.array([step.expected(column) for column in readings.T]).T
             else:
-                row[:], before = mass @ readings, mass
-                mass = [step.advance(each) for each in mass]
+                row[:] = [mass @ readings for mass in masses]
+                before, masses = masses, [step.advance(mass) for mass in masses]
         yield block
         if negligible and len(starts) == 1:
-            yield from _geometric(block[-1], before[0], mass[0], negligible)
+            yield from _geometric(block[-1], before[0], masses[0], negligible)
         spent += 5 * length * cost
         length = min(2 * length, 6 + 10**7 // cost, 64)
-    yield from _leap(
-        step.dense(), _unit_mass(step, starts, float) if mass is None else np.array(mass), readings
-    )
+    mass = _unit_mass(step, starts, float) if backward else np.array(masses)
+    yield from _leap(step.dense(), mass, readings)
 
 
 def cost_per_step(step: Step, starts: int) -> int:

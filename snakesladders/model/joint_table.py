@@ -21,9 +21,10 @@ class JointTable:
 
     def __init__(self, table: MoveTable, starts: Sequence[int], until_last: bool = False) -> None:
         self._table, self.moves = table, table.replies or table.moves
+        self.watching = table.replies is not None
         self.players, self._until_last = len(starts), until_last
         self._movers = movers = _reached(table, starts, until_last)
-        self._waiting = waiting = int((movers < table.turn_states).sum())
+        self.waiting = waiting = int((movers < table.turn_states).sum())
         self._line_ups = waiting ** (len(starts) - 1)
         self.finish = len(movers) * self._line_ups
         _check_size(table, len(starts), self.finish)
@@ -39,8 +40,16 @@ class JointTable:
 
     def pieces(self) -> Ints:
         """The reverse of `states_of`: a row for each joint state but the finish."""
-        shape = len(self._movers), *[self._waiting] * (self.players - 1)
+        shape = len(self._movers), *[self.waiting] * (self.players - 1)
         return self._movers[np.indices(shape).reshape(self.players, -1).T]
+
+    def own_moves(self) -> tuple[Ints, Mask]:
+        """The mover's next state, as it is numbered here, and whether the turn then ends.
+
+        The first `waiting` of those states are the ones on which a turn can end.
+        """
+        moves = self._table.moves
+        return self._index[moves.next_state[self._movers]], moves.ends_turn[self._movers]
 
     @property
     def passes(self) -> Mask:
@@ -57,10 +66,10 @@ class JointTable:
         """Indexed by the mover's state, the others' states as one number, and the outcome."""
         if self._table.replies is None:
             return column[self._movers, None, :]
-        return column[self._movers[: self._waiting], self._movers[:, None]]
+        return column[self._movers[: self.waiting], self._movers[:, None]]
 
     def _targets(self, others: int) -> Ints:
-        table, index, base = self._table, self._index, self._waiting
+        table, index, base = self._table, self._index, self.waiting
         after, ends_turn = map(self._by_mover, (self.moves.next_state, self.moves.ends_turn))
         line_up = lined_up = np.arange(self._line_ups, dtype=np.int32)[:, None]
         if table.captured_to is not None:
