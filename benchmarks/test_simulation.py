@@ -139,9 +139,9 @@ def test_threads(benchmark):
 def test_distribution(benchmark):
     ours, (_, peer) = partial(CLASSIC.simulate_distribution, seed=0), RUNS["classic board"].warmed()
     ours(10**6)
-    work, options = "`simulate_distribution`", {"per": 2 * 10**8, "peer_per": 10**7, "unit": "game"}
-    ours = partial(ours, 2 * 10**8)
-    counted, _ = beside(benchmark, work, ours, PLAIN_LOOP, peer, rounds=3, **options)
+    work, options = "`simulate_distribution`", {"per": 10**9, "peer_per": 10**7, "unit": "game"}
+    ours = partial(ours, 10**9)
+    counted, _ = beside(benchmark, work, ours, PLAIN_LOOP, peer, rounds=2, **options)
     assert sl.goodness_of_fit(CLASSIC, counted)["p_value"].item() > 1e-3
 
 

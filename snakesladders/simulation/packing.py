@@ -3,8 +3,9 @@
 An entry is a pair: the *code* of the next state, and the move's *marks*. From the lowest bit up,
 the marks hold four flags, and then in equal halves the counts of ladders and of snakes.
 
-A table that fits 256 bytes is looked up in registers. Its rows overlap, and a state's code is the
-place at which its row begins. In any other table the code is the state itself.
+A small table of bytes is looked up in registers. If its rows can overlap so as to fit one *plane*
+of 256 entries, a state's code is the place at which its row begins. Otherwise it has a plane for
+each outcome. There, and in every wider table, the code is the state itself.
 """
 
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ ENDS_TURN, ROLLED, RESTS, MAY_STOP = 1, 2, 4, 8
 FLAG_BITS = 4
 
 _BYTE = 255  # The highest value of each type is no state's code, so the kernel can mean "nowhere".
+_MOST_PLANES = 12  # For the widest shuffles. More would be slower than looking up in memory.
 
 
 class Capture(NamedTuple):
@@ -53,17 +55,15 @@ class Packed(NamedTuple):
     """`Game.out_of_play`; empty if only the first win or the last go can stop a game."""
 
 
-def pack(game: Game, dice: Dice, shuffles: bool) -> Packed:
-    """Pack a game; into bytes only for a processor that `shuffles` them."""
+def pack(game: Game, dice: Dice, shuffled: int) -> Packed:
+    """Pack a game for a processor that looks up so many bytes with one shuffle."""
     table, states = game.table, len(game.stuck)
-    code = byte_codes(game) if shuffles else None
-    if code is None:
-        code = np.arange(states, dtype=_lane_type(game))
+    code, moves = (_in_bytes(game, shuffled) if shuffled else None) or _in_wider_lanes(game)
     out_of_play = np.zeros(int(code[-1]) + 1 if _may_stop(game) else 0, dtype=np.int32)
     if len(out_of_play):
         out_of_play[code] = game.out_of_play
     return Packed(
-        _paired(code, code.take(game.moves.next_state), _marks(game, code.dtype)),
+        moves,
         *_group(dice, np.uint16 if code.itemsize <= 2 else np.uint32),
         code[list(game.starts)],
         int(code[table.goal]),
@@ -95,28 +95,51 @@ def _jump_bits(lane: Any) -> int:
     return (np.iinfo(lane).bits - FLAG_BITS) // 2
 
 
-def _lane_type(game: Game) -> Any:
-    longest = max(game.moves.roll[..., 0].size, len(game.table.weights))
-    for lane in np.uint16, np.uint32:
-        if longest <= np.iinfo(lane).max and game.most_jumps < 2 ** _jump_bits(lane):
-            return lane
-    return np.uint64
+def may_fit_bytes(game: Game) -> bool:
+    """Whether every state and outcome, and every move's jumps, can be written in a byte."""
+    small = max(game.moves.roll.shape) <= _BYTE and not game.table.replies
+    return small and game.most_jumps < 2 ** _jump_bits(np.uint8)
 
 
-def byte_codes(game: Game) -> Ints | None:
+def _in_bytes(game: Game, shuffled: int) -> tuple[Ints, Ints] | None:
+    """The codes and the table, if it can be looked up in registers."""
+    if not may_fit_bytes(game):
+        return None
+    next_state, marks = game.moves.next_state, _marks(game, np.uint8)
+    states, outcomes = marks.shape
+    begins = _overlapped(next_state.astype(np.int32) << 8 | marks)
+    if begins[-1] + outcomes <= _BYTE:
+        code = begins.astype(np.uint8)
+        return code, _paired(code, code.take(next_state), marks)
+    if shuffled < 128 or outcomes > _MOST_PLANES:
+        return None
+    code = np.arange(states, dtype=np.uint8)
+    planes = [_paired(code, next_state[:, [each]], marks[:, [each]]) for each in range(outcomes)]
+    return code, np.concatenate(planes)
+
+
+def _overlapped(rows: Ints) -> Ints:
     """Where each row begins, laid as far over the end of the one before as the two agree.
 
     Where a move depends only on the square landed on, that leaves about one entry for each square.
-    Return None if the table does not fit.
     """
-    shape = game.moves.roll.shape
-    if game.table.replies or sum(shape) > _BYTE or game.most_jumps >= 2 ** _jump_bits(np.uint8):
-        return None
-    rows = game.moves.next_state.astype(np.int32) << 8 | _marks(game, np.uint8)
-    step = np.full(len(rows), shape[1])
-    for shift in range(shape[1] - 1, 0, -1):
+    width = rows.shape[1]
+    step = np.full(len(rows), width)
+    for shift in range(width - 1, 0, -1):
         step[1:][(rows[:-1, shift:] == rows[1:, :-shift]).all(axis=1)] = shift
-    return (step.cumsum() - shape[1]).astype(np.uint8) if step.sum() <= _BYTE else None
+    return np.asarray(step.cumsum() - width)
+
+
+def _in_wider_lanes(game: Game) -> tuple[Ints, Ints]:
+    """The codes and the table, in the narrowest type that holds its rows, columns and jumps."""
+    longest = max(game.moves.roll[..., 0].size, len(game.table.weights))
+    lane = next(
+        lane
+        for lane in (np.uint16, np.uint32, np.uint64)
+        if longest <= np.iinfo(lane).max and game.most_jumps < 2 ** _jump_bits(lane)
+    )
+    code = np.arange(len(game.stuck), dtype=lane)
+    return code, _paired(code, game.moves.next_state.astype(lane), _marks(game, lane))
 
 
 def _may_stop(game: Game) -> bool:
@@ -144,6 +167,6 @@ def _paired(code: Ints, first: Ints, second: Ints) -> Ints:
     if code.dtype != np.uint8:
         return np.ascontiguousarray(np.stack([first, second], -1)).reshape(-1, first.shape[-1], 2)
     places = code[:, None] + np.arange(first.shape[1])
-    table = np.zeros((2, 128 if places.max() < 128 else 256), dtype=np.uint8)
-    table[:, places] = first, second
+    table = np.zeros((1, 2, 128 if places[-1, -1] < 128 else 256), dtype=np.uint8)
+    table[0, 0, places], table[0, 1, places] = first, second
     return table

@@ -17,7 +17,7 @@ from ..errors import LimitError
 from . import strides, vectors
 from .dice import Dice
 from .game import Game, Results
-from .packing import Packed, byte_codes, pack
+from .packing import Packed, may_fit_bytes, pack
 from .plain_play import play_side_by_side
 from .stride_kernels import count_in_strides, play_in_strides, tally_lengths
 from .vector_kernel import play_in_turn
@@ -107,15 +107,16 @@ class Plan:
 
     @cached_property
     def _packed(self) -> Packed:
-        return pack(self.game, self.dice, vectors.SHUFFLED > 0)
+        return pack(self.game, self.dice, vectors.SHUFFLED)
 
     @cached_property
     def _with_counts(self) -> strides.Strides | None:
         game, dice = self.game, self.dice
         if game.players > 1 or numba.config.DISABLE_JIT or not strides.counts_fit(game, dice):
             return None
-        # Only the widest shuffles beat strides, and only where a word gives many rolls.
-        if vectors.SHUFFLED == 128 and not len(dice.alias) and byte_codes(game) is not None:
+        # Only the widest shuffles of one plane beat strides, and only if a word gives many rolls.
+        widest = vectors.SHUFFLED == 128 and not len(dice.alias) and may_fit_bytes(game)
+        if widest and len(self._packed.moves) == 1:
             return None
         return strides.with_counts(game, dice, self.games)
 

@@ -186,8 +186,9 @@ def add_to_totals(_: Any, totals: Any, owners: Any, first: Any, vectors: Any) ->
 def look_up(_: Any, table: Any, row: Any, column: Any) -> Lowering:
     """The two vectors that a table holds in each lane's row and column.
 
-    A table of bytes has shape ``(2, 128)`` or ``(2, 256)``, and is looked up in registers, at
-    ``row + column``. Any other has shape ``(rows, columns, 2)``, and is looked up in memory.
+    A table of bytes has shape ``(planes, 2, 128 or 256)``, and is looked up in registers: at
+    ``row + column`` if it has one plane, and otherwise at ``row`` in the column's own plane. Any
+    other table has shape ``(rows, columns, 2)``, and is looked up in memory.
     """
     assert table.layout == "C"
     pair = types.UniTuple(row, 2)
@@ -218,11 +219,28 @@ def _in_memory(context: Any, builder: Any, kind: Any, table: Any, row: Any, colu
 
 
 def _in_registers(context: Any, builder: Any, kind: Any, table: Any, row: Any, column: Any) -> Any:
-    """A byte shuffle for each `SHUFFLED` entries, among which the index's high bits choose."""
-    vector, index = row.type, builder.add(row, _as(builder, column, row.type))
+    """Look up the first plane, and then each other one for the lanes that want it."""
+    planes = builder.extract_value(context.make_array(kind)(context, builder, table).shape, 0)
+    column, is_flat = _as(builder, column, row.type), builder.icmp_unsigned("==", planes, _INDEX(1))
+    index = builder.select(is_flat, builder.add(row, column), row)
+    found = _in_plane(context, builder, kind, table, _INDEX(0), index)
+    with cgutils.for_range(builder, planes, start=_INDEX(1)) as loop:
+        wanted = builder.icmp_unsigned("==", column, _as(builder, loop.index, row.type))
+        others = _in_plane(context, builder, kind, table, loop.index, row)
+        for kept, other in zip(found, others, strict=True):
+            builder.store(builder.select(wanted, builder.load(other), builder.load(kept)), kept)
+    return [builder.load(each) for each in found]
+
+
+def _in_plane(context: Any, builder: Any, kind: Any, table: Any, plane: Any, index: Any) -> Any:
+    """A shuffle for each `SHUFFLED` entries, among which the index's high bits choose.
+
+    Return pointers to the two vectors.
+    """
+    vector = index.type
 
     def entries(half: int, first: int, count: int) -> Any:
-        place = _INDEX(half), _INDEX(first)
+        place = plane, _INDEX(half), _INDEX(first)
         return builder.load(_slice(context, builder, kind, table, place, count), align=1)
 
     def shuffle(half: int, first: int) -> Any:
@@ -246,11 +264,11 @@ def _in_registers(context: Any, builder: Any, kind: Any, table: Any, row: Any, c
         return by_bit(fewer, among(half, first, fewer), among(half, first + fewer, fewer))
 
     found = [cgutils.alloca_once_value(builder, among(half, 0, 128)) for half in (0, 1)]
-    length = builder.extract_value(context.make_array(kind)(context, builder, table).shape, 1)
+    length = builder.extract_value(context.make_array(kind)(context, builder, table).shape, 2)
     with builder.if_then(builder.icmp_unsigned(">", length, _INDEX(128))):
         for half, low in enumerate(found):
             builder.store(by_bit(128, builder.load(low), among(half, 128, 128)), low)
-    return [builder.load(each) for each in found]
+    return found
 
 
 def _as(builder: Any, value: Any, vector: Any) -> Any:

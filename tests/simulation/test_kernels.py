@@ -47,9 +47,9 @@ def same_both_ways(plainly, board, games, **options):
     return compiled
 
 
-def packed(board, shuffles=True):
+def packed(board, shuffled=128):
     game = _simulated_game(board, 2, None, "first", None)
-    return packing.pack(game, seeded(game.table.weights, 0), shuffles)
+    return packing.pack(game, seeded(game.table.weights, 0), shuffled)
 
 
 @given(games(every_rule=True), st.sampled_from(["first", "last"]), st.sampled_from([1, 7, 40]))
@@ -138,6 +138,7 @@ def test_a_die_with_more_faces_than_sixteen_bits_hold(plainly):
         assert same_both_ways(plainly, board, 100, players=players)["turns"].max() > 20
 
 
-def test_the_classic_board_fits_one_shuffle():
-    assert packed(CLASSIC).moves.shape == (2, 128)
-    assert packed(CLASSIC, shuffles=False).moves.shape == (101, 6, 2)
+def test_small_tables_are_packed_for_the_registers():
+    assert packed(CLASSIC).moves.shape == (1, 2, 128)
+    assert packed(BOARDS["three sixes"]).moves.shape == (6, 2, 256)
+    assert packed(CLASSIC, shuffled=0).moves.shape == (101, 6, 2)
