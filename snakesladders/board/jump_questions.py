@@ -1,6 +1,6 @@
 """What a jump, or the loading of the die, does to the length of the game."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -102,7 +102,9 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     representable(found.means[~np.isinf(found.means)], "the mean with some jump added")
     effects, bound = _trusted(found)
     means = np.where(found.mean_bounds <= ACCURACY, found.means, np.nan)
-    index = pd.MultiIndex.from_product([starts, squares], names=["start", "end"])[wanted.ravel()]
+    levels: Any = [starts, squares]
+    codes: Any = np.nonzero(wanted)
+    index = pd.MultiIndex(levels, codes, names=["start", "end"], verify_integrity=False)
     bound = max(bound, found.mean_bounds.max(where=~np.isnan(means), initial=0))
     columns = {"mean_turns": means, "effect": effects}
     return frame(columns, index, method=method, error_bound=float(bound))
@@ -153,7 +155,8 @@ def die_effects(self: "Board") -> pd.DataFrame:
 
 def _what_if(self: "Board", starts: Ints, ends: Ints, wanted: Mask) -> tuple[Effects, str]:
     engines = self._engines
-    return WhatIf(engines.rules, self.strategy, engines.decisions).effects(starts, ends, wanted)
+    what_if = WhatIf(engines.rules, self.strategy, engines.decisions, engines.chain)
+    return what_if.effects(starts, ends, wanted)
 
 
 def _trusted(found: Effects) -> tuple[Floats, float]:

@@ -10,6 +10,7 @@ the backward moves that pass over it, so short moves cause little fill in a chai
 """
 
 import decimal
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -72,7 +73,8 @@ class Factors:
         else:
             loop = kernel.plain  # On several columns it works a row at a time.
         with np.errstate(all="ignore"):
-            loop(self.bounds, self.columns, self.weights, self.pivots, values)
+            view = _view_for(loop is kernel.plain)
+            loop(view(self.bounds), view(self.columns), self.weights, self.pivots, values)
         # Each answer is a ratio of sums of products that are linear in each row, so one rounding
         # in one row moves it by at most one epsilon.
         roundings = 2 * (self.work + len(self.columns))
@@ -98,9 +100,11 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
     with progress_bar(states, "states", None) as advance, np.errstate(all="ignore"):
         while remaining:
             loop = _eliminate.plain if chances.dtype == object else _eliminate.sized_for(allowance)
+            view = _view_for(loop is _eliminate.plain)
             left, done = loop(
-                targets, chances, remaining, min(allowance, _WORK_PER_CALL, int(budget.work)),
-                bounds, columns, weights, pivots, exits, row, marks, lower, higher,
+                view(targets), chances, remaining, min(allowance, _WORK_PER_CALL, int(budget.work)),
+                view(bounds), view(columns), weights, pivots, exits, row,
+                view(marks), view(lower), view(higher),
             )  # fmt: skip
             advance(remaining - left)
             remaining, work, allowance = left, work + int(done), 2 * allowance
@@ -120,6 +124,11 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
     if pivots.dtype != object:
         pivots[pivots < LEAST_PIVOT] = np.nan  # And so is every answer that depends on one.
     return Factors(bounds, columns[: bounds[0]], weights[: bounds[0]], pivots, work)
+
+
+def _view_for(plain: bool) -> Callable[[Any], Any]:
+    """How to pass indices. A plain loop reads a memoryview's ints far faster than numpy's."""
+    return memoryview if plain else np.asarray
 
 
 def _estimated_fill(targets: Ints) -> int:

@@ -1,7 +1,6 @@
 """Choosing how to solve a chain's linear system."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,14 +37,9 @@ def eliminate(targets: Ints, chances: Numbers, budget: limits.Budget | None = No
 
 
 class Solver:
-    """Elimination where it is cheap; else iteration; and if that fails, elimination after all.
+    """Elimination where it is cheap; else iteration; and if that fails, elimination after all."""
 
-    Given a `budget` it only eliminates, within that, and can then solve for many columns at once.
-    """
-
-    def __init__(
-        self, targets: Ints, chances: Numbers, position: Ints, budget: limits.Budget | None = None
-    ) -> None:
+    def __init__(self, targets: Ints, chances: Numbers, position: Ints) -> None:
         # Both methods fill in unless the states are in order of position. Among states at one
         # position, the later ones usually lead to the first, so they are put before it.
         self._order: Ints | slice = slice(None)
@@ -57,8 +51,8 @@ class Solver:
             targets = over_rows(given, lambda rows: place.take(given.take(order[rows], axis=0)))
             self._order, self._place, position = order, place[:-1], position[order]
         self._system = targets, chances, position
-        only_eliminate = budget or chances.dtype == object
-        ways = (partial(_by_elimination, budget=budget),) if only_eliminate else _WAYS
+        self._factors: Factors | None = None
+        ways = (_by_elimination,) if chances.dtype == object else _WAYS
         self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
 
     def solve(self, rewards: Numbers, rescalings: int = 8) -> Solution:
@@ -73,6 +67,15 @@ class Solver:
             finer = self._solve_among(small, rewards, values, rescalings - 1)
             values[small], bound = finer.values, bound + finer.error_bound
         return Solution(values[self._place], method, bound)
+
+    def solve_columns(self, rewards: Numbers, budget: limits.Budget) -> Solution:
+        """`solve` for a column of rewards each, always by elimination, within `budget`."""
+        method, (targets, chances, _) = self._factors or self._chosen[0], self._system
+        self._factors = (
+            method if isinstance(method, Factors) else eliminate(targets, chances, budget)
+        )
+        found = self._factors.solve(rewards[self._order])
+        return found._replace(values=found.values[self._place])
 
     def solve_transposed(self, mass: Numbers) -> Solution:
         """The expected visits to each state, from a starting distribution."""
@@ -137,10 +140,8 @@ def _by_bands(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | N
     return iteration.Iteration(targets, chances, position, near) if near else None
 
 
-def _by_elimination(
-    targets: Ints, chances: Numbers, _: Ints, budget: limits.Budget | None = None
-) -> Factors:
-    return eliminate(targets, chances, budget)
+def _by_elimination(targets: Ints, chances: Numbers, _: Ints) -> Factors:
+    return eliminate(targets, chances)
 
 
 _WAYS = _cheaply, _by_sweeps, _by_bands, _by_elimination

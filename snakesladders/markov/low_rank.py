@@ -24,7 +24,6 @@ from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from .._util.progress import progress_bar
 from ..linalg.elimination import Solution
-from ..linalg.solver import Solver
 from ..model.jump_sites import JumpSites
 from . import censored_chains
 from .chain import Chain
@@ -48,7 +47,7 @@ class LowRank:
         """For a jump from each of the sites' starts to each of its row of `ends`, if `wanted`."""
         found = Effects.unknown(ends.shape)
         with np.errstate(all="ignore"):
-            if self.chain.sure[self.start]:
+            if self._old_mean < np.inf:
                 self._update(ends, found)
             doubtful = wanted & ~found.settled
             rows = np.flatnonzero(doubtful.any(axis=1))
@@ -65,15 +64,14 @@ class LowRank:
     def _update(self, ends: Ints, found: Effects) -> None:
         """Fill in `found` from one factorisation, a block of starts at a time."""
         chain, rank, (starts, width) = self.chain, self.sites.rank, ends.shape
-        work = starts * rank * (chain.targets.size + width * rank**2)
+        work = least_work(starts * rank, chain.targets.size + width * rank**2)
         limits.UPDATE_WORK.check(work, "updating for each jump", "try fewer")
-        solver = _eliminating(chain, starts * rank)
         step = 1 + _CELLS_AT_ONCE // (rank * max(len(chain), 4 * width * rank))
         with progress_bar(starts, "squares", None) as advance:
             for first in range(0, starts, step):
                 rows = slice(first, min(first + step, starts))
                 chances = self._chances_of_sites(rows) * chain.sure[:, None]
-                uses = solver.solve(chances)
+                uses = chain.solver.solve_columns(chances, _budget(starts * rank))
                 most_error = self._error_by_residual(chances, uses)
                 found.put(rows, self._woodbury(rows, ends[rows], uses, most_error))
                 advance(rows.stop - first)
@@ -133,7 +131,7 @@ class LowRank:
         if not sure.any():
             endless = np.full(len(ends), np.inf)
             return Effects.of(endless, endless, endless, endless, self._old_mean)
-        totals = _eliminating(stopped, rank + 2).solve(rewards)
+        totals = stopped.solver.solve_columns(rewards, _budget(rank + 2))
         # The rewards of the censored chains are the turns, the gain, and the gain's error.
         small = np.where(stopped.transient[:, None], totals.values, 0)[origins]
         small[:, :-1, rank] += after[0] == chain.finish
@@ -174,11 +172,15 @@ class LowRank:
         return float(self._means.at(self.start).values) if self.chain.sure[self.start] else np.inf
 
 
-def _eliminating(chain: Chain, columns: int) -> Solver:
-    """A solver that refuses factors too full to be used for so many columns."""
+def least_work(sites: int, moves: int) -> int:
+    """About the multiplications for so many sites in a table of so many moves, with no fill."""
+    return 10 * sites * moves
+
+
+def _budget(columns: int) -> limits.Budget:
+    """For an elimination whose factors are to be used on so many columns."""
     most, work = limits.LAST_RESORT_ELIMINATION, limits.UPDATE_WORK.most
-    budget = limits.Budget(min(most.entries, work / columns), min(most.work, work / 10))
-    return Solver(chain.within(chain.transient), chain.chances, chain.square, budget)
+    return limits.Budget(min(most.entries, work / columns), min(most.work, work / 10))
 
 
 def _inverses(matrices: Floats) -> Floats:

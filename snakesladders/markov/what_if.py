@@ -35,11 +35,12 @@ _MOVES_AT_ONCE = 200_000
 
 @dataclass(frozen=True, eq=False)
 class WhatIf:
-    """A game, the strategy by which it is played, and its table."""
+    """A game, the strategy by which it is played, its table, and its chain under that strategy."""
 
     rules: GameRules
     strategy: Strategy
     decisions: DecisionTable
+    chain: Chain
 
     def effects(self, starts: Ints, ends: Ints, wanted: Mask) -> tuple[Effects, str]:
         """What each `wanted` jump does, in place of any on its start; and the method used.
@@ -75,9 +76,11 @@ class WhatIf:
         rules = self.rules
         whole = build_table(rules, every_streak=True) if layers(rules) > 1 else self.decisions
         table = self._played(rules, whole).wide
-        # A streak's states fill in least if they are eliminated before those of shorter ones.
-        layer = np.arange(len(table.square)) // table.turn_states
-        chain = replace(Chain.of(table), square=layer * (table.size + 1) + table.square)
+        chain = self.chain
+        if whole is not self.decisions:
+            # A streak's states fill in least if they are eliminated before those of shorter ones.
+            layer = np.arange(len(table.square)) // table.turn_states
+            chain = replace(Chain.of(table), square=layer * (table.size + 1) + table.square)
         return LowRank(chain, table.start, JumpSites(rules, table, starts))
 
     def _played(self, rules: GameRules, decisions: DecisionTable) -> DecisionTable:
