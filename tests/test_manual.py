@@ -58,11 +58,13 @@ def test_an_example_runs(path, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
-def test_the_tour_runs_and_shows_pictures(tmp_path, monkeypatch):
+@each(sorted((ROOT / "examples").glob("*.ipynb")))
+def test_a_notebook_runs_and_shows_pictures_and_no_warning(path, tmp_path, monkeypatch):
     import nbformat
     from nbclient import execute
 
     monkeypatch.delenv("MPLBACKEND")
-    tour = execute(nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4), cwd=tmp_path)
-    outputs = [output for cell in tour.cells for output in cell.get("outputs", [])]
+    notebook = execute(nbformat.read(path, as_version=4), cwd=tmp_path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert not [output for output in outputs if "Warning" in output.get("text", "")]

@@ -82,10 +82,12 @@ class Film(FuncAnimation):
 
     def _palette(self, dpi: float | str) -> Image.Image:
         """The colours that all frames share, so that nothing flickers."""
-        # The very palest shades are left out, or the white of the page would be taken for one.
+        # Nothing is nearly white, or the white of the page would be taken for it.
         shades = self._squares.get_cmap()(np.linspace(0.05, 1, _SHADES), bytes=True)[:, :3]
         palette = self._image(0, dpi).quantize(_SHADES, Image.Quantize.FASTOCTREE)
-        palette.putpalette([*shades.flat, *(palette.getpalette() or [])[: 3 * _SHADES]])
+        others = np.reshape(palette.getpalette() or [], (-1, 3))[:_SHADES]
+        others[others.min(axis=1) > 245] = 255
+        palette.putpalette([*shades.flat, *others.flat])
         return palette
 
     def _image(self, frame: int, dpi: float | str) -> Image.Image:

@@ -53,6 +53,7 @@ def test_a_gif_has_a_frame_for_each_turn_in_the_colours_of_its_chances(tmp_path)
         assert gif.info["duration"] == 200
     seen = np.array([frame[-round(y), round(x)] for frame in frames])
     assert abs(seen - squares.to_rgba(np.array([0, 50, 0, 0]), bytes=True)[:, :3]).max() < 8
+    assert frames[0][0, 0].tolist() == [255, 255, 255]
     ladder_blue = abs(np.array(frames) - (0x00, 0x72, 0xB2)).max(axis=3) < 16
     assert ladder_blue.any(axis=(1, 2)).all()
 
