@@ -153,6 +153,8 @@ def _observe_run(games: Any) -> Observed:
     if not isinstance(games, pd.DataFrame):
         return _counted(_numbers(games, "games"))
     table = games.rename(columns=_role).rename_axis(index=_role)
+    if _is_group_sizes(table):
+        table = table.rename(columns={"size": "games"})
     if "turns" not in table and "games" in table and "turns" in table.index.names:
         table = table.reset_index()
     if "turns" not in table or table.columns.has_duplicates or _is_log(games):
@@ -167,16 +169,22 @@ def _observe_run(games: Any) -> Observed:
 
 def _role(column: Any) -> Any:
     name = column.strip().lower() if isinstance(column, str) else column
-    return {"turn": "turns", "count": "games", "size": "games"}.get(name, name)
+    return {"turn": "turns", "count": "games"}.get(name, name)
+
+
+def _is_group_sizes(table: pd.DataFrame) -> bool:
+    """Whether a ``size`` column is the count that ``groupby`` makes, and not a board's size."""
+    if set(table) - {"finished"} != {"turns", "size"}:
+        return False
+    return not table.drop(columns="size").duplicated().any()
 
 
 def _is_log(frame: pd.DataFrame) -> bool:
     """Whether a frame has a row for each roll or turn of a game, and not one for the whole game."""
     names = {str(column).strip().lower(): column for column in frame}
     game = frame[names["game"]] if "game" in names else frame.index
-    return "roll" in names or (
-        "turn" in names and _role(game.name) == "game" and not game.is_unique
-    )
+    games_repeat = _role(game.name) == "game" and not game.is_unique
+    return "roll" in names or ("turn" in names and games_repeat)
 
 
 def _of_tally(tally: pd.DataFrame, attrs: Mapping[Any, Any]) -> Observed:

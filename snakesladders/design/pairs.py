@@ -111,9 +111,8 @@ def _closest_pair(
                 if filled_by[bucket] != stamp or a in (c, e) or b in (c, e):
                     continue
                 # The miss is det(M) over the same determinant with G for H.
-                top = (aa - coupling[a, b]) * (cc - coupling[c, e]) - (ac - coupling[c, b]) * (
-                    ca - coupling[a, e]
-                )
+                diagonal = (aa - coupling[a, b]) * (cc - coupling[c, e])
+                top = diagonal - (ac - coupling[c, b]) * (ca - coupling[a, e])
                 own = (1 + landings[a, a] - landings[b, a]) * (1 + landings[c, c] - landings[e, c])
                 cross = (landings[a, c] - landings[b, c]) * (landings[c, a] - landings[e, a])
                 if abs(top) < best[0] * abs(own - cross) and abs(own - cross) > _TRAP:

@@ -45,8 +45,11 @@ class Search:
 
     def _drawn(self) -> Candidate | None:
         """A playable board, at random."""
-        usable = self._brief.usable()
-        for draw in range(limits.RANDOM_DRAWS):
+        usable, draws = self._brief.usable(), limits.RANDOM_DRAWS
+        if self._brief.legibility.max_crossings is not None:
+            # A draw that finds no room has tried every pair of squares.
+            draws = min(draws, max(5, draws * 50**2 // len(usable) ** 2))
+        for draw in range(draws):
             placed = self._scattered(usable.copy(), draw)
             if placed is not None and (candidate := self._brief.candidate(placed)):
                 return candidate

@@ -117,6 +117,7 @@ READABLE = {
     "games of each game_length": pd.Series(LENGTHS, name="game_length").value_counts(),
     "unnamed lengths, counted": pd.Series(LENGTHS).value_counts(),
     "size of each n_moves": pd.DataFrame({"n_moves": LENGTHS}).groupby("n_moves").size(),
+    "games beside the board's size": pd.DataFrame({"turns": LENGTHS, "size": 100}),
     "sizes in a frame": pd.DataFrame({"turns": LENGTHS}).groupby("turns", as_index=False).size(),
 }
 
