@@ -72,6 +72,8 @@ class Header:
         filled = [pair for pair in self.pairs if pair.first in cells or pair.second in cells]
         if not filled and not all(map(is_numeric, cells.values())):
             raise BoardError(f"{show(list(cells.values()))} has no squares; add them, or delete it")
+        if not filled:
+            draft.skip(place, " ".join(map(str, cells.values())))
         # A note or a row name, such as "Snake 2", may give the kind too.
         labels = [kind, own, *(kind_of(str(cells.get(at)).rstrip(digits)) for at in self.notes)]
         for pair in filled:

@@ -8,7 +8,7 @@ from .._util.arguments import listed, show
 from ..errors import BoardError
 from .columns import NO_TILES, Header, read_unnamed
 from .draft import Draft, located
-from .rows import listed_jumps
+from .rows import TWO_SQUARES, listed_jumps
 from .settings import NO_BEARING, RULES, setting_named
 from .words import KINDS, SPECIALS, is_numeric, kind_of, not_modelled, number, word
 
@@ -70,7 +70,7 @@ def _read_setting(key: str, value: Any, draft: Draft) -> bool:
     elif name in ("format", "version"):
         if value not in (1, "1", "1.0"):
             raise BoardError(f"{show(value)} is unknown; upgrade snakesladders, or delete the key")
-    elif (isinstance(value, list | dict) and value) or kind_of(value):
+    elif isinstance(value, list | dict) or kind_of(value) or TWO_SQUARES.search(str(value)):
         raise not_modelled(key, "delete it, or rename it as jumps, squares, die, rules or notes")
     else:
         return False

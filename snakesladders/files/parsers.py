@@ -68,7 +68,7 @@ def _parse_toml(text: str) -> Any:
 def _parse_yaml(text: str) -> Any:
     from yaml import CollectionEndEvent, CollectionStartEvent, CSafeLoader, parse
 
-    text, depth = text.expandtabs(), 0  # People indent with tabs, which YAML forbids.
+    text, depth = text.expandtabs(2).replace("\xa0", " "), 0  # YAML takes only plain spaces.
     for event in parse(text, CSafeLoader):  # Checked first, since building nodes recurses in C.
         depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
         _check_depth(depth, "YAML")

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import filterfalse, islice
 
 from ..errors import BoardError
 from .columns import Header
@@ -19,13 +20,15 @@ COMMENT = re.compile(r'\s*(?:"(?=.*"\D*$))?(?:#(?!N/A|[A-Z/0]+[!?])|//)')
 _TRAILING_COMMENT = re.compile(
     r'^(?!\D*\s#\d+\W+\d+\W+\d)((?:[^"]|"[^"]*")*?)\s(?:#(?![,;|\t])|//).*'
 )
+_MAY_BE_A_CELL = re.compile(r"^#(?=\w+\W+\d+\W+\d|[0-9a-fA-F]{6})")
 _AS_SPACE = re.compile(r"\s|-?->|=>|→|=|:(?=\s)|(?<=[^\W\d]):")
 
 
 def split_rows(text: str) -> list[Row]:
     """The rows of a delimited table, comments among them."""
     lines = [line + "\n" for line in text.split("\n")]
-    sample = [line for line in lines if not line.isspace() and not COMMENT.match(line)][:_SAMPLE]
+    unmarked = (_MAY_BE_A_CELL.sub("x", line) for line in lines if not line.isspace())
+    sample = list(islice(filterfalse(COMMENT.match, unmarked), _SAMPLE))
     joiners = sorted({match[1] for match in map(_JOINED.fullmatch, sample) if match})
     separator = max([*_SEPARATORS, *joiners], key=lambda separator: _fit(sample, separator))
     return list(_rows(lines, separator))

@@ -65,6 +65,7 @@ def test_any_other_line_above_the_jumps_is_named_and_a_comment_is_the_cure(line,
         ("9 7\nladder 3 22\nsnake 17 4", "line 1"),
         ("9 7\nLadders\n3 22\nSnakes\n17 4", "line 1"),
         ("id,start,end\n1,3,22\n#2,5,8\n3,17,4", "line 3"),
+        ("id,start,end\n1,3,22\n42\n3,17,4", "line 3"),
         ('{"board": {"mines": 3}, "3": 22, "17": 4}', "key 'board.mines'"),
     ],
 )
@@ -129,7 +130,7 @@ def random_file(rng, board):
         [
             (each("{1}|{2}"), ".txt"),
             ([f"to{sep}from", *each("{2}|{1}")], ".csv"),
-            ([f"colour{sep}start{sep}end", *each("#ff0000|{1}|{2}")], ".csv"),
+            ([sep.join(["colour", "kind", "start", "end"]), *each("#ff0000|{}|{}|{}")], ".csv"),
             (each("{}|{}|{}"), ".txt"),
             (each("{:.1}={},{}"), ".cfg"),
             (by_kind("{}s:", f"{{}}{sep}{{}}"), ".txt"),

@@ -188,6 +188,7 @@ FAULTS = {
     "kind,head,tail\nladder,22,3\n,8,5": "line 3: the kind is empty, and may be ladder",
     "rows: 8\n3,22": "a goal, rows or columns alone do not give the size",
     "size: 10\nrows: 8\ncols: 8\n3,8": "the size, 10, is not 8 by 8",
+    "colour,start,end\n#f00,3,22\n#0f0,5,8\n9 7": "line 4: '9 7' is not a jump",
     "": "found no ladders or snakes",
     "Dear diary": "found no ladders or snakes",
     '{"snakes": {"4": 17}}': r"snakes\['4'\]: snake 4 -> 17 goes up",
