@@ -70,11 +70,10 @@ class Solver:
 
     def solve_columns(self, rewards: Numbers, budget: limits.Budget) -> Solution:
         """`solve` for a column of rewards each, always by elimination, within `budget`."""
-        method, (targets, chances, _) = self._factors or self._chosen[0], self._system
-        self._factors = (
-            method if isinstance(method, Factors) else eliminate(targets, chances, budget)
-        )
-        found = self._factors.solve(rewards[self._order])
+        factors, (targets, chances, _) = self._factors or self._chosen[0], self._system
+        if not isinstance(factors, Factors) or len(factors.columns) > budget.entries:
+            factors = self._factors = eliminate(targets, chances, budget)
+        found = factors.solve(rewards[self._order])
         return found._replace(values=found.values[self._place])
 
     def solve_transposed(self, mass: Numbers) -> Solution:

@@ -27,7 +27,7 @@ from ..rules.jumps import Jumps
 from .chain import Chain
 from .effects import Effects
 from .fastest_play import FastestPlay, loss_bound
-from .low_rank import LowRank
+from .low_rank import LowRank, least_work
 from .precise_means import PreciseMeans
 
 _MOVES_AT_ONCE = 200_000
@@ -68,9 +68,8 @@ class WhatIf:
         moves = layers(self.rules) * table.turn_states * table.moves.next_state.shape[1]
         room = max(limits.SOLVED_MOVES.most // 10, 2 * table.moves.next_state.size)
         fixed = not (self._adapts or self.rules.house.optional_ladders)
-        return (
-            fixed and moves <= min(moves_anew, room) and starts * moves <= limits.UPDATE_WORK.most
-        )
+        quick = least_work(starts, moves) <= limits.UPDATE_WORK.most
+        return fixed and quick and moves <= min(moves_anew, room)
 
     def _low_rank(self, starts: Ints) -> LowRank:
         rules = self.rules
