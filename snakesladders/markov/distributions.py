@@ -37,7 +37,7 @@ def first_turns(race: Race, turns: int, cure: str) -> Listing:
             f"listing {turns:,} {race.count} is past the limit, for this game, of {most:,}; {cure}"
         )
     blocks = race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, lambda _: True, turns)
-    return collect(blocks, lambda listed, _: listed >= turns).head(turns)
+    return _collect(blocks, lambda listed, _: listed >= turns).head(turns)
 
 
 def whole_distribution(race: Race, tol: float, cure: str) -> Listing:
@@ -54,12 +54,7 @@ def turns_to_settle(race: Race, tol: float) -> int:
     return 0 if listing is None else len(listing.pmf)
 
 
-def too_long(race: Race, what: str, cure: str) -> LimitError:
-    """The refusal of a distribution that is too long to follow."""
-    return race.too_long(what, cure)
-
-
-def collect(blocks: Iterator[Rounds], done: Callable[[int, Rounds], bool]) -> Listing:
+def _collect(blocks: Iterator[Rounds], done: Callable[[int, Rounds], bool]) -> Listing:
     """Join blocks until `done`, given the number of turns listed and the last block."""
     parts, listed = [], 0
     for block in blocks:
@@ -72,6 +67,6 @@ def collect(blocks: Iterator[Rounds], done: Callable[[int, Rounds], bool]) -> Li
 
 def _until_settled(race: Race, tol: float, work: int) -> Listing | None:
     blocks = race.within(race.rounds(), work, partial(race.settles_by, tol))
-    listing = collect(blocks, lambda _, block: block.pending[-1] < tol)
+    listing = _collect(blocks, lambda _, block: block.pending[-1] < tol)
     settled = listing.pending < tol
     return listing.head(int(settled.argmax()) + 1) if settled[-1] else None

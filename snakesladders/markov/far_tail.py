@@ -141,7 +141,7 @@ class SquaredTail:
         lowest_bit = (steps & -steps).bit_length() - 1
         while len(self._powers) <= lowest_bit:
             self._powers.append(self._powers[-1] @ self._powers[-1] >> self._bits)
-        return self._mass(steps & steps - 1) @ self._powers[lowest_bit] >> self._bits
+        return np.asarray(self._mass(steps & steps - 1) @ self._powers[lowest_bit] >> self._bits)
 
 
 def squared_tail(step: Step, starts: list[int], work: int) -> SquaredTail | None:

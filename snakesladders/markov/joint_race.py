@@ -30,9 +30,13 @@ class JointRace(Race):
     ) -> Iterator[Rounds]:
         players = len(self.starts)
         states = self.joint.states_of(np.array(self.starts) if line_ups is None else line_ups)
-        in_goes = negligible and (lambda mass, goes: negligible(mass, goes / players))
-        blocks = walk(self.step, states.ravel(), self.step.readings(counting), in_goes)
-        for rounds in _in_rounds(blocks, players):
+
+        def in_goes(mass: float, delay: float) -> bool:
+            return negligible is not None and negligible(mass, delay / players)
+
+        readings = self.step.readings(counting)
+        blocks = walk(self.step, states.ravel(), readings, in_goes if negligible else None)
+        for rounds in _by_round(blocks, players):
             goes = rounds[:, 0] if line_ups is None else rounds
             wins, pending, stuck = goes[..., 0], goes[..., -1, 1], goes[..., -1, 2]
             yield Rounds(wins, pending + stuck, pending, goes[..., 3:].sum(axis=-2))
@@ -95,7 +99,7 @@ class JointRace(Race):
         return float(np.ceil(goes / len(self.starts)))
 
 
-def _in_rounds(blocks: Iterator[Numbers], players: int) -> Iterator[Numbers]:
+def _by_round(blocks: Iterator[Numbers], players: int) -> Iterator[Numbers]:
     """Regroup a walk's readings, to be indexed by round, start, player and reading."""
     left: Sequence[Numbers] = []
     for block in blocks:

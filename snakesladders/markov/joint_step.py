@@ -40,9 +40,9 @@ class JointStep(Step):
         """Where the mass is a go later."""
         mass, own = self._passing(mass), self._own_moves
         states, sources, targets, chances = self._exceptions
-        product, after = own @ mass[:-1].reshape(own.shape[1], -1), np.zeros(len(mass))
+        product, after = own @ mass[:-1].reshape(own.shape[1], -1), np.empty(len(mass))
         after[: product.size].reshape(product.shape[::-1])[:] = product.T
-        after[states] = 0
+        after[product.size :] = after[states] = 0
         np.add.at(after, targets, mass[sources] * chances)
         return after
 

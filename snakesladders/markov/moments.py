@@ -76,7 +76,7 @@ class Moments:
         """From each state, Cantelli's upper bound on the chance of at most this count."""
         with np.errstate(all="ignore"):
             gap, variance = np.maximum(self.mean.values - count, 0), self.variance.values
-            return np.nan_to_num(variance / (variance + gap**2), nan=1)
+            return np.asarray(np.nan_to_num(variance / (variance + gap**2), nan=1))
 
     def _central(self, local: Callable[[slice], Numbers], raw: Callable[[], Numbers]) -> Solution:
         """A central moment: `raw` where that is needed, and elsewhere the total of `local`.

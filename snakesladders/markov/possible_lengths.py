@@ -32,8 +32,8 @@ def fewest_turns(chain: Chain) -> Floats:
 
     turn = float(len(chain))
     moves = graph.sparse_rows(chain.targets, chain.counts["turns"] * turn + chain.counts["rolls"])
-    distance = csgraph.dijkstra(moves.T.tocsr(), indices=chain.finish)
-    return np.floor(distance / turn)
+    distance = csgraph.dijkstra(moves.T.tocsr(), indices=[chain.finish], min_only=True)
+    return np.asarray(np.floor(distance / turn))
 
 
 def longest_game(chain: Chain, start: int) -> float:

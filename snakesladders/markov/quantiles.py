@@ -54,7 +54,7 @@ def landmarks(race: Race, levels: Floats, top: float, work: int, mode: bool = Fa
 
 
 def median_and_mode(race: Race, top: float) -> tuple[float, float]:
-    """The two as one column among others would have them, with less work than on their own."""
+    """Both, with no more work than a summary spends on them."""
     found = landmarks(race, np.array([0.5]), top, limits.SIDE_LISTING_WORK, mode=True)
     return found.quantiles[0], found.mode
 

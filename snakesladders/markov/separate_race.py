@@ -87,7 +87,7 @@ class SeparateRace(Race):
         if self.until_last:
             distances = map(possible_lengths.fewest_turns, self._origins)
             starts = self._origins.values()
-            return max(each[at].max() for each, at in zip(distances, starts, strict=True))
+            return max(float(each[at].max()) for each, at in zip(distances, starts, strict=True))
         return min(possible_lengths.shortest_game(*each)[0] for each in self._origins.items())
 
     def longest(self) -> float:
@@ -114,7 +114,7 @@ class SeparateRace(Race):
             reached = graph.reachable(chain.targets, self._origins[chain])
             rounds += len(seats) * chain.mean("turns").values[reached].max()
             per_round += len(seats) * self._steps[chain].counts[reached].max(axis=0)
-        return np.append(1, per_round) * rounds
+        return np.append(rounds, per_round * rounds)
 
     @cached_property
     def _origins(self) -> dict[Chain, list[int]]:

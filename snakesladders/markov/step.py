@@ -20,7 +20,7 @@ from ..linalg.solver import eliminate
 from .chain import COUNTS, Chain, representable
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array, csr_array
 
 _FEW_STATES = 400  # Up to this many, elimination in plain Python is quicker than importing scipy.
 _SHORT_RUN = 8
@@ -154,7 +154,7 @@ def _rounding(chain: Chain) -> float:
     return (len(chain.weights) + 2) * 2.0**-52
 
 
-def _series(moves: "csr_array", terms: int, vector: Floats) -> Floats:
+def _series(moves: "csr_array | csc_array", terms: int, vector: Floats) -> Floats:
     total = vector
     for _ in range(terms):
         total = vector + moves @ total

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import limits
-from .chain import COUNTS, mean_count, provenance  # noqa: F401
+from .chain import COUNTS
 from .moments import skewness, square_root
 from .quantiles import landmarks
 from .races import Race
-from .totals import finish_probability, totals, win_chances  # noqa: F401
-from .totals import totals as outcome  # noqa: F401
+from .totals import totals
 
 SUMMARY_COLUMNS = (
     "finish_probability",

@@ -151,9 +151,9 @@ def _central_moments(pmf: Floats) -> tuple[float, float, float]:
     """The mean, variance and third central moment of a distribution from 1."""
     mode = int(pmf.argmax())
     offsets = np.arange(len(pmf), dtype=float) - mode  # So that a sure length is exactly itself.
-    shift = pmf @ offsets
+    shift = float(pmf @ offsets)
     offsets -= shift
-    return mode + 1 + shift, pmf @ offsets**2, pmf @ (offsets**2 * offsets)
+    return mode + 1 + shift, pmf @ offsets**2, pmf @ offsets**3
 
 
 def _seated(race: Race) -> Chain:

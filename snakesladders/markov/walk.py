@@ -50,7 +50,7 @@ def walk(
             yield from _geometric(block[-1], before[0], masses[0], negligible)
         spent += 5 * length * cost
         length = min(2 * length, 6 + 10**7 // cost, 64)
-    mass = _unit_mass(step, starts, float) if backward else np.array(masses)
+    mass: Floats = _unit_mass(step, starts, float) if backward else np.array(masses)
     yield from _leap(step.dense(), mass, readings)
 
 
@@ -62,7 +62,7 @@ def cost_per_step(step: Step, starts: int) -> int:
 
 
 def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:
-    mass = np.zeros((len(starts), len(step)), dtype=kind)
+    mass: Numbers = np.zeros((len(starts), len(step)), dtype=kind)
     mass[np.arange(len(starts)), starts] = 1
     return mass
 

@@ -138,7 +138,7 @@ def _in_wider_lanes(game: Game) -> tuple[Ints, Ints]:
         for lane in (np.uint16, np.uint32, np.uint64)
         if longest <= np.iinfo(lane).max and game.most_jumps < 2 ** _jump_bits(lane)
     )
-    code = np.arange(len(game.stuck), dtype=lane)
+    code: Ints = np.arange(len(game.stuck)).astype(lane)
     return code, _paired(code, game.moves.next_state.astype(lane), _marks(game, lane))
 
 

@@ -67,8 +67,7 @@ def play_in_turn(
     players, blocks = len(packed.starts), max(1, 8 // dice.rolls_per_word)
     moves_per_pass = 2 * blocks * dice.rolls_per_word
     game, kept = np.zeros(_ROOM, dtype=np.uint32), np.zeros(_ROOM, dtype=np.uint32)
-    pieces = _rows(players, packed.starts)
-    notes = _rows(2, packed.starts)
+    pieces, notes = _rows(players, packed.starts), _rows(2, packed.starts)
     words = _rows(2 * blocks, dice.key)
     totals = np.zeros(4 * _LANES, dtype=np.uint32)
     for begin in range(0, len(out.turns), _LANES):
@@ -120,7 +119,7 @@ def _line_up(batch: Batch, games: int, starts: Ints, wanted: Mask) -> int:
 
 
 @helper
-def _play_pass(dice: Dice, packed: Packed, batch: Batch, lanes: int, near_end: bool) -> int:
+def _play_pass(dice: Dice, packed: Packed, batch: Batch, lanes: int, near_end: bool) -> Any:
     """Play all of `batch.words`. List in `batch.kept` the lanes that go on, and return how many.
 
     `live` has every bit set in the lanes whose games go on. The others move too, with no marks.
@@ -159,22 +158,15 @@ def _play_pass(dice: Dice, packed: Packed, batch: Batch, lanes: int, near_end: b
                     if len(pieces) > 1:
                         mover = _pass_on(capture, pieces, at, mover, marks)
                     if watchful:
-                        late = ZERO
-                        if near_end:
-                            late = as_bits((goes == load(notes, _GOES_LEFT, at)) & (live != 0))
-                        suspects = late | as_bits(marks & MAY_STOP != 0)
-                        if suspects:
-                            store(pieces, 0, at, mover)
-                            store(notes, _LIVE, 0, live)
-                            _stop_games(packed.goal, packed.out_of_play, batch, at, suspects, late)
-                            live = load(notes, _LIVE, 0)
+                        late = as_bits(goes == load(notes, _GOES_LEFT, at)) if near_end else ZERO
+                        live = _still_live(packed, batch, at, mover, marks, live, late)
         store(pieces, 0, at, mover)
         add_to_totals(batch.totals, batch.game, at, (goes, rolls, ladders, snakes))
         bits = as_bits(live != 0)
         while bits:
             batch.kept[going] = at + trailing_zeros(bits)
             bits, going = bits & bits - ONE, going + ONE
-    return np.int64(going)  # type: ignore[return-value]
+    return np.int64(going)
 
 
 @inlined
@@ -213,15 +205,23 @@ def _pass_on(capture: Capture, pieces: Ints, at: int, mover: Any, marks: Any) ->
 
 
 @inlined
-def _stop_games(goal: int, labels: Ints, batch: Batch, at: int, suspects: Any, late: Any) -> None:
-    """Of the lanes in the bits of `suspects`, stop those that are `late` or have no hope."""
-    pieces = batch.pieces
+def _still_live(
+    packed: Packed, batch: Batch, at: int, mover: Any, marks: Any, live: Any, late: Any
+) -> Any:
+    """`live` without the games that have no hope, or whose bit in `late` says that time is up."""
+    late &= as_bits(live != 0)
+    suspects = late | as_bits(marks & MAY_STOP != 0)
+    if not suspects:
+        return live
+    pieces, labels = batch.pieces, packed.out_of_play
+    store(pieces, 0, at, mover)
+    store(batch.notes, _LIVE, 0, live)
     while suspects:
         bit = trailing_zeros(suspects)
         suspects &= suspects - ONE
         lane, home, hope = at + np.int64(bit), 0, len(labels) == 0
         for seat in range(len(pieces)):
-            home += pieces[seat, lane] == goal
+            home += pieces[seat, lane] == packed.goal
             if not hope:
                 label = labels[pieces[seat, lane]]
                 hope = label == 0
@@ -230,6 +230,7 @@ def _stop_games(goal: int, labels: Ints, batch: Batch, at: int, suspects: Any, l
         if late >> bit & ONE or not hope:
             batch.notes[_LIVE, bit] = 0
             batch.finished[batch.game[lane]] = home == len(pieces)
+    return load(batch.notes, _LIVE, 0)
 
 
 @helper
