@@ -9,8 +9,8 @@ from .._util.arguments import show, whole
 from .._util.array_types import Ints
 from .._util.frames import frame
 from ..errors import BoardError
+from ..markov.best_play.fastest_play import FastestPlay, loss_bound
 from ..markov.chain import representable
-from ..markov.fastest_play import FastestPlay, loss_bound
 from ..model.columns import rolling_again
 from ..rules.choice import Choice
 from .engines import Engines

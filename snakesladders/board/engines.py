@@ -8,13 +8,13 @@ import numpy as np
 
 from .._util.array_types import Ints
 from ..errors import BoardError
+from ..markov.best_play.fastest_play import FastestPlay
+from ..markov.best_play.policy_iteration import Evaluation
+from ..markov.best_play.winning_play import WinningPlay
 from ..markov.chain import Chain
-from ..markov.fastest_play import FastestPlay
-from ..markov.joint_race import JointRace
-from ..markov.policy_iteration import Evaluation
-from ..markov.races import Race
-from ..markov.separate_race import SeparateRace
-from ..markov.winning_play import WinningPlay
+from ..markov.lengths.joint_race import JointRace
+from ..markov.lengths.races import Race
+from ..markov.lengths.separate_race import SeparateRace
 from ..model.decisions import DecisionTable
 from ..model.move_table import Moves, MoveTable
 from ..model.one_roll import build_table

@@ -10,11 +10,11 @@ from .._util.arguments import counted
 from .._util.array_types import Floats, Ints, Mask
 from .._util.frames import frame
 from ..errors import LimitError, MissingValueWarning, warn
-from ..markov import visits
 from ..markov.chain import chances_of, mean_count, representable
-from ..markov.die_gradient import die_gradient
-from ..markov.effects import ACCURACY, Effects
-from ..markov.what_if import WhatIf
+from ..markov.positions import visits
+from ..markov.sensitivity.die_gradient import die_gradient
+from ..markov.sensitivity.effects import ACCURACY, Effects
+from ..markov.sensitivity.what_if import WhatIf
 from ..model.arrivals import rides
 from ..rules.choice import Choice
 

@@ -10,14 +10,14 @@ from .. import limits
 from .._util.arguments import is_number, listed, real, show, whole
 from .._util.frames import frame
 from ..errors import MissingValueWarning, warn
-from ..markov import distributions, possible_lengths
 from ..markov.chain import COUNTS
-from ..markov.long_run import LongRun
-from ..markov.quantiles import landmarks
-from ..markov.races import Race
-from ..markov.separate_race import SeparateRace
-from ..markov.summary import summary_row
-from ..markov.totals import finish_probability
+from ..markov.lengths import distributions, possible_lengths
+from ..markov.lengths.long_run import LongRun
+from ..markov.lengths.quantiles import landmarks
+from ..markov.lengths.races import Race
+from ..markov.lengths.separate_race import SeparateRace
+from ..markov.lengths.summary import summary_row
+from ..markov.lengths.totals import finish_probability
 from ..rules.players import ONE
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from .._util.arguments import whole
 from .._util.array_types import Ints
 from .._util.frames import frame
 from ..linalg.elimination import Solution
-from ..markov import textbook_matrices
 from ..markov.chain import Chain, chances_of
-from ..markov.turn_matrices import matrix_of, turn_matrix
+from ..markov.positions import textbook_matrices
+from ..markov.positions.turn_matrices import matrix_of, turn_matrix
 from ..model.one_roll import build_table
 from ..rules.die import Die
 from ..rules.house import HouseRules

@@ -11,9 +11,9 @@ from .._util.arguments import show, whole
 from .._util.frames import frame
 from ..errors import BoardError
 from ..markov.chain import provenance
-from ..markov.drama import MEMORIES, Duel
-from ..markov.separate_race import SeparateRace
-from ..markov.totals import win_chances
+from ..markov.lengths.drama import MEMORIES, Duel
+from ..markov.lengths.separate_race import SeparateRace
+from ..markov.lengths.totals import win_chances
 from ..model.joint_table import JointTable
 from ..rules.players import ONE, TWO, seat_of
 from .engines import Engines

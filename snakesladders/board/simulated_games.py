@@ -14,7 +14,7 @@ from .._util.arguments import is_whole, listed, show, whole
 from .._util.frames import frame
 from .._util.progress import progress_bar
 from ..errors import BoardError, UnfinishedGamesWarning, warn
-from ..markov import possible_lengths
+from ..markov.lengths import possible_lengths
 from ..rules.players import ONE, until_last
 from ..simulation.dice import plain_seed, seeded
 from ..simulation.game import Game, stuck_labels, usual_max_turns

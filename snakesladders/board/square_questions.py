@@ -12,9 +12,9 @@ from .._util.arguments import is_whole, listed, show, whole
 from .._util.array_types import Mask, Numbers
 from .._util.frames import frame
 from ..errors import MissingValueWarning, SkippedSquareWarning, warn
-from ..markov import visits
 from ..markov.chain import provenance, representable
 from ..markov.moments import Moments, square_root
+from ..markov.positions import visits
 
 if TYPE_CHECKING:
     from .board import Board

@@ -12,8 +12,8 @@ from .._util.arguments import show, whole
 from .._util.array_types import Floats, Ints
 from ..board import Board
 from ..checking.observed import Observed, as_width, had_several_players, observe_some, race_behind
-from ..markov import distributions, quantiles, totals
-from ..markov.races import Race
+from ..markov.lengths import distributions, quantiles, totals
+from ..markov.lengths.races import Race
 from ..rules.players import until_last
 
 _USUAL_BINS = 60

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import snakesladders as sl
 from snakesladders import limits
 from snakesladders.errors import EndlessError
-from snakesladders.markov.low_rank import LowRank
-from snakesladders.markov.what_if import WhatIf
+from snakesladders.markov.sensitivity.low_rank import LowRank
+from snakesladders.markov.sensitivity.what_if import WhatIf
 
 both_infinite = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
 
@@ -173,7 +173,7 @@ def test_short_jumps_on_a_long_board_keep_their_digits():
 
 
 def test_a_board_with_many_jumps_is_updated_a_block_at_a_time(monkeypatch):
-    monkeypatch.setattr("snakesladders.markov.low_rank._CELLS_AT_ONCE", 100_000)
+    monkeypatch.setattr("snakesladders.markov.sensitivity.low_rank._CELLS_AT_ONCE", 100_000)
     board = sl.Board.from_jumps(scattered(2_500), 2_500)
     found = board.jump_stats()["effect"].iloc[::120]
     expected = [mean_turns(board) - mean_turns(without(board, start)) for start in found.index]

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import limits
-from .chain import COUNTS
-from .moments import skewness, square_root
+from ... import limits
+from ..chain import COUNTS
+from ..moments import skewness, square_root
 from .quantiles import landmarks
 from .races import Race
 from .totals import totals

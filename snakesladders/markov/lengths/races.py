@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Floats, Ints, Mask, Numbers
-from .._util.progress import progress_bar
-from ..errors import LimitError
-from ..model.joint_table import JointTable
-from ..model.move_table import MoveTable
-from .chain import Chain
-from .moments import Moments
-from .step import Step
+from ... import limits
+from ..._util.array_types import Floats, Ints, Mask, Numbers
+from ..._util.progress import progress_bar
+from ...errors import LimitError
+from ...model.joint_table import JointTable
+from ...model.move_table import MoveTable
+from ..chain import Chain
+from ..moments import Moments
+from ..step import Step
 
 Negligible = Callable[[float, float], bool]
 """Whether so much mass, left out for so many rounds on average and then played on, is no loss."""

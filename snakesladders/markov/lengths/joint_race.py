@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
-from .._util.array_types import Floats, Ints, Mask, Numbers
+from ... import limits
+from ..._util import graph
+from ..._util.array_types import Floats, Ints, Mask, Numbers
+from ..chain import Chain
+from ..joint_chain import joint_chain
+from ..step import Step
+from ..walk import cost_per_step, walk
 from . import possible_lengths
-from .chain import Chain
-from .joint_chain import joint_chain
 from .joint_step import JointStep
 from .races import Negligible, Race, Rounds
-from .step import Step
-from .walk import cost_per_step, walk
 
 
 class JointRace(Race):

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Floats, Ints
-from .._util.graph import sparse_rows
-from .chain import Chain
+from ... import limits
+from ..._util.array_types import Floats, Ints
+from ..._util.graph import sparse_rows
+from ..chain import Chain
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -15,14 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
-from .._util.array_types import Floats, Ints, Mask
-from .._util.progress import progress_bar
-from ..errors import AccuracyError
-from ..linalg.elimination import EXIT
-from ..linalg.solver import Solver
-from .chain import Chain, representable
+from ... import limits
+from ..._util import graph
+from ..._util.array_types import Floats, Ints, Mask
+from ..._util.progress import progress_bar
+from ...errors import AccuracyError
+from ...linalg.elimination import EXIT
+from ...linalg.solver import Solver
+from ..chain import Chain, representable
 
 _CALLS = 50_000  # The cost of one iteration's Python, in multiplications.
 _SETTLED = 1e-14

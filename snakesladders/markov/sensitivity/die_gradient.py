@@ -7,10 +7,10 @@ show that face. So one solve and one transposed solve serve every face.
 
 import numpy as np
 
-from .._util.array_types import Floats, Ints
-from .chain import Chain
-from .precise_means import EPSILON, PreciseMeans
-from .visits import moves_from
+from ..._util.array_types import Floats, Ints
+from ..chain import Chain
+from ..positions.visits import moves_from
+from ..precise_means import EPSILON, PreciseMeans
 
 
 def die_gradient(

@@ -19,11 +19,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
-from .._util.array_types import Floats, Mask, Numbers
-from ..errors import LimitError
-from .step import Step
+from ... import limits
+from ..._util import graph
+from ..._util.array_types import Floats, Mask, Numbers
+from ...errors import LimitError
+from ..step import Step
 
 _CALLS = 30_000  # The cost of one step's Python, in multiplications.
 _WIDEST = 1e-7  # The largest relative gap between the hazards that is of any use.

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.array_types import Ints, Mask
-from ..linalg.elimination import Solution
-from ..model.joint_table import JointTable
-from .chain import Chain, mean_count
-from .joint_chain import joint_chain, with_seats
+from ..._util.array_types import Ints, Mask
+from ...linalg.elimination import Solution
+from ...model.joint_table import JointTable
+from ..chain import Chain, mean_count
+from ..joint_chain import joint_chain, with_seats
 
 MEMORIES = 4
 """The most copies that are made of the chain with seats."""

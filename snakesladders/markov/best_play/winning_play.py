@@ -12,12 +12,12 @@ from typing import Self
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Floats, Ints, Mask
-from .._util.jit import Kernel
-from ..errors import AccuracyError
-from ..model.decisions import DecisionTable
-from .chain import Chain, chances_of
+from ... import limits
+from ..._util.array_types import Floats, Ints, Mask
+from ..._util.jit import Kernel
+from ...errors import AccuracyError
+from ...model.decisions import DecisionTable
+from ..chain import Chain, chances_of
 from .policy_iteration import Evaluation, PolicyIteration, chosen
 
 _TIE = 1e-12

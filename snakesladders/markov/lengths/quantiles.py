@@ -11,12 +11,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Floats, Mask
-from ..errors import LimitError
+from ... import limits
+from ..._util.array_types import Floats, Mask
+from ...errors import LimitError
+from ..step import Step
 from .far_tail import GeometricTail, Tail, geometric_tail, squared_tail
 from .races import Race, Rounds, chance_of_any
-from .step import Step
 
 Kind = TypeVar("Kind", bound=Tail)
 

@@ -8,9 +8,9 @@ passing each site, the chance of winning first, and then the rewards earned on t
 
 import numpy as np
 
-from .._util.array_types import Floats, Ints, Mask
-from ..linalg.elimination import LEAST_PIVOT
-from .chain import Chain
+from ..._util.array_types import Floats, Ints, Mask
+from ...linalg.elimination import LEAST_PIVOT
+from ..chain import Chain
 
 
 def reached_and_sure(stopped: Chain, stops: Mask, origins: Ints) -> tuple[Mask, Mask]:

@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
-from .._util.array_types import Floats, Ints, Mask
-from .chain import Chain
+from ... import limits
+from ..._util import graph
+from ..._util.array_types import Floats, Ints, Mask
+from ..chain import Chain
 
 
 def shortest_game(chain: Chain, starts: Sequence[int]) -> tuple[float, list[int]]:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._util.array_types import Floats, Ints
-from .._util.graph import sparse_rows
-from ..model.joint_table import JointTable
-from .chain import Chain
-from .step import Step
+from ..._util.array_types import Floats, Ints
+from ..._util.graph import sparse_rows
+from ...model.joint_table import JointTable
+from ..chain import Chain
+from ..step import Step
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -7,12 +7,12 @@ reward per move, which elimination finds with no subtraction.
 
 import numpy as np
 
-from .._util import graph
-from .._util.array_types import Ints
-from .._util.progress import progress_bar
-from ..linalg.elimination import EXIT, Solution
-from ..linalg.solver import eliminate
-from .chain import Chain, representable
+from ..._util import graph
+from ..._util.array_types import Ints
+from ..._util.progress import progress_bar
+from ...linalg.elimination import EXIT, Solution
+from ...linalg.solver import eliminate
+from ..chain import Chain, representable
 
 _FLOATS_AT_ONCE, _FRACTIONS_AT_ONCE = 4_000_000, 10_000
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._util import graph
-from .._util.array_types import Floats, Ints, Mask
-from ..linalg.elimination import Solution
-from ..model.jump_sites import jump_ends
-from ..model.move_table import MoveTable
-from ..rules.jumps import Jumps
-from .chain import Chain, representable
-from .step import Step
+from ..._util import graph
+from ..._util.array_types import Floats, Ints, Mask
+from ...linalg.elimination import Solution
+from ...model.jump_sites import jump_ends
+from ...model.move_table import MoveTable
+from ...rules.jumps import Jumps
+from ..chain import Chain, representable
+from ..step import Step
 
 
 def moves_from(chain: Chain, start: int) -> Solution:

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Floats, Ints
-from ..errors import LimitError
-from .chain import COUNTS, Chain, mean_count, provenance, representable, strictly_between_0_and_1
-from .joint_chain import joint_chain, with_seats
-from .moments import Moments
+from ... import limits
+from ..._util.array_types import Floats, Ints
+from ...errors import LimitError
+from ..chain import COUNTS, Chain, mean_count, provenance, representable, strictly_between_0_and_1
+from ..joint_chain import joint_chain, with_seats
+from ..moments import Moments
 from .races import Race
 
 _NEGLIGIBLE = 1e-13  # Relative to each result, the most that a sum leaves out.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Numbers
-from ..errors import LimitError
+from ... import limits
+from ..._util.array_types import Numbers
+from ...errors import LimitError
 from .races import Race, Rounds
 
 

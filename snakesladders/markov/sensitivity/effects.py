@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._util.array_types import Floats, Mask
+from ..._util.array_types import Floats, Mask
 
 ACCURACY = 1e-6
 """The largest error bound with which an effect is returned."""

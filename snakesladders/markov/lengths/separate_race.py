@@ -13,13 +13,13 @@ from functools import cached_property
 
 import numpy as np
 
-from .._util import graph
-from .._util.array_types import Floats, Ints, Mask, Numbers
+from ..._util import graph
+from ..._util.array_types import Floats, Ints, Mask, Numbers
+from ..chain import Chain
+from ..step import Step
+from ..walk import cost_per_step, walk
 from . import possible_lengths
-from .chain import Chain
 from .races import Negligible, Race, Rounds, chance_of_any, earlier, later
-from .step import Step
-from .walk import cost_per_step, walk
 
 _CELLS = 1 << 17  # The most turns times players that are combined at once.
 

@@ -11,24 +11,24 @@ from itertools import groupby
 
 import numpy as np
 
-from .. import limits
-from .._util.array_types import Ints, Mask
-from .._util.progress import progress_bar
-from ..errors import AccuracyError, LimitError
-from ..model.decisions import DecisionTable
-from ..model.jump_sites import JumpSites
-from ..model.move_table import Moves, States
-from ..model.one_roll import build_table
-from ..model.own_strategy import policy_of
-from ..model.streaks import layers
-from ..rules.choice import Strategy
-from ..rules.game_rules import GameRules
-from ..rules.jumps import Jumps
-from .chain import Chain
+from ... import limits
+from ..._util.array_types import Ints, Mask
+from ..._util.progress import progress_bar
+from ...errors import AccuracyError, LimitError
+from ...model.decisions import DecisionTable
+from ...model.jump_sites import JumpSites
+from ...model.move_table import Moves, States
+from ...model.one_roll import build_table
+from ...model.own_strategy import policy_of
+from ...model.streaks import layers
+from ...rules.choice import Strategy
+from ...rules.game_rules import GameRules
+from ...rules.jumps import Jumps
+from ..best_play.fastest_play import FastestPlay, loss_bound
+from ..chain import Chain
+from ..precise_means import PreciseMeans
 from .effects import Effects
-from .fastest_play import FastestPlay, loss_bound
 from .low_rank import LowRank, least_work
-from .precise_means import PreciseMeans
 
 _MOVES_AT_ONCE = 200_000
 

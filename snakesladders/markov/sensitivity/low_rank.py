@@ -19,16 +19,16 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
-from .._util.array_types import Floats, Ints, Mask
-from .._util.progress import progress_bar
-from ..linalg.elimination import Solution
-from ..model.jump_sites import JumpSites
+from ... import limits
+from ..._util import graph
+from ..._util.array_types import Floats, Ints, Mask
+from ..._util.progress import progress_bar
+from ...linalg.elimination import Solution
+from ...model.jump_sites import JumpSites
+from ..chain import Chain
+from ..precise_means import EPSILON, PreciseMeans
 from . import censored_chains
-from .chain import Chain
 from .effects import Effects
-from .precise_means import EPSILON, PreciseMeans
 
 _MOST_CANCELLATION = 1e3  # The factor by which an update may magnify the solver's error.
 _WIDE_BOUND = 1e-9

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._util import graph
-from .._util.array_types import Ints, Mask, Numbers
-from .._util.progress import progress_bar
-from ..errors import AccuracyError
+from ..._util import graph
+from ..._util.array_types import Ints, Mask, Numbers
+from ..._util.progress import progress_bar
+from ...errors import AccuracyError
 
 _NOISE = 1e-10  # A relative gain below this may be only the solver's rounding.
 _NOISY_ROUNDS = 10  # After so many rounds with no larger gain, each doubles the tolerance.

@@ -19,13 +19,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from .._util import graph
-from .._util.array_types import Ints, Mask, Numbers
-from .._util.jit import Kernel
-from ..errors import AccuracyError
-from ..model.decisions import DecisionTable
-from .chain import Chain, chances_of
+from ... import limits
+from ..._util import graph
+from ..._util.array_types import Ints, Mask, Numbers
+from ..._util.jit import Kernel
+from ...errors import AccuracyError
+from ...model.decisions import DecisionTable
+from ..chain import Chain, chances_of
 from .policy_iteration import Evaluation, PolicyIteration, chosen, row_minima
 
 _ROUNDINGS = 64  # Costs that differ by so few are a tie.

@@ -1,0 +1,1 @@
+"""How long a game lasts and who wins it, for one player or a race of several."""

@@ -1,0 +1,1 @@
+"""Where a piece goes: its visits, and the matrices that move it."""

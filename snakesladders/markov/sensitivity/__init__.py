@@ -1,0 +1,1 @@
+"""What a change to a jump, or to the die, does to the mean."""
