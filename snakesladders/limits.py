@@ -84,6 +84,8 @@ WHAT_IF_SQUARES = Limit(2_000, "squares")
 UPDATE_WORK = Limit(60_000_000_000, "multiplications in low-rank updates")
 EXACT_WHAT_IF_WORK = 2_000_000
 """Moves solved in fractions, for the effects that floats cannot resolve."""
+BEST_PLAY_DIGITS = 4_000
+"""Decimal digits with which to tell choices apart on a very long game."""
 
 DESIGN_SQUARES = Limit(1_000, "squares")
 DESIGN_STATES = Limit(20_000, "states")

@@ -6,8 +6,8 @@ from typing import Any
 
 from .._util.arguments import listed, show
 from ..errors import BoardError
-from .columns import NO_TILES, Header, read_unnamed
 from .draft import Draft, located
+from .headers import NO_TILES, Header, read_unnamed
 from .rows import TWO_SQUARES, listed_jumps
 from .settings import NO_BEARING, RULES, setting_named
 from .words import KINDS, SPECIALS, is_numeric, kind_of, not_modelled, number, word

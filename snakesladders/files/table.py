@@ -4,8 +4,8 @@ import re
 
 from .._util.arguments import show
 from ..errors import BoardError
-from .columns import Header, read_unnamed
 from .draft import Draft, located
+from .headers import Header, read_unnamed
 from .rows import TWO_SQUARES, Row
 from .settings import NO_BEARING, RULES, SETTINGS, setting_named
 from .words import LABELS, PROSE, is_numeric, kind_of, number

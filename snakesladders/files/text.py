@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import filterfalse, islice
 
 from ..errors import BoardError
-from .columns import Header
+from .headers import Header
 from .rows import TWO_SQUARES, Row
 from .words import is_numeric
 

@@ -30,7 +30,6 @@ from .policy_iteration import Evaluation, PolicyIteration, chosen, row_minima
 
 _ROUNDINGS = 64  # Costs that differ by so few are a tie.
 _AIM, _WORST = 1e-9, 1e-6  # Relative losses in the mean: wanted, and accepted on a large board.
-_MOST_DIGITS = 4_000
 _LOOK_AHEAD = 8  # Steps. They cost less than one solve, and save two.
 
 
@@ -120,7 +119,7 @@ class FastestPlay(PolicyIteration):
 
     def _in_decimals(self, found: Evaluation) -> Evaluation:
         digits = 50
-        while digits <= _MOST_DIGITS and not loss_bound(found) <= _AIM:
+        while digits <= limits.BEST_PLAY_DIGITS and not loss_bound(found) <= _AIM:
             with decimal.localcontext(decimal.Context(prec=digits)):
                 found = replace(self, number=Decimal).solve(found.policy)
             digits *= 3
