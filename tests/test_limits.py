@@ -91,10 +91,18 @@ def test_a_size_that_shows_only_in_the_making_is_refused_long_before_it_is_made(
         tracemalloc.stop()
 
 
-def test_the_manual_states_each_limit():
-    stated = set(re.findall(r"\d[\d,]*\d", (ROOT / "docs" / "limits.md").read_text("utf-8")))
+def test_the_manual_states_each_limit_with_its_unit_and_no_other():
+    page = (ROOT / "docs" / "limits.md").read_text("utf-8")
+    sizes, work = (
+        {
+            clause.split(", ")[0]
+            for cell in re.findall(r"^\|[^|]*\| (\d[^|]*) \|", part, re.M)
+            for clause in cell.split("; ")
+        }
+        for part in page.split("## Limits on work")
+    )
     known = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
-    assert {f"{limit.most:,}" for limit in known if limit is not limits.GAMES} <= stated
+    assert sizes <= {f"{limit.most:,} {limit.unit}" for limit in known} <= sizes | work
 
 
 def test_the_widest_promised_die_works_in_both_engines():

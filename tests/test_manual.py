@@ -10,7 +10,7 @@ from processes import ROOT
 
 pytestmark = pytest.mark.manual
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def each(paths):
@@ -46,6 +46,11 @@ def test_a_pages_links_lead_somewhere(path):
         if anchor:
             headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_index_lists_every_example():
+    listed = re.findall(r"\]\((.*?)\)", (ROOT / "examples" / "README.md").read_text("utf-8"))
+    assert sorted(listed) == sorted(path.name for path in (ROOT / "examples").glob("*.*py*"))
 
 
 @each(sorted((ROOT / "examples").glob("*.py")))

@@ -9,7 +9,7 @@ import snakesladders as sl
 
 DIE = sl.Die.weighted({0: 1, 2: 3, 6: 2})
 RULES = sl.HouseRules((6,), 3, "cancel", (2, 6), chain_jumps=True, capture=True)
-VALUES = {
+FIRST = {
     "die": DIE,
     "rules": RULES,
     "classic": sl.Board.classic(),
@@ -18,12 +18,43 @@ VALUES = {
         30, ladders={4: 22}, snakes={22: 8}, die=DIE, overshoot="bounce", start=2, rules=RULES
     ),
 }
+SECOND = {
+    "special squares": sl.Board(
+        30,
+        goal=28,
+        snakes={25: 3},
+        squares={
+            4: sl.Chance({4: 1, 14: 2}),
+            7: sl.MissTurn(2),
+            9: sl.RollAgain(),
+            12: sl.Shield(),
+            20: sl.Hold(until=(7, 8)),
+        },
+        die=sl.Die.fair(6, count=2),
+        overshoot="bounce",
+        rules=sl.HouseRules("doubles", 3, 1, shields=1),
+    ),
+    "choices": sl.Board(
+        30,
+        ladders={4: 22},
+        squares={10: sl.Choice([11, 15])},
+        die=sl.Choice({"safe": 4, "bold": {-1: 1, 8: 1}}),
+        overshoot="reroll",
+        rules=sl.HouseRules(optional_ladders=True),
+        strategy="to_win",
+    ),
+}
+RELEASES = {1: FIRST, 2: SECOND}
 
 
-@pytest.mark.parametrize("name", VALUES)
-def test_a_released_pickle_loads_whole(name):
-    loaded = pickle.loads((ROOT / "tests" / "data" / "release-1.pickle").read_bytes())[name]
-    value = VALUES[name]
+@pytest.mark.parametrize(
+    ("release", "name"), [(release, name) for release in RELEASES for name in RELEASES[release]]
+)
+def test_a_released_pickle_loads_whole(release, name):
+    loaded = pickle.loads((ROOT / "tests" / "data" / f"release-{release}.pickle").read_bytes())[
+        name
+    ]
+    value = RELEASES[release][name]
     assert (loaded, hash(loaded), repr(loaded)) == (value, hash(value), repr(value))
     if isinstance(value, sl.Board):
         assert loaded.replace(size=120) == value.replace(size=120)

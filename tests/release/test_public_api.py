@@ -1,9 +1,11 @@
 """What a released program may rely on, and how the package is put together."""
 
 import ast
+import dataclasses
 import inspect
 import io
 import pickle
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -17,6 +19,8 @@ import snakesladders as sl
 
 BOARD = sl.Board(30, ladders={3: 22, 11: 26}, snakes={17: 4, 27: 1})
 GAMES = list(range(5, 25)) * 9
+CHOICES = {"die": sl.Choice({"d4": 4, "d6": 6}), "squares": {8: sl.Shield(), 9: sl.MissTurn()}}
+RECORDED = (ROOT / "tests" / "data" / "api.txt").read_text().splitlines()
 
 FRAMES = {
     "presets": lambda b: sl.presets(),
@@ -46,6 +50,20 @@ FRAMES = {
     "compare_to_exact": lambda b: sl.compare_to_exact(b, GAMES),
     "goodness_of_fit": lambda b: sl.goodness_of_fit(b, GAMES),
     "compare_boards": lambda b: sl.compare_boards({"a": b, "b": b}),
+    "sweep": lambda b: sl.sweep(b, die=[4, 6], players=[1, 2]),
+    "race": lambda b: sl.race({"a": b, "b": b}),
+    "odds": lambda b: b.odds(b.play([3, 4], players=2)),
+    "drama": lambda b: b.drama(),
+    "tail_decay": lambda b: b.tail_decay(),
+    "quasi_stationary": lambda b: b.quasi_stationary(),
+    "die_effects": lambda b: b.die_effects(),
+    "states": lambda b: b.states(),
+    "transient_matrix": lambda b: b.transient_matrix(),
+    "fundamental_matrix": lambda b: b.fundamental_matrix(),
+    "best_play": lambda b: b.replace(die=CHOICES["die"]).best_play(),
+    "best_play of 2": lambda b: b.replace(die=CHOICES["die"]).best_play(2),
+    "best_play with shields": lambda b: b.replace(**CHOICES).best_play(),
+    "replay with events": lambda b: b.replace(**CHOICES).replay(0, seed=1),
 }
 each_frame = pytest.mark.parametrize("ask", FRAMES.values(), ids=FRAMES)
 
@@ -79,15 +97,82 @@ def surface():
         yield f"{name} [{' '.join(frame.index.names)}] {columns} {sorted(frame.attrs)}"
 
 
-def test_names_signatures_columns_and_dtypes_are_as_released():
-    assert list(surface()) == (ROOT / "tests" / "data" / "api.txt").read_text().splitlines()
+def test_all_that_is_offered_is_recorded():
+    assert [line for line in surface() if line not in RECORDED] == []
 
 
-def test_every_public_name_is_in_the_reference_and_has_a_docstring():
-    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+def arguments_in(line):
+    """A signature's positional arguments, and the set of its others, each with its default."""
+    arguments = ast.parse(f"def f({line.partition('(')[2]}: ...").body[0].args
+    padding = [None] * (len(arguments.args) - len(arguments.defaults))
+    written = [
+        (argument.arg, default and ast.unparse(default))
+        for argument, default in zip(
+            arguments.args + arguments.kwonlyargs,
+            padding + arguments.defaults + arguments.kw_defaults,
+            strict=True,
+        )
+    ]
+    rest = {("**", "any")} if arguments.kwarg else set()
+    return written[: len(arguments.args)], {*written[len(arguments.args) :], *rest}
+
+
+def superseded(form):
+    """Each recorded line of this form that is offered no more, with the one now under its name."""
+    offered = {found[1]: line for line in surface() if (found := re.match(form, line))}
+    for line in set(RECORDED) - set(offered.values()):
+        if found := re.match(form, line):
+            yield line, offered[found[1]]
+
+
+def test_a_released_name_is_still_offered():
+    assert {line for line in RECORDED if not re.search(r"[(\[]", line)} <= set(surface())
+
+
+def test_a_released_call_gains_only_optional_arguments():
+    for before, now in superseded(r"([\w.]+)\("):
+        (old, old_keywords), (new, new_keywords) = arguments_in(before), arguments_in(now)
+        assert new[: len(old)] == old, before
+        assert old_keywords <= new_keywords, before
+        assert all(default for _, default in {*new[len(old) :], *new_keywords - old_keywords}), now
+
+
+def test_a_released_frame_gains_only_attrs():
+    for before, now in superseded(r"([\w ]+) \["):
+        (old, _, old_attrs), (new, _, new_attrs) = before.rpartition("["), now.rpartition("[")
+        assert new == old
+        assert set(re.findall(r"\w+", old_attrs)) <= set(re.findall(r"\w+", new_attrs))
+
+
+def reference_for(name):
+    """The words in code in the reference's rows for `name`, and on any page that they defer to."""
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    called = name.removeprefix("Board.").removeprefix("Die.")
+    rows = "".join(re.findall(rf"^\|[^|]*`(?i:sl\.|board\.|die\.)?{called}[(`].*", page, re.M))
+    if "...)" in rows:
+        rows += (ROOT / "docs" / re.search(r"\]\((.*?\.md)", rows)[1]).read_text("utf-8")
+    for mark, meaning in {"†": "`players starts`", "§": "`until`", "‡": "`rational`"}.items():
+        rows = rows.replace(mark, f" {meaning} ")
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`+([^`]+)`+", rows))))
+
+
+def test_the_reference_lists_every_public_name_with_its_arguments():
     for name, member in public_names():
-        assert name.rpartition(".")[2] in reference
-        assert inspect.getdoc(member) or name == "OvershootRule"
+        wanted = {name.rpartition(".")[2]}
+        if (inspect.isroutine(member) and callable(member)) or dataclasses.is_dataclass(member):
+            wanted |= inspect.signature(member).parameters.keys() - {"self"}
+        if name != "plot" and name.removeprefix("Board.") not in sl.Board.__dataclass_fields__:
+            assert wanted <= reference_for(name), name
+            assert inspect.getdoc(member) or name == "OvershootRule"
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in FRAMES if not re.search("compare_boards|sweep| with ", name)]
+)
+def test_the_reference_lists_a_frames_columns(name):
+    frame, call = FRAMES[name](BOARD), name.split()[0]
+    labels = [frame.columns.name] if frame.columns.name else list(frame)
+    assert {*frame.index.names, *labels} <= reference_for(call)
 
 
 @each_frame
@@ -100,6 +185,7 @@ def test_a_frame_survives_files_pickle_and_concat(ask):
         pd.read_parquet(io.BytesIO(frame.to_parquet())), frame, check_column_type=False
     )
     text = pd.read_csv(io.StringIO(frame.to_csv()), index_col=frame.index.names)
+    text = text.fillna({"event": ""})  # In CSV, empty text is the same as a missing value.
     assert_frame_equal(
         text.set_axis(frame.columns, axis=1), frame, check_dtype=False, check_categorical=False
     )

@@ -39,6 +39,17 @@ RANDOM_BOARDS = {
     "large": {"size": 50_000, "ladders": 4_000, "snakes": 3_000},
 }
 
+RULES = {
+    "chances": {"squares": {5: sl.Chance({5: 1, 30: 2}), 60: sl.Chance({7: 1, 60: 3, 70: 1})}},
+    "missed turns": {"squares": {5: sl.MissTurn(2), 31: sl.RollAgain(), 42: sl.Hold((1, 6))}},
+    "shields": {"squares": {44: sl.Shield()}, "rules": sl.HouseRules(shields=1, capture=True)},
+    "doubles": {"die": sl.Die.fair(6, count=2), "rules": sl.HouseRules("doubles", 3, 10)},
+    "a goal": {"size": 104, "goal": 100, "overshoot": "reroll", "die": {-2: 1, 1: 2, 5: 2}},
+    "a move rule": {"move": lambda at, roll, _: {at + 1: 1, 3: 2} if roll == 4 else None},
+    "fastest play": {"die": sl.Choice({"d4": 4, "d6": 6}), "overshoot": "exact"},
+    "playing to win": {"die": sl.Choice({"d4": 4, "d6": 6}), "strategy": "to_win"},
+}
+
 
 def boards_with(die):
     top = die.faces[-1]
@@ -78,6 +89,17 @@ def random_boards(options):
 @pytest.mark.parametrize("die", DICE)
 def test_both_simulators_and_replay_give_the_released_games(die, players):
     assert digest(games_of(DICE[die], players)) == PINNED["games"][f"{die}, {players}"]
+
+
+def games_under(fields):
+    board = sl.Board.classic(**fields)
+    for players, until in (1, "first"), (2, "first"), (2, "last"):
+        yield board.simulate(200, seed=2026, players=players, until=until)
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_special_squares_and_choices_give_the_released_games(rules):
+    assert digest(games_under(RULES[rules])) == PINNED["rules"][rules]
 
 
 @pytest.mark.parametrize("kind", SEEDS)
