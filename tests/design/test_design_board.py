@@ -108,11 +108,11 @@ def test_a_seed_means_one_board():
     [
         ("a mean", {14: 2, 18: 29, 20: 9, 21: 37, 23: 11, 36: 40, 39: 7}),
         ("a spread", {8: 3, 12: 16, 13: 25, 22: 26, 30: 27, 32: 19, 38: 28}),
-        ("many digits", {4: 21, 11: 7, 12: 24, 14: 20, 27: 22, 28: 25, 30: 23}),
         ("four players", {10: 19, 14: 2, 20: 9, 21: 37, 23: 11, 25: 13, 36: 40}),
     ],
 )
 def test_a_seed_gives_the_board_that_it_gave_in_the_first_release(name, jumps):
+    """A search for many digits is not pinned: it turns on the rounding of the machine's BLAS."""
     assert design(**REQUESTS[name]).jumps == jumps
 
 
