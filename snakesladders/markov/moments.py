@@ -21,6 +21,7 @@ from ..linalg.elimination import Solution
 from .chain import Chain
 
 _LONG = 1e8  # A mean below which the central formulas lose at most four digits.
+_FAINT = 1e-9  # A variance below this may be only the rounding of the means.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,10 @@ class Moments:
             found = self._central(
                 lambda rows: self._surprise(rows) ** 2, lambda: self._square - self.mean.values**2
             )
-            return found._replace(values=np.maximum(found.values, 0 * found.values))
+            values = np.maximum(found.values, 0 * found.values)
+            if not self.chain.rational and ((values > 0) & (values < _FAINT)).any():
+                values[self._certain()] = 0
+            return found._replace(values=values)
 
     @cached_property
     def third(self) -> Numbers:
@@ -77,6 +81,12 @@ class Moments:
         with np.errstate(all="ignore"):
             gap, variance = np.maximum(self.mean.values - count, 0), self.variance.values
             return np.asarray(np.nan_to_num(variance / (variance + gap**2), nan=1))
+
+    def _certain(self) -> Mask:
+        """The states from which every game has the same count, decided in whole numbers."""
+        chain, count = self.chain, np.rint(self.mean.values)
+        varies = count[chain.targets] + chain.counts[self.count] != count[:, None]
+        return ~chain.reaching(chain.transient & (varies.any(axis=1) | (count > _LONG)))
 
     def _central(self, local: Callable[[slice], Numbers], raw: Callable[[], Numbers]) -> Solution:
         """A central moment: `raw` where that is needed, and elsewhere the total of `local`.

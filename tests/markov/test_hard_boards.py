@@ -68,6 +68,21 @@ def test_a_one_faced_die_has_no_variance():
         assert summary[["mean_turns", "var_turns", "mode_turns"]].tolist() == [990, 0, 990]
 
 
+@pytest.mark.parametrize("sides", [6, 7, 10])
+def test_a_game_whose_length_is_certain_has_no_variance_and_no_skew(sides):
+    def stops_at_20(square, roll, size):
+        return min(square + roll, 20) if square < 20 else None
+
+    again = dict.fromkeys([*range(1, 20), *range(21, 40)], sl.RollAgain())
+    board = sl.Board(40, die=sides, squares=again, move=stops_at_20)
+    assert (board.expected_turns()["var_turns"] == 0).all()
+    for players in (1, 2):
+        summary = board.summary(players=players).iloc[0]
+        assert summary["mean_turns"] == pytest.approx(2)
+        assert summary["var_turns"] == 0
+        assert math.isnan(summary["skew_turns"])
+
+
 @pytest.mark.parametrize("rare", [1e-8, 1e-20, 1e-40])
 def test_a_tiny_variance_keeps_its_digits(rare):
     board = sl.Board(40, die={1: 1, 2: rare})
