@@ -202,11 +202,12 @@ def play(
         (``roll``), and the piece's ``from_square``, where it ``landed``, and its ``to_square``
         after any jump or penalty.
 
-        With special squares, choices, shields, doubles, ``goal``, ``move``, ``"reroll"``, a
-        negative face or a square as the streak penalty, a missed turn has a row too, whose
-        ``roll`` is NA, and ``event`` says what happened, as in ``"chance, ladder"``. Where the
-        rules have them, there follow the ``die`` chosen, whether the roll was a ``double``, the
-        square that a chance or a choice ``sent_to``, and the mover's ``shields`` afterwards.
+        With special squares, choices, shields, doubles, ``goal``, ``move``, ``"reroll"``, an
+        overshoot by chance, a negative face or a square as the streak penalty, a missed turn has
+        a row too, whose ``roll`` is NA, and ``event`` says what happened, as in
+        ``"chance, ladder"``. Where the rules have them, there follow the ``die`` chosen, whether
+        the roll was a ``double``, the square that a chance or a choice ``sent_to``, and the
+        mover's ``shields`` afterwards.
 
     Examples
     --------

@@ -11,7 +11,7 @@ from .. import limits
 from .._util.arguments import is_whole, listed, show
 from ..errors import BoardError
 from ..rules.choice import Choice
-from ..rules.die import is_pair
+from ..rules.die import Die, is_pair
 from ..rules.game_rules import GameRules
 from .game import Game
 from .history import History, Recorder
@@ -30,6 +30,8 @@ class Seen(NamedTuple):
     from_square: int | None = None
     player: int | None = None
     die: Any = None
+    pair: tuple[int, ...] | None = None
+    """Both dice, if they were given."""
 
 
 def read_rolls(rolls: Any, rules: GameRules) -> Iterable[Seen]:
@@ -37,8 +39,8 @@ def read_rolls(rolls: Any, rules: GameRules) -> Iterable[Seen]:
     if isinstance(rolls, pd.DataFrame):
         if "roll" not in rolls:
             raise BoardError("the frame has no column 'roll'; give one from replay or play")
-        known = rolls.reindex(columns=list(Seen._fields)).astype(object)
-        return list(map(Seen._make, known.where(known.notna(), None).to_numpy().tolist()))
+        known = rolls.reindex(columns=[name for name in Seen._fields if name != "pair"])
+        return [Seen(*row) for row in known.astype(object).where(known.notna(), None).to_numpy()]
     read = partial(_read_roll, rules, frozenset(rules.faces))
     return map(read, rolls) if isinstance(rolls, Iterator) else [*map(read, listed(rolls))]
 
@@ -49,13 +51,18 @@ def _read_roll(rules: GameRules, faces: frozenset[int], roll: Any) -> Seen:
     if pd.api.types.is_scalar(roll) and pd.isna(roll) and not rules.is_basic:
         return Seen()
     pair = listed(roll, 3)
-    sides = [die.faces[-1] // 2 for die in rules.dice if is_pair(die)]
-    if len(pair) == 2 and all(is_whole(each) and 0 < each <= max([0, *sides]) for each in pair):
-        return Seen(int(sum(pair)), bool(pair[0] == pair[1]))
+    sides = max(map(_sides_of_pair, rules.dice))
+    if len(pair) == 2 and all(is_whole(each) and 0 < each <= sides for each in pair):
+        return Seen(int(sum(pair)), bool(pair[0] == pair[1]), pair=tuple(map(int, pair)))
     pairs = ", or pairs such as (1, 2)" if sides else ""
     raise BoardError(
         f"{rules.die} cannot roll {show(roll)}; give faces among {show(rules.faces)}{pairs}"
     )
+
+
+def _sides_of_pair(die: Die) -> int:
+    """The sides of each die in a pair; 0 if this is no pair."""
+    return die.faces[-1] // 2 if is_pair(die) else 0
 
 
 def follow(
@@ -65,8 +72,8 @@ def follow(
     recorder, finder = Recorder(game, goes), _OutcomeFinder(game, rules, chances)
     for seen in rolls:
         limits.REPLAYED_MOVES.check(recorder.moves_made + 1, "this game", "give fewer rolls")
-        _pass_unrolled_goes(recorder, to_a_missed_turn=seen.roll is None)
-        if seen.roll is not None and not recorder.over:
+        missed = _pass_unrolled_goes(recorder, to_a_missed_turn=seen.roll is None)
+        if not missed and not recorder.over:
             try:
                 recorder.move(finder.outcome(recorder, seen))
             except BoardError as error:
@@ -76,16 +83,17 @@ def follow(
     return recorder.history()
 
 
-def _pass_unrolled_goes(recorder: Recorder, to_a_missed_turn: bool) -> None:
-    """Make the moves that need no roll: all of them, or only up to the first missed turn."""
+def _pass_unrolled_goes(recorder: Recorder, to_a_missed_turn: bool) -> bool:
+    """Make the moves that need no roll. True if it was to stop at a missed turn, and met one."""
     while not recorder.over:
         options = recorder.options
         missed = not recorder.game.rolled.item(*options, 0)
         if not missed and options[-1] != recorder.game.table.goal:
-            return
+            break
         recorder.move(0)
         if missed and to_a_missed_turn:
-            return
+            return True
+    return False
 
 
 class _OutcomeFinder:
@@ -101,7 +109,7 @@ class _OutcomeFinder:
         moves, options = self._moves, recorder.options
         die = moves.die.item(*options, 0)
         self._check_mover(recorder.seat + 1, self._square.item(options[-1]), die, seen)
-        throw = die, seen.roll, seen.double
+        throw = die, seen.roll, seen.double, seen.pair
         if throw not in self._showing:
             self._showing[throw] = self._outcomes_showing(options, die, seen)
         outcomes = self._showing[throw]
@@ -121,6 +129,8 @@ class _OutcomeFinder:
     def _check_mover(self, player: int, square: int, die: int, seen: Seen) -> None:
         if seen.player not in (None, player):
             raise BoardError(f"it is player {player}'s turn, not {seen.player}'s; {_OTHER_GAME}")
+        if seen.roll is None:
+            raise BoardError(f"the roll is missing, but player {player} owes no turn; give a face")
         if seen.from_square not in (None, square):
             raise BoardError(
                 f"the piece is on square {square}, not {show(seen.from_square)}; {_OTHER_GAME}"
@@ -137,11 +147,11 @@ class _OutcomeFinder:
         fits, double = self._moves.roll[options] == seen.roll, self._moves.double[options]
         if seen.double is not None and double.any():
             fits &= double == seen.double
-        if not fits.any():
-            rolled = self._rules.dice[die]
+        rolled = self._rules.dice[die]
+        if not fits.any() or (seen.pair and max(seen.pair) > _sides_of_pair(rolled)):
             raise BoardError(
                 f"the die rolled on square {self._square[options[-1]]} is {rolled}, which cannot "
-                f"roll {show(seen.roll)}; give faces among {show(rolled.faces)}"
+                f"roll {show(seen.pair or seen.roll)}; give faces among {show(rolled.faces)}"
             )
         if double[fits].any() and not double[fits].all():
             half = int(seen.roll or 0) // 2

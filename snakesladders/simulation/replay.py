@@ -67,7 +67,8 @@ def replay_columns(history: History, rules: GameRules) -> dict[str, Any]:
     squares = states.square[history.state], moves.landed, states.square[moves.next_state]
     values = history.turn, history.seat + 1, moves.roll, *squares
     columns: dict[str, Any] = dict(zip(COLUMNS, np.array(values, dtype=np.int64), strict=True))
-    if rules.is_basic:
+    overshoots_by_chance = len(history.game.table.weights) > len(rules.faces)
+    if rules.is_basic and not overshoots_by_chance:
         return columns
 
     columns["roll"] = pd.arrays.IntegerArray(columns["roll"], ~moves.rolled)

@@ -85,6 +85,28 @@ def test_a_roll_must_be_on_the_die_that_the_strategy_chooses():
         board.play([2, 6])
 
 
+@pytest.mark.parametrize(
+    ("die", "pair"),
+    [(6, (2, 2)), (sl.Die.fair(2, count=2), (1, 3)), (sl.Die.fair(3, count=2), (1, 4))],
+)
+def test_a_pair_must_be_on_the_dice_that_the_strategy_chooses(die, pair):
+    dice = sl.Choice({"chosen": die, "other": sl.Die.fair(6, count=2)})
+    board = DOUBLES.replace(die=dice, strategy=lambda square, options: "chosen")
+    with pytest.raises(sl.BoardError, match=rf"cannot roll \({pair[0]}, {pair[1]}\)"):
+        board.play([pair])
+
+
+@pytest.mark.parametrize(("rolls", "players"), [([1, None, 1], 2), ([3, None, None, 1], 1)])
+def test_a_missing_roll_is_refused_where_no_turn_is_owed(rolls, players):
+    with pytest.raises(sl.BoardError, match=f"missing, but player {players} owes no turn"):
+        SPECIAL.play(rolls, players=players)
+
+
+def test_an_overshoot_by_chance_has_the_columns_of_the_other_chances():
+    board = sl.Board(7, overshoot=lambda square, roll, size: {square: 1, size: 1})
+    assert board.play([6, 2, 2], chances=[6, 7])["event"].tolist() == ["", "", "finish"]
+
+
 def test_play_stops_at_the_win_or_when_the_rolls_run_out():
     board = sl.Board(12)
     assert board.play(itertools.repeat(6))["to_square"].tolist() == [6, 12]
