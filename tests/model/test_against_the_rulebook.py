@@ -62,15 +62,22 @@ def test_the_distribution_in_fractions_is_the_same_and_sums_to_exactly_one(case)
 @given(games(largest=6, most_players=2, every_rule=True))
 def test_who_wins_follows_the_rulebook(game):
     board, starts = game
-    by_seat = Counter()
-    for (_, seat), chance in rulebook.every_game(board, starts, rounds=40).items():
-        by_seat[seat] += chance
-    found = board.win_probabilities(starts=starts)["probability"]
-    undecided = found.sum() - sum(by_seat.values())
-    assume(undecided < 1e-3)
-    assert undecided > -1e-12
-    for seat, chance in found.items():
-        assert -1e-12 < chance - by_seat[seat] < undecided + 1e-12
+    positions = [rulebook.opening(board, starts)]
+    number, steps = {positions[0]: 0}, Counter()
+    for position in positions:
+        for move in [] if rulebook.finished(board, position) else rulebook.moves(board, position):
+            if move.after not in number:
+                number[move.after] = len(positions)
+                positions.append(move.after)
+            steps[number[position], number[move.after]] += float(move.chance)
+        assume(len(positions) <= 400)
+    step = np.zeros((len(positions), len(positions)))
+    step[tuple(zip(*steps, strict=True))] = list(steps.values())
+    seats = range(1, len(starts) + 1)
+    won = np.array([np.isin(seats, rulebook.finished(board, each)) for each in positions], float)
+    for _ in range(30):  # Each pass doubles the number of moves within which a win counts.
+        won, step = won + step @ won, step @ step
+    assert_allclose(board.win_probabilities(starts=starts)["probability"], won[0], atol=1e-6)
 
 
 @given(games(every_rule=True), untils, st.sampled_from(["own", "fastest", "to_win"]))
