@@ -32,7 +32,7 @@ def badge_of(special: Special) -> Badge:
             pause = [("white", box(side, 0.26, 0.95)) for side in (-0.25, 0.25)]
             return Badge("Miss a turn", _stop_sign() + pause)
         case MissTurn(turns=turns):
-            return Badge("Miss so many turns", _stop_sign(), str(turns))
+            return Badge(f"Miss {turns} turns", _stop_sign(), str(turns))
         case RollAgain():
             loop = shapes.arrow(0.55 * _arc(60, -250), "white", 0.17)
             return Badge("Roll again", [(GREEN, CIRCLE), *loop])

@@ -36,4 +36,5 @@ class BoardKey:
         for badge, at in zip(self._badges, self._places, strict=True):
             pin(ax, badge, at, 0.24 * self._unit, "key")
             beside, height = at + 0.38 * self._unit, 0.25 * self._unit
-            ax.add_artist(Lettering(beside, badge.caption, height, ha="left", gid="key"))
+            caption = Lettering(beside, badge.caption, height, ha="left", gid="key")
+            ax.add_artist(caption).set_clip_on(False)  # Small type is rounded up, and may overhang.

@@ -35,6 +35,7 @@ def rules_in_words(board: Board) -> list[str]:
         *_jumping(rules),
         *_special_squares(rules),
         *_house_rules(rules.house),
+        *_fine_points(rules),
     ]
 
 
@@ -49,7 +50,7 @@ def strategy_in_words(board: Board) -> list[str]:
 
 
 def _aim(rules: GameRules) -> Iterator[str]:
-    yield f"Start on square {rules.start:,}. The first to reach square {rules.goal:,} wins."
+    yield f"Start on square {rules.start:,} and take turns. The first to reach {rules.goal:,} wins."
     if rules.goal != rules.size:
         yield f"You must stop on {rules.goal:,} exactly: the board goes on to {rules.size:,}."
 
@@ -105,10 +106,10 @@ def _jumping(rules: GameRules) -> Iterator[str]:
     if any(end < start for start, end in rules.jumps.items()):
         yield "If you land on the head of a snake, slide down to its tail."
     if rules.house.chain_jumps:
-        yield "If that brings you to another ladder or snake, take that one too."
+        yield "If you are sent to another ladder or snake, take that one too."
     if rules.house.shields:
         yield f"You begin with {counted(rules.house.shields, 'shield')}."
-    if rules.house.shields or rules.squares.of_kind(Shield)[1]:
+    if _has_shields(rules):
         yield "If you have a shield when you meet a snake, use one up and stay on the head."
 
 
@@ -117,7 +118,7 @@ def _special_squares(rules: GameRules) -> Iterator[str]:
     for square, special in rules.squares.items():
         alike[_special(square, special)].append(f"{square:,}")
     for action, squares in alike.items():
-        yield f"On {_series(squares, 'or')}, {action}."
+        yield f"On square {_series(squares, 'or')}, {action}."
 
 
 def _special(square: int, special: Special) -> str:
@@ -169,6 +170,30 @@ def _house_rules(house: HouseRules) -> Iterator[str]:
             )
     if house.capture:
         yield "If you stop on another player's square, their piece goes back to the start."
+
+
+def _fine_points(rules: GameRules) -> Iterator[str]:
+    """What players would argue over, on a board where it can arise."""
+    forks = {n: held.ends for n, held in rules.squares.items() if isinstance(held, Chance)}
+    forks |= {n: held.options for n, held in rules.squares.items() if isinstance(held, Choice)}
+    sent_to = {*rules.jumps.values(), *(end for n in forks for end in forks[n] if end != n)}
+    not_taken = sent_to & {*forks, *(() if rules.house.chain_jumps else rules.jumps)}
+    if not_taken:
+        squares = _series((f"{square:,}" for square in sorted(not_taken)), "or")
+        yield f"If you are sent to square {squares}, wait there for your next roll."
+    if rules.house.roll_again_on and rules.squares.of_kind(RollAgain)[1]:
+        yield "If your roll and your square both say to roll again, you get just one more roll."
+
+    acting = {n for n, held in rules.squares.items() if not isinstance(held, Hold)} | not_taken
+    if _has_shields(rules) or rules.house.optional_ladders:  # A piece may rest where a jump starts.
+        acting |= set(rules.jumps)
+    blocks = rules.overshoot in (exact, reroll)
+    if any(0 in rules.faces or (blocks and n + rules.faces[-1] > rules.size) for n in acting):
+        yield "If a roll leaves you where you are, that counts as landing there again."
+
+
+def _has_shields(rules: GameRules) -> bool:
+    return bool(rules.house.shields or rules.squares.of_kind(Shield)[1])
 
 
 def _function(function: Callable[..., Any]) -> str:

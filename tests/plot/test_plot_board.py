@@ -96,6 +96,8 @@ def test_each_special_square_has_its_own_mark_and_a_line_in_the_key():
     assert written(ax, "special-5") == {5: ["5,6"]}
     captions = [text for text in texts(ax, "key") if len(text.get_text()) > 3]
     assert len(captions) == len(specials)
+    assert "Miss 3 turns" in [caption.get_text() for caption in captions]
+    assert not any(caption.get_clip_on() for caption in captions)
     ax.figure.draw_without_rendering()
     boxes = [caption.get_window_extent() for caption in captions]
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))

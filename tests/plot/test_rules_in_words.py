@@ -34,17 +34,17 @@ def test_the_rules_come_in_the_order_of_play():
     rules = sl.HouseRules((5, 6), 3, "cancel", (1,), chain_jumps=True, capture=True)
     squares = {4: sl.MissTurn(), 5: sl.Hold((1, 6)), 9: sl.MissTurn(), 11: sl.Choice([11, 15])}
     assert rules_in_words(BOARD.replace(goal=18, rules=rules, squares=squares)) == [
-        "Start on square 0. The first to reach square 18 wins.",
+        "Start on square 0 and take turns. The first to reach 18 wins.",
         "You must stop on 18 exactly: the board goes on to 20.",
         "Roll an ordinary die, and move that many squares.",
         "To leave the start, you must roll 1.",
         "If a roll would take you past 20, stop there.",
         "If you land at the foot of a ladder, climb to its top.",
         "If you land on the head of a snake, slide down to its tail.",
-        "If that brings you to another ladder or snake, take that one too.",
-        "On 4 or 9, your turn ends, and you miss your next turn.",
-        "On 5, you are stuck until you roll 1 or 6; then move by that roll.",
-        "On 11, choose: stay or go to 15.",
+        "If you are sent to another ladder or snake, take that one too.",
+        "On square 4 or 9, your turn ends, and you miss your next turn.",
+        "On square 5, you are stuck until you roll 1 or 6; then move by that roll.",
+        "On square 11, choose: stay or go to 15.",
         "After you roll 5 or 6, roll again.",
         "But if you roll 5 or 6 three times in one turn, do not play the last roll: go back to "
         "where your turn began, and your turn ends.",
@@ -76,7 +76,27 @@ def test_a_die_is_told_readably(die, words):
     ],
 )
 def test_a_chance_is_settled_by_a_die_where_one_can(weights, words):
-    assert f"On 3, {words}." in rules_in_words(sl.Board(9, squares={3: sl.Chance(weights)}))
+    board = sl.Board(9, squares={3: sl.Chance(weights)})
+    assert f"On square 3, {words}." in rules_in_words(board)
+
+
+@pytest.mark.parametrize(
+    ("words", "changes", "arises"),
+    [
+        ("sent to square 8", {"ladders": {2: 8}}, True),
+        ("sent to square 8", {"squares": {4: sl.Choice([4, 8])}}, True),
+        ("sent to square", {"ladders": {2: 8}, "rules": sl.HouseRules(chain_jumps=True)}, False),
+        ("sent to square 7", {"squares": {7: sl.Chance({7: 1, 9: 1})}}, True),
+        ("sent to square", {"squares": {7: sl.MissTurn(), 4: sl.Choice([4, 9])}}, False),
+        ("just one more roll", {"squares": {4: sl.RollAgain()}}, True),
+        ("just one more roll", {"squares": {4: sl.RollAgain()}, "rules": sl.HouseRules()}, False),
+        ("landing there again", {"squares": {15: sl.MissTurn()}, "overshoot": "exact"}, True),
+        ("landing there again", {"squares": {14: sl.MissTurn()}, "overshoot": "exact"}, False),
+        ("landing there again", {"squares": {15: sl.MissTurn()}}, False),
+    ],
+)
+def test_a_fine_point_is_told_only_where_it_can_arise(words, changes, arises):
+    assert (words in " ".join(rules_in_words(BOARD.replace(**changes)))) == arises
 
 
 def test_a_function_is_told_by_its_name_and_the_first_paragraph_of_its_docstring():
@@ -101,6 +121,6 @@ def test_a_strategy_is_told_only_where_there_is_a_choice():
 def test_any_board_has_whole_sentences_that_name_each_special_square(board):
     sentences = rules_in_words(board)
     assert all(each[0].isupper() and each.endswith(".") for each in sentences)
-    named = (re.match(r"On ([\d, or]+),", each) for each in sentences)
+    named = (re.match(r"On square ([\d, or]+),", each) for each in sentences)
     squares = [int(square) for found in named if found for square in re.findall(r"\d+", found[1])]
     assert sorted(squares) == list(board.squares)
