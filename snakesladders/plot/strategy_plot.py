@@ -44,7 +44,7 @@ def strategy(
     board : Board
         With a choice of dice, `Choice` squares or optional ladders.
     cmap, norm, columns, ax : optional
-        As for `board`.
+        As for `board`. By default the scale is stretched at its foot, so that small losses show.
     **situation
         Values for the columns of `Board.best_play` that tell one square's decisions apart, such
         as ``shields=0``. With ``opponent=80``, play is to win against a piece on that square.
@@ -63,7 +63,7 @@ def strategy(
     """
     canvas.require_matplotlib()
     from matplotlib import colormaps
-    from matplotlib.colors import Normalize
+    from matplotlib.colors import PowerNorm
 
     from .board_drawing import BoardPicture
     from .shading import Shading
@@ -80,7 +80,8 @@ def strategy(
     decisions = _decisions(options.assign(worth=worth), board)
     losses = decisions.groupby("square")["loss"].max()
     most = max(losses[np.isfinite(losses)], default=0) or 1
-    shading = Shading(losses.clip(upper=most).to_dict(), colours, norm or Normalize(0, most), unit)
+    scale = norm or PowerNorm(0.5, 0, most)  # Or one great ladder would leave the rest blank.
+    shading = Shading(losses.clip(upper=most).to_dict(), colours, scale, unit)
     tags = defaultdict(list)
     for decision in decisions.to_dict("records"):
         tags[decision["square"]].append(_tag(decision, board))
@@ -110,9 +111,13 @@ def _options(board: Board, situation: dict[str, Any]) -> pd.DataFrame:
 def _worth(options: pd.DataFrame, board: Board) -> tuple["pd.Series[float]", str]:
     """A figure for each option, of which more is better, and the name of a loss in it."""
     if "win_probability" in options:
-        return 100 * options["win_probability"], "Chance of winning lost by the next best (%)"
+        return 100 * options[
+            "win_probability"
+        ], "Chance of winning lost\nby the next best choice (%)"
     if "finish_probability" in options and not _can_be_sure(board):
-        return 100 * options["finish_probability"], "Chance of finishing lost by the next best (%)"
+        return 100 * options[
+            "finish_probability"
+        ], "Chance of finishing lost\nby the next best choice (%)"
     return -options["mean_turns"], "Turns lost by the next best choice"
 
 

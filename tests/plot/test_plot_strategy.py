@@ -28,6 +28,12 @@ def test_each_square_where_a_piece_rests_has_its_best_die_and_the_cost_of_the_ot
     assert losses == pytest.approx(abs(turns["d4"] - turns["d6"]).to_dict())
 
 
+def test_one_great_ladder_does_not_leave_the_choice_of_dice_blank():
+    squares = part(strategy(TWO_DICE.replace(rules=OPTIONAL)), "squares")
+    assert squares.get_clim()[1] > 15
+    assert squares.norm(1) > 0.2
+
+
 def test_landings_say_where_to_go():
     squares = {5: sl.Choice([6, 9])}
     ax = strategy(sl.Board(12, die=1, ladders={1: 3, 2: 11}, squares=squares, rules=OPTIONAL))
