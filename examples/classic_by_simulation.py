@@ -16,7 +16,7 @@ COUNTS = ["turns", "rolls", "ladders", "snakes"]
 
 
 def seconds(board, threads):
-    """The best of a few runs, as the first may have to compile the simulator."""
+    """The best of a few runs."""
     runs = timeit.repeat(lambda: board.simulate(GAMES, seed=SEED, threads=threads), number=1)
     return min(runs)
 
@@ -57,6 +57,9 @@ def main():
     games = board.simulate(GAMES, seed=SEED)
     print(f"The first of {GAMES:,} games:\n{games.head()}\n")
 
+    # A process's first small runs are played in plain numpy. A large one brings in the compiled
+    # simulator, so that both timings are of the same code.
+    board.simulate(10 * GAMES, seed=SEED)
     sequential, parallel = seconds(board, threads=1), seconds(board, threads=None)
     same = games.equals(board.simulate(GAMES, seed=SEED, threads=1))
     print(f"Sequential: {1000 * sequential:.1f} ms. Parallel: {1000 * parallel:.1f} ms.")

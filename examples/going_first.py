@@ -37,7 +37,7 @@ for players in (2, 3, 4):
 HOUSE_RULES = {
     "none": sl.HouseRules(),
     "a six rolls again": sl.HouseRules(roll_again_on=6),
-    "and three sixes restart": sl.HouseRules(roll_again_on=6, streak_limit=3),
+    "three sixes restart": sl.HouseRules(roll_again_on=6, streak_limit=3),
     "a six to enter": sl.HouseRules(enter_on=6),
     "capture": sl.HouseRules(capture=True),
 }
