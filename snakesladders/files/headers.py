@@ -81,9 +81,7 @@ class Header:
             if not is_special:
                 other = self._square(cells, pair.second)
                 self._add(place, one, other, _agreed([*labels, pair.kind]), pair.suggests, draft)
-            elif end is not None and own in ("chance", "choice"):
-                read_unnamed(place, [own, one, end, *(cells[at] for at in values)], None, draft)
-            elif end is None or number(end) == one:
+            elif end is None or (is_numeric(end) and number(end) == one):
                 read_unnamed(place, [own, one, *(cells[at] for at in values)], None, draft)
             else:
                 raise BoardError(f"a {own} square has no end; put {show(end)} in a column 'value'")

@@ -14,25 +14,21 @@ from ..errors import BoardError
 
 # JSON under a comment is faulty JSON, not a table. [Ladders] is a table's heading.
 _JSON = re.compile(r"(?:\s*(?:#|//|/\*).*\n)*\s*(?:\{|\[(?![A-Za-z]|\[[\w.]+\]\]))")
-# Lines that only the one form has, and lines that it cannot have.
-_ONLY_YAML = re.compile(r"^ *(?:-|\w[\w ]*:) +(?:\[ *[\d\[{]|\{|- \d)|^ *- \w+: .*\n +\w+: ", re.M)
-_ONLY_TOML = re.compile(r'^\[\[[\w.]+\]\]|^\w+ *= *(?:\[\s*[\[{]|\[[\d, ]*\]|\{[\w" ]+=)', re.M)
-_NEVER_YAML = re.compile(r'^[\w"](?!.*:(?:\s|$))|^\w+: \w+: ', re.M)
-_NEVER_TOML = re.compile(r'^[\w"][^=\n]*$|\A[^=]*\Z', re.M)
+# Lines that show a file to be a table, whatever its suffix.
+_NEVER_YAML = re.compile(r'^[\w"](?!.*:(?:\s|$))|^\w+:(?: \w+: | *\n+\d)', re.M)
+_NEVER_TOML = re.compile(r'^[\w"][^=\n]*$|\A[^=]*\Z|^\w+ *= *\d+ *[-, ] *\d+$', re.M)
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _YAML_TEXT = "tag:yaml.org,2002:str"
 
 
 def form_of(text: str, suffix: str) -> str:
-    """One of "JSON", "YAML", "TOML" and "table". The suffix decides if the text could be two."""
+    """One of "JSON", "YAML", "TOML" and "table". Only a suffix can announce YAML or TOML."""
     if suffix in (".yaml", ".yml") and not _NEVER_YAML.search(text):
         return "YAML"
     if suffix == ".toml" and not _NEVER_TOML.search(text):
         return "TOML"
-    if _JSON.match(text):
-        return "JSON"
-    return "YAML" if _ONLY_YAML.search(text) else "TOML" if _ONLY_TOML.search(text) else "table"
+    return "JSON" if _JSON.match(text) else "table"
 
 
 def parse(text: str, form: str) -> Any:

@@ -37,6 +37,7 @@ def read_board(path: str | PathLike[str], *, sheet: str | None = None, **fields:
     Parameters
     ----------
     path : str or Path
+        YAML needs the suffix ``.yaml`` or ``.yml``, and TOML ``.toml``.
     sheet : str, optional
         The one sheet of a workbook to read.
     **fields

@@ -10,7 +10,8 @@ TWO_SQUARES = re.compile(r"(?<![\w.:/-])\d+(?:\.0+)?(?:[\s,;|>→]|->|to)+\d+(?!
 
 _BLANK = re.compile(r"[-\N{EN DASH}—=_*:+]*|na|n/a|nan|null|none", re.IGNORECASE)
 _NAMED = re.compile(r"([^\d:=,;|\t]{1,40}?)(?:[:=,;|\t][\s:=,;|]*|\s(?=\d|\w+$))(.+)")
-_COUNTED = re.compile(r"(?i:number of )?(\D{1,40})(\d{1,9})\W*")
+# Only a plural takes a count: "ladder,3" is a jump that lacks a square.
+_COUNTED = re.compile(r"(?i:number of )?(\D{1,40}[sS]\W*)(\d{1,9})\W*")
 _LISTED = re.compile(r"(?i:a )?(\D{0,40}?)(?:\bfrom )?(?<!-)(\d[\W\dto]*)")
 _PAIR = re.compile(r"(?<!\d)(\d+) *(-*>|=>|to|[-\N{EN DASH}—→:=,;|\s]) *(?!0\d\d)(\d+)")
 

@@ -17,7 +17,7 @@ from .words import NOTES, is_numeric, number, synonyms, word
 RULES = {word(name): name for name in HouseRules.__dataclass_fields__}
 SETTINGS = RULES | {name: name for name in ("start", "goal", "overshoot", "strategy")}
 SETTINGS |= synonyms(
-    size="size, board size, squares, number of squares, last, cells, tiles, dimensions",
+    size="size, board size, squares, number of squares, last, cells, tiles",
     rows="rows, board rows, num rows",
     columns="columns, cols, board columns, board cols, num columns, num cols",
     die="die, sides, die sides, dice sides, faces, die faces, dice faces",
@@ -27,22 +27,22 @@ NO_BEARING |= {"num players", "number of players", "runs", "games", "simulations
 
 # In "1 200" and "30,0" the mark belongs to one number.
 _DIMENSIONS = re.compile(r"(\d{1,4})(?:\s*(?:[xX\xd7*]|by)\s*|[\s,]+(?!\d{3}|0))(\d{1,4})")
-_DIE_PROPERTY = re.compile(r"side|face|count|num|min|max|size|weight|value|quantity|^\d", re.I)
 _SWITCHES = {"yes": True, "true": True, "no": False, "false": False}
 
 
 def setting_named(name: str, value: Any) -> str | None:
     """The setting that `name` stands for. ``dice: 2`` and ``board: 10`` have two readings."""
-    if name in ("board", "grid") and _DIMENSIONS.fullmatch(str(value)):
+    if name in ("board", "grid", "dimensions") and _DIMENSIONS.fullmatch(str(value)):
         return "size"
     return "die" if name == "dice" and not is_numeric(value) else SETTINGS.get(name)
 
 
 def setting_value(name: str, value: Any) -> Any:
     """The value as `Board` or `HouseRules` takes it."""
+    if name == "size" and (dimensions := _DIMENSIONS.fullmatch(str(value).strip("[]"))):
+        return as_size(int(dimensions[1]) * int(dimensions[2]))
     if name in ("size", "rows", "columns"):
-        dimensions = _DIMENSIONS.fullmatch(str(value).strip("[]"))
-        return as_size(int(dimensions[1]) * int(dimensions[2]) if dimensions else number(value))
+        return as_size(number(value))
     check: Any = {"die": _die, "overshoot": as_overshoot_rule, "strategy": as_strategy}.get(name)
     return check(_parsed(value)) if check else _parsed(value)
 
@@ -84,15 +84,11 @@ def _die(value: Any) -> Any:
             return Die.fair(int(found[2]), int(found[1] or 1))
         case {"sides": sides} if value.keys() <= {"sides", "count"}:
             return Die.fair(sides, value.get("count", 1))
-        case [int(sides), int(count)] if 1 < count < sides:
-            return Die.fair(sides, count)
         case {"choice": dict(dice)} if len(value) == 1:
             return Choice({name: _die(_parsed(die)) for name, die in dice.items()})
         case dict() if all(map(is_numeric, value)):
             return Die.weighted(_weights(value))
-        case dict() if not any(map(_DIE_PROPERTY.search, value)):
-            return _die({"choice": value})
-        case dict() | list():  # A list may hold faces or weights.
+        case dict() | list():  # [6, 2] may be faces, weights, two dice, or sides and a count.
             forms = '6, "2d6", {"1": weight, ...} or {"choice": {"name": die, ...}}'
             raise BoardError(f"the die {show(value)} has no single reading; give {forms}")
     return as_die(value)

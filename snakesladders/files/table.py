@@ -12,7 +12,7 @@ from .words import LABELS, PROSE, is_numeric, kind_of, number
 
 _STAND_IN_NAMES = re.compile(r"0\W+1|(v|x|column ?)1\W+\1[2]", re.I)  # From pandas, R and Excel.
 _IN_WORDS = {"overshoot", *RULES.values()}
-_COLOUR = re.compile(r"#[0-9a-f]{3}|#[0-9a-f]{6,8}", re.I)
+_COLOUR = re.compile(r"#(?!\d+$)[0-9a-f]{3}|#[0-9a-f]{6,8}", re.I)
 
 
 class Table:
@@ -24,11 +24,12 @@ class Table:
         self.banner: dict[int, str] = {}
         self.block: list[Row] = []
         self.has_begun = self.is_labelled = False  # Whether a jump has come, and one with a kind.
+        self.are_all_marked = all(row.is_comment for row in rows if row.numbers > 1)
 
     def read(self) -> None:
         """Record the whole table."""
-        for row in self.rows:
-            if self.header and (self.header.fits(row.cells) or self.header.fits(row.uncut)):
+        for row in map(self._with_hash_as_text, self.rows):
+            if self.header and not row.is_comment and self.header.fits(row.cells):
                 self.block.append(row)
             elif header := self._as_header(row):
                 self._end_block("header")
@@ -39,6 +40,18 @@ class Table:
             elif not (row.is_comment or self._take_setting(row)):
                 self.block.append(row)
         self._end_block(None)
+
+    def _with_hash_as_text(self, row: Row) -> Row:
+        """Take # as text in a column of notes, as in ``#ff0000,3,22``, or warn if in doubt."""
+        at, marked = next((item for item in row.uncut.items() if "#" in item[1]), (-1, ""))
+        if not self.header or at not in self.header.notes:
+            return row
+        is_doubtful = row.is_comment and not self.are_all_marked
+        if (self.header.fits(row.uncut) and not is_doubtful) or _COLOUR.fullmatch(marked):
+            return row.with_cells(row.uncut)._replace(is_comment=False)
+        if row.is_comment and row.numbers and re.match(r"#\S", marked):
+            self.draft.skip(row.place, f"#{row.text}")
+        return row
 
     def _as_header(self, row: Row) -> Header | None:
         if not (self.header or self.block) and _STAND_IN_NAMES.fullmatch(row.text):
@@ -64,31 +77,17 @@ class Table:
             with located(row.place):
                 self.draft.state(setting, value)
             return True
-        return name in NO_BEARING and name not in PROSE and row.numbers < 2
+        is_row_name = self.header and row.numbers and min(row.cells) in self.header.notes
+        may_be_a_jump = is_row_name or row.numbers > 1 or TWO_SQUARES.fullmatch(value)
+        return name in NO_BEARING and name not in PROSE and not may_be_a_jump
 
     def _end_block(self, ended_by: str | None) -> None:
-        rows, self.block = self._without_comments(self.block), []
+        rows, self.block = self.block, []
         if not (self.header or self.has_begun):
             rows = self._without_titles(rows, ended_by)
-        while not ended_by and rows[1:] and _is_footer(rows[-1]):
-            self.draft.skip(rows[-1].place, rows.pop().text)
         for row in _without_index(rows, self.header):
             with located(row.place):
                 self._read_row(row)
-
-    def _without_comments(self, rows: list[Row]) -> list[Row]:
-        """Take # as text where it stands in a column of notes, as in ``#ff0000,3,22``."""
-        kept, are_all_marked = [], all(row.is_comment for row in rows)
-        for row in rows:
-            at, marked = next((item for item in row.uncut.items() if "#" in item[1]), (-1, ""))
-            is_note = self.header and at in self.header.notes and self.header.fits(row.uncut)
-            if is_note and (not row.is_comment or are_all_marked or _COLOUR.fullmatch(marked)):
-                kept.append(row.with_cells(row.uncut))
-            elif not row.is_comment:
-                kept.append(row)
-            elif is_note and not marked.startswith("# "):
-                self.draft.skip(row.place, f"#{row.text}")
-        return kept
 
     def _without_titles(self, rows: list[Row], ended_by: str | None) -> list[Row]:
         count = next((at for at, row in enumerate(rows) if _begins_jumps(row, ended_by)), len(rows))
@@ -109,8 +108,9 @@ class Table:
         """Whether only this pair has no kind or header, so that it may be the dimensions."""
         if self.kind or not row.numbers == len(row.cells) == 2:
             return False
-        if below:
-            return all(len(values) > 2 for each in below for values in each.entries() or [[]])
+        if entries := [values for each in below for values in each.entries()]:
+            is_any_bare = any(all(map(is_numeric, values)) for values in entries)
+            return any(map(_has_kind, entries)) and not is_any_bare
         headed = {kind for each in self.rows for kind in each.heading()[0].values()}
         return ended_by == "header" or (ended_by == "heading" and len(headed) > 1)
 
@@ -131,16 +131,14 @@ class Table:
             raise BoardError(f"{show(row.text)} is not a jump; {cure}")
         else:
             for values in entries or [list(row.cells.values())]:
-                is_bare = all(map(is_numeric, values))
-                if is_bare and self.is_labelled and not self.kind:
+                if all(map(is_numeric, values)) and self.is_labelled and not self.kind:
                     raise BoardError(f"{show(row.text)} has no kind, unlike those above; add it")
-                self.is_labelled |= any(kind_of(value, LABELS) for value in values)
+                self.is_labelled |= _has_kind(values)
                 read_unnamed(row.place, values, self.kind, self.draft)
 
 
-def _is_footer(row: Row) -> bool:
-    has_squares = row.numbers or TWO_SQUARES.search(row.text) or row.entries()
-    return row.text[0].isalpha() and not has_squares
+def _has_kind(values: list[str]) -> bool:
+    return any(kind_of(value, LABELS) for value in values)
 
 
 def _begins_jumps(row: Row, ended_by: str | None) -> bool:

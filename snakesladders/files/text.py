@@ -16,7 +16,7 @@ _JOINED = re.compile(r"\s*\d+([-\N{EN DASH}:])\d+\s*")
 _SAMPLE = 200
 # #N/A and #REF! are a spreadsheet's faults. A quoted "#1" is a cell, if numbers follow it,
 # and so is the one in "Ladder #1,3,22".
-COMMENT = re.compile(r'\s*(?:"(?=.*"\D*$))?(?:#(?!N/A|[A-Z/0]+[!?])|//)')
+COMMENT = re.compile(r'\s*(?:"(?=(?:[^"]|"")*+"\D*$))?(?:#(?!N/A|[A-Z/0]+[!?])|//)')
 _TRAILING_COMMENT = re.compile(
     r'^(?!\D*\s#\d+\W+\d+\W+\d)((?:[^"]|"[^"]*")*?)\s(?:#(?![,;|\t])|//).*'
 )

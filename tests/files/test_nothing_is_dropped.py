@@ -61,7 +61,10 @@ def test_any_other_line_above_the_jumps_is_named_and_a_comment_is_the_cure(line,
 @pytest.mark.parametrize(
     ("text", "place"),
     [
-        ("3,22\n17,4\nDrawn by class 4", "line 3"),
+        ("Dimensions: 12\n3,22\n17,4", "line 1"),
+        ("id,start,end\n1,3,22\n#123,5,8\n3,17,4", "line 3"),
+        ("id,start,end\n1,3,22\n#2,5,\n3,17,4", "line 3"),
+        ("id,start,end\nLadders\n1,3,22\n# ladders\n#2,5,8\nSnakes\n3,17,4", "line 5"),
         ("9 7\nladder 3 22\nsnake 17 4", "line 1"),
         ("9 7\nLadders\n3 22\nSnakes\n17 4", "line 1"),
         ("id,start,end\n1,3,22\n#2,5,8\n3,17,4", "line 3"),
@@ -72,6 +75,12 @@ def test_any_other_line_above_the_jumps_is_named_and_a_comment_is_the_cure(line,
 def test_what_is_skipped_is_placed(text, place, read):
     with pytest.warns(sl.SkippedInputWarning, match=rf"mine\.dat: skipped {place} "):
         assert read(text) == BOARD
+
+
+def test_a_bare_pair_is_skipped_only_above_jumps_with_a_kind(read):
+    assert read("17,4\nchance,30,40,41").snakes == {17: 4}
+    with pytest.warns(sl.SkippedInputWarning, match="line 1"):
+        assert read("9 7\nL 3 22\nshield 50").jumps == {3: 22}
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,9 @@ FORMS = {
     "objects": """{"ladders": [[3, 22]], "specialSquares": [
         {"square": 19, "type": "missTurn"}, {"square": 20, "type": "miss_turn", "turns": 2},
         {"21": "roll again"}, ["shield", 23], {"31": {"kind": "hold", "until": [5, 6]}},
-        {"square": 40, "kind": "chance", "to": [40, 44, 44]}, ["choice", 50, 55, 50]]}""",
+        {"square": 40, "kind": "chance", "value": [40, 44, 44]}, ["choice", 50, 55, 50]]}""",
     "header": "kind,start,end,value\nladder,3,22,\nmiss a turn,19,,\nmiss turn,20,20,2\n"
-    "roll again,21,,\nshield,23,,\nhold,31,,5 6\nchance,40,,40:1 44:2\nchoice,50,55 50,\n",
+    "roll again,21,,\nshield,23,,\nhold,31,,5 6\nchance,40,,40:1 44:2\nchoice,50,,55 50\n",
     "two tables": "from,to\n3,22\n\nsquare,special,value\n19,Miss a go\n20,skip turn,2\n"
     "21,roll again\n23,shield\n31,hold,5 6\n40,chance,40 44 44\n50,choice,55 50\n",
     "no header": "19,miss a turn\n3,22\nmiss turn,20,2\n21,roll again\nshield,23\n31,hold,5,6\n"
@@ -52,10 +52,11 @@ def test_special_squares(text, read):
             {"overshoot": "reroll", "die": {-1: 1, 2: 3}},
         ),
         ({"die": "2d6"}, {"die": sl.Die.fair(6, 2)}),
-        ({"die": [6, 2]}, {"die": sl.Die.fair(6, 2)}),
         ({"dice": {"sides": 6, "count": 2}}, {"die": sl.Die.fair(6, 2)}),
-        ({"dice": {"safe": 2, "bold": {"3": 1}}}, {"die": sl.Choice({"safe": 2, "bold": {3: 1}})}),
-        ({"die": {"choice": {"min": "d4"}}}, {"die": sl.Choice({"min": 4})}),
+        (
+            {"die": {"choice": {"safe": "d2", "bold": {"3": 1}}}},
+            {"die": sl.Choice({"safe": 2, "bold": {3: 1}})},
+        ),
         ({"strategy": "to_win"}, {"strategy": "to_win"}),
         (
             {"optional_ladders": True, "rules": {"shields": 1}},
@@ -83,6 +84,10 @@ def test_the_callers_goal_frees_the_last_square(read):
     [
         ('{"die": [1, 2, 3]}', "no single reading"),
         ('{"dice": {"min": 1, "max": 6}}', "no single reading"),
+        ('{"dice": {"amount": 2, "eyes": 6}}', "no single reading"),
+        ('{"dice": [6, 4]}', "no single reading"),
+        ("rows: 8x8\ncolumns: 2\n3,8", "line 1: '8x8' is not a whole number"),
+        ("kind,start,end\nchoice,50,55 50", "line 2: .* in a column 'value'"),
         ("goal: 30\n3,22", "do not give the size"),
         ("19,shield\n19,roll again", "line 2: square 19 already holds Shield"),
         ("19,shield\n19,30", "square 19 holds both"),

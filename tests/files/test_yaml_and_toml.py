@@ -1,5 +1,7 @@
 """YAML and TOML take the path that JSON takes, under the same limits."""
 
+from contextlib import suppress
+
 import pytest
 
 import snakesladders as sl
@@ -25,8 +27,20 @@ def test_each_shape_gives_the_same_board(text, suffix, read):
 
 
 @pytest.mark.parametrize("text", NESTED, ids=range(5))
-def test_nesting_shows_the_form_under_any_name(text, read):
-    assert read(text, ".txt") == BOARD
+def test_under_another_suffix_it_is_refused_or_read_rightly(text, read):
+    with suppress(sl.BoardError):
+        assert read(text, ".txt") == BOARD
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix"),
+    [
+        ("size: 30\nladders:\n3: 22\n10: 20\nsnakes:\n4: 17", ".yaml"),
+        ("size=30\nLADDER=3,22\nLADDER=10,20\nSNAKE=17,4", ".toml"),
+    ],
+)
+def test_a_table_that_resembles_the_form_is_still_a_table(text, suffix, read):
+    assert read(text, suffix) == BOARD
 
 
 @pytest.mark.parametrize("suffix", [".yaml", ".toml"])
