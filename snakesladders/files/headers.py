@@ -1,4 +1,4 @@
-"""From the values in a row, or in an object, to the jumps or special square that they describe."""
+"""Column names, and reading a row or an object under them as jumps or a special square."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -3,7 +3,7 @@
 import re
 
 from .._util.arguments import show
-from ..errors import BoardError
+from ..errors import BoardError, warn
 from .draft import Draft, located
 from .headers import Header, read_unnamed
 from .rows import TWO_SQUARES, Row
@@ -11,7 +11,7 @@ from .settings import NO_BEARING, RULES, SETTINGS, setting_named
 from .words import LABELS, PROSE, is_numeric, kind_of, number
 
 _STAND_IN_NAMES = re.compile(r"0\W+1|(v|x|column ?)1\W+\1[2]", re.I)  # From pandas, R and Excel.
-_IN_WORDS = {"overshoot", *RULES.values()}
+_IN_WORDS = {"overshoot", *RULES.values()} - {"shields"}
 _COLOUR = re.compile(r"#(?!\d+$)[0-9a-f]{3}|#[0-9a-f]{6,8}", re.I)
 
 
@@ -23,7 +23,7 @@ class Table:
         self.header: Header | None = None
         self.banner: dict[int, str] = {}
         self.block: list[Row] = []
-        self.has_begun = self.is_labelled = False  # Whether a jump has come, and one with a kind.
+        self.has_begun = self.last_had_kind = False
         self.are_all_marked = all(row.is_comment for row in rows if row.numbers > 1)
 
     def read(self) -> None:
@@ -131,10 +131,11 @@ class Table:
             raise BoardError(f"{show(row.text)} is not a jump; {cure}")
         else:
             for values in entries or [list(row.cells.values())]:
-                if all(map(is_numeric, values)) and self.is_labelled and not self.kind:
-                    raise BoardError(f"{show(row.text)} has no kind, unlike those above; add it")
-                self.is_labelled |= _has_kind(values)
                 read_unnamed(row.place, values, self.kind, self.draft)
+                if all(map(is_numeric, values)) and self.last_had_kind and not self.kind:
+                    doubt = f"{row.place}: {show(row.text)} has no kind, unlike the line above"
+                    warn(f"{doubt}, but is read as a jump; add its kind, or delete it", UserWarning)
+                self.last_had_kind = _has_kind(values)
 
 
 def _has_kind(values: list[str]) -> bool:

@@ -153,6 +153,17 @@ def random_file(rng, board):
     return [f"size{' =' if suffix == '.toml' else ':'} {board.size}", *lines], suffix
 
 
+def test_a_bare_pair_below_a_line_with_a_kind_is_a_jump_and_is_named(read):
+    with pytest.warns(UserWarning, match="line 2: '3,22' has no kind") as caught:
+        assert read("ladder 5 8\n3,22\n17,4").jumps == {3: 22, 5: 8, 17: 4}
+    assert len(caught) == 1
+
+
+def test_a_title_that_begins_with_shields_is_no_setting(read):
+    with pytest.warns(sl.SkippedInputWarning, match="Shields up"):
+        assert read("Shields up\n3,22\n17,4") == sl.Board.from_jumps({3: 22, 17: 4})
+
+
 STRAYS = (
     *("mines: {}", "bonus = {}", "Roll again on a {}", "Class {}B", "First to {} wins", "cost,{}"),
     *("portal {} {}", "portal,{},{}", "Our {}x{} board", "For ages {}-{}", "{}/{}/2026"),

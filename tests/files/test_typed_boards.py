@@ -173,7 +173,6 @@ FAULTS = {
     "start,end\n3,22,9": "line 2: '9' is in a column with no name",
     "3,22,9\n5,8,1": "line 1: .* is not a ladder or a snake",
     "l,38\n3,22": "line 1: 'l,38' is not a jump",
-    "ladder 5 8\n3,22\n17,4": "line 2: '3,22' has no kind",
     "size: 30\nA ladder goes 3-22": "found no .* did not understand line 2",
     "1-100\n3 22\n5 8": "line 1: '1-100' is not a jump",
     "3,22\n#REF!,4": "line 2: '#REF!' is not a whole number",
