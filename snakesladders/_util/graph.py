@@ -59,8 +59,8 @@ def reaching(targets: Ints, goal: Mask) -> Mask:
 def _sweep(targets: Ints, found: Mask, upward: bool) -> bool:
     """Mark the states that step to a marked one, and say if there were any.
 
-    Most moves go up, so each stretch of the board is swept downward, until it settles. Taking
-    the stretches `upward` follows the paths that go back, snake after snake.
+    Most edges lead to higher states, so each stretch of states is swept downward until nothing
+    changes. Taking the stretches `upward` follows paths with many backward edges.
     """
     stretches, any_marked = -(-len(targets) // _STRETCH), False
     for stretch in range(stretches):
@@ -69,8 +69,10 @@ def _sweep(targets: Ints, found: Mask, upward: bool) -> bool:
         while marked:
             marked = False
             for state in range(min(first + _STRETCH, len(targets)) - 1, first - 1, -1):
-                for face in range(0 if found[state] else targets.shape[1]):
-                    if found[targets[state, face]]:
+                if found[state]:
+                    continue
+                for column in range(targets.shape[1]):
+                    if found[targets[state, column]]:
                         found[state] = marked = any_marked = True
                         break
     return any_marked

@@ -9,7 +9,7 @@ from .._util.arguments import show, whole
 from .._util.array_types import Ints
 from .._util.frames import frame
 from ..errors import BoardError
-from ..markov.best_play.fastest_play import FastestPlay, loss_bound
+from ..markov.best_play.fastest_play import FastestPlay
 from ..markov.chain import representable
 from ..model.columns import rolling_again
 from ..rules.choice import Choice
@@ -123,7 +123,7 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
     if np.isinf(turns).any():
         chances = chain.finish_probability.values[problem.targets[node, option]] @ chain.chances
         columns["finish_probability"] = np.where(np.isinf(turns), chances, 1)
-    return columns | {"best": best.policy[node] == option}, loss_bound(best)
+    return columns | {"best": best.policy[node] == option}, best.loss_bound
 
 
 def _against_each_opponent(engines: Engines) -> tuple[dict[str, Any], float]:

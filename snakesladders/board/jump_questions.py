@@ -55,7 +55,7 @@ def jump_stats(self: "Board") -> pd.DataFrame:
         "end": jumps["end"].array,
         "kind": jumps["kind"].array,
         "mean_uses": visits.jump_uses(table, chain, made.values, self.jumps),
-        "effect": 0 - effects,
+        "effect": 0 - effects,  # -effects would show -0.0.
     }
     bound = max(bound, float(made.error_bound))
     return frame(columns, pd.Index(jumps["start"]), method=made.method, error_bound=bound)

@@ -12,8 +12,8 @@ from .._util.frames import frame
 from ..errors import MissingValueWarning, warn
 from ..markov.chain import COUNTS
 from ..markov.lengths import distributions, possible_lengths
-from ..markov.lengths.long_run import LongRun
-from ..markov.lengths.quantiles import landmarks
+from ..markov.lengths.quantiles import quantiles_and_mode
+from ..markov.lengths.quasi_stationary import LongRun
 from ..markov.lengths.races import Race
 from ..markov.lengths.separate_race import SeparateRace
 from ..markov.lengths.summary import summary_row
@@ -124,7 +124,7 @@ def summary(
         ``median_turns`` of its length; and ``mean_rolls``, ``mean_ladders`` and
         ``mean_snakes``, totalled over the players. If the game may never end, its mean is
         ``inf``. A value that is out of reach is NaN, with a warning. ``attrs`` holds the
-        ``method`` and the relative ``error_bound`` of the moments.
+        ``method`` and the relative ``error_bound`` of the moments and the median.
 
     Examples
     --------
@@ -181,7 +181,9 @@ def quantiles(
         if not is_number(level) or not 0 <= level <= 1:
             raise ValueError(f"q is {show(level)}; give a chance from 0 to 1, such as 0.9")
     levels, game = np.array(given, dtype=float), self._engines.race(players, starts, until=until)
-    turns, _, error = landmarks(game, levels, finish_probability(game), limits.LISTING_WORK)
+    turns, _, error = quantiles_and_mode(
+        game, levels, finish_probability(game), limits.LISTING_WORK
+    )
     if np.isnan(turns).any():
         warn(
             f"the quantiles at q={show(levels[np.isnan(turns)].tolist())} are left missing, "

@@ -275,7 +275,7 @@ def history_of(
         with suppress(BoardError):
             return followed(game.attrs["starts"])
     first_seen_on = {player: square for _, player, square in first_moves}
-    count = max(first_seen_on, default=1) if isinstance(players, type(ONE)) else players
+    count = max(first_seen_on, default=1) if players is ONE else players
     usual = board._engines.line_up(count, None)
     return followed([first_seen_on.get(player, start) for player, start in enumerate(usual, 1)])
 

@@ -120,11 +120,8 @@ class Brief:
         landed[moves.landed[taken]] = True
         if board.rules.chain_jumps:
             landed[moves.sent_to[taken]] = True
-        while board.rules.chain_jumps:
-            onward = board.jumps.ends[landed[board.jumps.starts]]
-            if landed[onward].all():
-                break
-            landed[onward] = True
+            while not landed[onward := board.jumps.ends[landed[board.jumps.starts]]].all():
+                landed[onward] = True
         return landed
 
     def usable(self) -> Mask:

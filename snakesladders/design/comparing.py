@@ -16,7 +16,7 @@ from ..rules.players import ONE
 from . import batch_moments
 from .batch_moments import BatchSolver
 from .random_sequence import RandomBoards
-from .summary_table import Question, SummaryRows, summary_table
+from .summary_table import SummaryRequest, SummaryRows, summary_table
 
 
 def compare_boards(
@@ -60,14 +60,12 @@ def compare_boards(
     6           39.23
     15          25.81
     """
-    question = Question.of(columns, starts, until)
+    request = SummaryRequest.of(columns, starts, until)
     sequence, index = _named(boards)
-    task, chunk = partial(_one_by_one, question, players), 1
-    if solver := _batch_solver(sequence, question, players):
-        task, chunk = partial(_in_batches, question, solver), solver.block
-    return summary_table(
-        task, sequence, index, question.columns, threads, progress, executor, chunk
-    )
+    task, chunk = partial(_one_by_one, request, players), 1
+    if solver := _batch_solver(sequence, request, players):
+        task, chunk = partial(_in_batches, request, solver), solver.block
+    return summary_table(task, sequence, index, request.columns, threads, progress, executor, chunk)
 
 
 def _named(boards: Any) -> tuple[Sequence[Board], pd.Index]:
@@ -91,35 +89,35 @@ def _index(names: list[Any]) -> pd.Index:
     return pd.MultiIndex.from_tuples(names, names=levels)
 
 
-def _batch_solver(boards: Sequence[Board], question: Question, players: int) -> BatchSolver | None:
-    """The quick route, if it can answer this question about these boards."""
-    if not isinstance(boards, RandomBoards) or question.starts is not None:
+def _batch_solver(
+    boards: Sequence[Board], request: SummaryRequest, players: int
+) -> BatchSolver | None:
+    """The quick route, if it can answer this request about these boards."""
+    if not isinstance(boards, RandomBoards) or request.starts is not None:
         return None
     alone = len(engines_of(boards.bare).line_up(players, None)) == 1
-    covered = set(question.columns) <= set(batch_moments.COLUMNS)
+    covered = set(request.columns) <= set(batch_moments.COLUMNS)
     return BatchSolver.of(boards) if alone and covered else None
 
 
 def _one_by_one(
-    question: Question, players: int, halt: Ints, boards: Sequence[Board]
+    request: SummaryRequest, players: int, halt: Ints, boards: Sequence[Board]
 ) -> SummaryRows:
     rows = range(len(boards))
-    return question.answer(
-        lambda row: (boards[row], players), rows, question.blank(len(rows)), halt
-    )
+    return request.answer(lambda row: (boards[row], players), rows, request.blank(len(rows)), halt)
 
 
 def _in_batches(
-    question: Question, solver: BatchSolver, halt: Ints, boards: RandomBoards
+    request: SummaryRequest, solver: BatchSolver, halt: Ints, boards: RandomBoards
 ) -> SummaryRows:
     """By the quick route, and then one by one where that could not keep its accuracy."""
-    values, worst = question.blank(len(boards)), 0.0
+    values, worst = request.blank(len(boards)), 0.0
     for first in range(0, len(boards), solver.block):
         if halt[0]:
             return SummaryRows(values)
         block = slice(first, first + solver.block)
-        values[block], bound = solver.solve(boards[block], question.columns)
+        values[block], bound = solver.solve(boards[block], request.columns)
         worst = max(worst, bound)
     left = np.flatnonzero(np.isnan(values[:, 0])).tolist()
-    found = question.answer(lambda row: (boards[row], ONE), left, values, halt)
+    found = request.answer(lambda row: (boards[row], ONE), left, values, halt)
     return found._replace(accuracy=max(found.accuracy, (worst, "elimination")))

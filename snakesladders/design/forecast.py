@@ -40,7 +40,7 @@ class DenseGame:
         def per_turn(columns: Ints, width: int, among: Mask) -> Floats:
             chances = dense_rows(among * columns, among * chain.chances, width)
             chances[table.goal] = 0
-            return step.gathered(chances)[: table.turn_states]
+            return step.total_over_step(chances)[: table.turn_states]
 
         lands = moves.without(Event.VOID)
         self.turn = per_turn(moves.next_state, table.turn_states, moves.ends_turn)

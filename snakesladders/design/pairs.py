@@ -1,4 +1,4 @@
-"""The last digits of one player's mean, by placing two jumps at once.
+"""Meeting a very small tolerance on one player's mean, by placing two jumps at once.
 
 In the terms of `one_more_jump`, let ``H[x, s] = G[x, s] + m[x] G[start, s] / d``. Two jumps
 ``s_i -> e_i`` together add exactly ``d`` to the mean when the 2 x 2 matrix
@@ -36,8 +36,8 @@ class PairFinder:
     mean: float
     rooms: Mask
 
-    def thirds(self, room: Mask) -> Iterator[PlacedJump]:
-        """Jumps in `room` that bring the mean within reach of a pair, by density of its means."""
+    def third_jumps(self, room: Mask) -> Iterator[PlacedJump]:
+        """Jumps in `room`, with those first after which a pair is likeliest to meet the target."""
         game, means = self.game, self.game.means_from(self.start)
         effects = means - game.means[self.start]
         usual = sum(np.median(effects[at][own[at]]) for own, at in self._with_starts())

@@ -140,7 +140,7 @@ class Search:
 
         solved = forecast.DenseGame(brief.board(rest)).solved()
         finder, found = PairFinder(solved, start, brief.target.mean, rooms[1:]), []
-        bases = self._unseen(rest | {jump} for jump in finder.thirds(rooms[0]))
+        bases = self._unseen(rest | {jump} for jump in finder.third_jumps(rooms[0]))
         for base in islice(bases, _THIRDS):
             self._seen.add(hash(base))
             miss, jumps = finder.after(*base - rest).best()

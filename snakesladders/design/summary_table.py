@@ -30,7 +30,7 @@ class SummaryRows(NamedTuple):
     """The row at which work stopped, and why."""
 
 
-class Question(NamedTuple):
+class SummaryRequest(NamedTuple):
     """What is asked of each board."""
 
     columns: tuple[str, ...]

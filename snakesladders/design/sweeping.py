@@ -18,7 +18,7 @@ from ..errors import BoardError
 from ..rules.house import HouseRules
 from ..rules.players import ONE
 from ..rules.user_functions import name_of
-from .summary_table import Question, SummaryRows, summary_table
+from .summary_table import SummaryRequest, SummaryRows, summary_table
 
 _HOUSE_RULES = [field.name for field in dataclasses.fields(HouseRules)]
 _KEYWORDS = [
@@ -69,7 +69,7 @@ def sweep(
     6   1              35.8
         2              24.0
     """
-    board, question = as_board(board), Question.of(columns, starts, until)
+    board, request = as_board(board), SummaryRequest.of(columns, starts, until)
     if not values:
         raise ValueError("there is nothing to sweep; give values to try, as in die=[4, 6, 8]")
     labelled = {keyword: _labelled(keyword, given) for keyword, given in values.items()}
@@ -81,8 +81,8 @@ def sweep(
 
     levels = [pd.Index(list(axis), name=keyword) for keyword, axis in labelled.items()]
     index = pd.MultiIndex.from_product(levels) if len(levels) > 1 else levels[0]
-    task = partial(_summaries, question, board, axes)
-    return summary_table(task, range(count), index, question.columns, threads, progress, executor)
+    task = partial(_summaries, request, board, axes)
+    return summary_table(task, range(count), index, request.columns, threads, progress, executor)
 
 
 def _labelled(keyword: str, given: Any) -> dict[Any, Any]:
@@ -121,7 +121,7 @@ def _try_each_value(board: Board, axes: dict[str, list[Any]]) -> None:
 
 
 def _summaries(
-    question: Question, board: Board, axes: dict[str, list[Any]], halt: Ints, numbers: range
+    request: SummaryRequest, board: Board, axes: dict[str, list[Any]], halt: Ints, numbers: range
 ) -> SummaryRows:
     """The rows for the combinations with these numbers."""
 
@@ -132,7 +132,7 @@ def _summaries(
             settings[keyword] = axis[at]
         return _game(board, settings)
 
-    return question.answer(game, range(len(numbers)), question.blank(len(numbers)), halt)
+    return request.answer(game, range(len(numbers)), request.blank(len(numbers)), halt)
 
 
 def _game(board: Board, settings: dict[str, Any]) -> tuple[Board, int]:

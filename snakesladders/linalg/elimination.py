@@ -241,8 +241,9 @@ def _substitute_columns(
             weight, known = weights[at], x[columns[at]]
             for column in range(len(total)):
                 total[column] += weight * known[column]
-        for column in range(len(total) if descending else 0):
-            total[column] /= pivots[state]
+        if descending:
+            for column in range(len(total)):
+                total[column] /= pivots[state]
 
 
 @Kernel

@@ -148,5 +148,5 @@ def _residual(targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Fl
             change, size = change + step, size + abs(step)
         residual[state] = b[state] + change
         most = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size
-        largest = max(largest, most) if most == most else np.inf
+        largest = np.inf if np.isnan(most) else max(largest, most)
     return largest

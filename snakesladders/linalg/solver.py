@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .iteration import Iteration
 
     Method = Factors | Iteration
-    Way = Callable[[Ints, Numbers, Ints], Method | None]
+    MethodFactory = Callable[[Ints, Numbers, Ints], Method | None]
 
 
 def eliminate(targets: Ints, chances: Numbers, budget: limits.Budget | None = None) -> Factors:
@@ -52,8 +52,8 @@ class Solver:
             self._order, self._place, position = order, place[:-1], position[order]
         self._system = targets, chances, position
         self._factors: Factors | None = None
-        ways = (_by_elimination,) if chances.dtype == object else _WAYS
-        self._chosen: tuple[Method | None, tuple[Way, ...]] = None, ways
+        methods = (_full_elimination,) if chances.dtype == object else _METHODS
+        self._chosen: tuple[Method | None, tuple[MethodFactory, ...]] = None, methods
 
     def solve(self, rewards: Numbers, rescalings: int = 8) -> Solution:
         """The expected total of a per-visit reward, from each state.
@@ -115,11 +115,11 @@ class Solver:
                 raise AccuracyError(f"{failure}, and {refusal}") if failure else refusal from None
 
 
-def _cheaply(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
+def _cheap_elimination(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:
     return factorise(targets, chances, limits.CHEAP_ELIMINATION)
 
 
-def _by_sweeps(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
+def _swept_iteration(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
     from . import iteration, splitting
 
     if not splitting.suits_sweeps(targets, position):
@@ -129,7 +129,7 @@ def _by_sweeps(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | 
     )
 
 
-def _by_bands(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
+def _banded_iteration(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
     """Iterate on the banded split; if that fills in, on the swept one, unless it was tried."""
     from . import iteration, splitting
 
@@ -139,8 +139,8 @@ def _by_bands(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | N
     return iteration.Iteration(targets, chances, position, near) if near else None
 
 
-def _by_elimination(targets: Ints, chances: Numbers, _: Ints) -> Factors:
+def _full_elimination(targets: Ints, chances: Numbers, _: Ints) -> Factors:
     return eliminate(targets, chances)
 
 
-_WAYS = _cheaply, _by_sweeps, _by_bands, _by_elimination
+_METHODS = _cheap_elimination, _swept_iteration, _banded_iteration, _full_elimination

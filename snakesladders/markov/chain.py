@@ -95,6 +95,10 @@ class Chain(Reachability):
         """Each state's mean over the outcomes, of values given for a slice of states at a time."""
         return over_rows(self.targets, lambda rows: values(rows) @ self.chances)
 
+    def chance_to_finish_next(self) -> Numbers:
+        """From each state, the chance that the next move finishes."""
+        return self.per_roll(lambda rows: self.targets[rows] == self.finish)
+
     def total(self, rewards: Numbers) -> Solution:
         """The expected total of a reward per roll, until the finish or a closed class."""
         solution = self.solver.solve(rewards)
@@ -128,7 +132,7 @@ class Chain(Reachability):
         doubtful = self.live & ~self.sure
         if not doubtful.any():
             return Solution(self.numbers(self.sure), "graph", 0.0)
-        found = self.total(self.per_roll(lambda rows: self.targets[rows] == self.finish))
+        found = self.total(self.chance_to_finish_next())
         chance = strictly_between_0_and_1(found.values) if self.number is float else found.values
         return found._replace(values=np.where(doubtful, chance, self.numbers(self.sure)))
 

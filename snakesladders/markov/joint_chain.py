@@ -27,11 +27,11 @@ def with_seats(joint: Chain, players: int) -> Chain:
         name: _and_finish(np.tile(count[:states], (players, 1)), count[states])
         for name, count in joint.counts.items()
     }
-    faces = targets.shape[1]
-    counts["turns"] = _and_finish((wins | ends & (seat == players - 1)).reshape(-1, faces), True)
+    outcomes = targets.shape[1]
+    counts["turns"] = _and_finish((wins | ends & (seat == players - 1)).reshape(-1, outcomes), True)
     return replace(
         joint,
-        targets=_and_finish(seated.reshape(-1, faces).astype(np.int32), players * states),
+        targets=_and_finish(seated.reshape(-1, outcomes).astype(np.int32), players * states),
         counts=counts,
         finish=players * states,
         square=np.arange(players * states + 1, dtype=np.int32),

@@ -41,7 +41,7 @@ class Moments:
         """The variance; not finite where it is beyond a float's range."""
         with np.errstate(all="ignore"):
             found = self._central(
-                lambda rows: self._surprise(rows) ** 2, lambda: self._square - self.mean.values**2
+                lambda rows: self._innovation(rows) ** 2, lambda: self._square - self.mean.values**2
             )
             values = np.maximum(found.values, 0 * found.values)
             if not self.chain.rational and ((values > 0) & (values < _FAINT)).any():
@@ -54,8 +54,10 @@ class Moments:
         mean, variance, targets = self.mean.values, self.variance.values, self.chain.targets
 
         def central(rows: slice) -> Numbers:
-            surprise = self._surprise(rows)
-            return np.asarray(surprise * (surprise**2 + 3 * self._centred(variance[targets[rows]])))
+            innovation = self._innovation(rows)
+            return np.asarray(
+                innovation * (innovation**2 + 3 * self._centred(variance[targets[rows]]))
+            )
 
         def raw(rows: slice) -> Numbers:
             earned, onward = self._earned(rows), targets[rows]
@@ -67,14 +69,14 @@ class Moments:
                 central, lambda: self._total(raw).values - mean * (3 * variance + mean**2)
             ).values
 
-    def settles_by(self, state: int, surprise: float, count: int) -> bool:
-        """Whether `count` is passed with a chance below ``exp(-surprise)``: exact if geometric."""
+    def settles_by(self, state: int, log_rarity: float, count: int) -> bool:
+        """Whether the chance of passing `count` is below ``exp(-log_rarity)``, if geometric."""
         mean = self.mean.values[state]
-        if not np.isfinite(mean) or (surprise >= 1 and mean > count):
+        if not np.isfinite(mean) or (log_rarity >= 1 and mean > count):
             return False  # Which spares the solve for the variance.
         variance = self.variance.values[state]
         spread = np.sqrt(variance) if np.isfinite(variance) else mean
-        return bool(mean + spread * (surprise - 1) <= count)
+        return bool(mean + spread * (log_rarity - 1) <= count)
 
     def most_within(self, count: int) -> Floats:
         """From each state, Cantelli's upper bound on the chance of at most this count."""
@@ -128,7 +130,7 @@ class Moments:
     def _earned(self, rows: slice) -> Numbers:
         return self.chain.counts[self.count][rows].astype(self.chain.chances.dtype)
 
-    def _surprise(self, rows: slice) -> Numbers:
+    def _innovation(self, rows: slice) -> Numbers:
         """How much each outcome changes the expected final count."""
         return self._centred(self._earned(rows) + self.mean.values.take(self.chain.targets[rows]))
 

@@ -59,7 +59,7 @@ class Step:
         """A bound on the relative error that one step adds to non-negative numbers."""
         return _rounding(self.chain) + (self._free.rounding if self._free else 0)
 
-    def gathered(self, rewards: Numbers) -> Numbers:
+    def total_over_step(self, rewards: Numbers) -> Numbers:
         """The expected total of a reward per roll over one step, from each state."""
         if self._free is None:
             return rewards
@@ -67,7 +67,7 @@ class Step:
 
     def chance_of(self, ending: Mask) -> Numbers:
         """The chance that a step from each state ends on one of these."""
-        return self.gathered(
+        return self.total_over_step(
             over_rows(
                 self._targets,
                 lambda rows: (
@@ -90,13 +90,13 @@ class Step:
     def counts(self) -> Numbers:
         """From each state, the mean of each of `COUNTS` over one turn."""
         per_roll = (self.chain.per_roll(self.chain.counts[name].__getitem__) for name in COUNTS)
-        counts = np.array([*map(self.gathered, per_roll)]).T
+        counts = np.array([*map(self.total_over_step, per_roll)]).T
         counts[self.chain.finish] = 0
         return counts
 
     def expected(self, values: Floats) -> Floats:
         """From each state, the mean of these values a step later."""
-        return self.gathered(self._counted_moves @ values)
+        return self.total_over_step(self._counted_moves @ values)
 
     def advance(self, mass: Floats) -> Floats:
         """Where the mass is a step later."""
@@ -112,7 +112,7 @@ class Step:
     def dense(self) -> Floats:
         """``M`` itself."""
         chances = self._counted * self.chain.chances
-        return self.gathered(dense_rows(self._targets, chances, len(self)))
+        return self.total_over_step(dense_rows(self._targets, chances, len(self)))
 
     def _passing(self, mass: Numbers) -> Numbers:
         return self._free.solve_transposed(mass) if self._free else mass
@@ -163,14 +163,14 @@ def _series(moves: "csr_array | csc_array", terms: int, vector: Floats) -> Float
 
 def _one_at_a_time(targets: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Send a move that counts ``c`` through ``c - 1`` stops, in a queue before its target."""
-    states, faces = targets.shape
+    states, outcomes = targets.shape
     several = counts > 1
     queue = np.zeros(states, dtype=np.int64)
     np.maximum.at(queue, targets[several], counts[several] - 1)
-    limits.MOVES.check((states + int(queue.sum())) * faces, "this count", "use shorter chains")
+    limits.MOVES.check((states + int(queue.sum())) * outcomes, "this count", "use shorter chains")
     front = states + np.cumsum(queue) - queue
     onward = np.arange(states - 1, states - 1 + queue.sum())
     onward[front[queue > 0] - states] = np.flatnonzero(queue)
     routed = np.where(several, front[targets] + counts - 2, targets)
-    stops = np.repeat(onward[:, None], faces, axis=1)
+    stops = np.repeat(onward[:, None], outcomes, axis=1)
     return np.vstack([routed, stops]).astype(np.int32), np.vstack([counts, np.ones_like(stops)])

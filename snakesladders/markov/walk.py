@@ -14,7 +14,7 @@ from .step import Step
 
 _DENSE_STATES = 1_000
 _BLOCK = 1 << 21  # The most numbers in one block of readings.
-_CALL = 5_000  # The cost of one sparse product's Python, in multiplications.
+_PYTHON_OVERHEAD = 5_000  # The cost of one sparse product's Python, in multiplications.
 
 
 def walk(
@@ -29,10 +29,11 @@ def walk(
     """
     if step.chain.rational:
         yield from _in_fractions(step, _unit_mass(step, starts, object), readings)
+        return
     # With many starts it is cheaper to keep the mass in place, and bring the readings back to it.
     backward = len(starts) > readings.shape[1]
     masses = [] if backward else list(_unit_mass(step, starts, float))
-    cost = min(len(starts), readings.shape[1]) * (step.cost + _CALL)
+    cost = min(len(starts), readings.shape[1]) * (step.cost + _PYTHON_OVERHEAD)
 
     # Sparse steps are cheaper to begin. Go dense once they have cost what its set-up will.
     spent, length = 0, 1
@@ -58,7 +59,7 @@ def cost_per_step(step: Step, starts: int) -> int:
     """About the work of each step of a long walk, in sparse multiplications."""
     if _fits_dense(step):
         return starts * len(step)
-    return (starts if step.chain.rational else min(starts, 3)) * (step.cost + _CALL)
+    return (starts if step.chain.rational else min(starts, 3)) * (step.cost + _PYTHON_OVERHEAD)
 
 
 def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:

@@ -45,11 +45,13 @@ def draw(key: Words, first: int, game: Ints, lanes: int, block: int, words: Word
 
 
 @helper
-def weigh(alias: Words, word: Words, lanes: int) -> None:
-    """Turn each word into the fraction that spells a loaded die's rolls."""
+def sample_alias(alias: Words, word: Words, lanes: int) -> None:
+    """Replace each word by its draw from the alias table. A fair die has no table."""
+    if len(alias) == 0:
+        return
     shift = uint64(64)
     while ONE << (uint64(64) - shift) < uint64(len(alias)):
         shift -= ONE
-    for lane in range(lanes if len(alias) else 0):
+    for lane in range(lanes):
         column, height = word[lane] >> shift, word[lane] & (ONE << shift) - ONE
         word[lane] = alias[column, ONE + uint64(height >= alias[column, 0])]

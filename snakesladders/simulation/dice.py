@@ -61,7 +61,7 @@ def plain_seed(seed: Any) -> int:
 def seeded(weights: tuple[int, ...], seed: int) -> Dice:
     """The dice that `seed` rolls."""
     key = np.random.SeedSequence(seed).generate_state(3).astype(np.uint64)
-    return Dice(key, len(weights), *_reading(weights))
+    return Dice(key, len(weights), *_rolls_per_word_and_alias(weights))
 
 
 def outcomes(dice: Dice, game: Any, block: Any) -> Ints:
@@ -96,7 +96,7 @@ def _loaded(alias: Words, word: Words) -> Words:
 
 
 @lru_cache(maxsize=16)
-def _reading(weights: tuple[int, ...]) -> tuple[int, Words]:
+def _rolls_per_word_and_alias(weights: tuple[int, ...]) -> tuple[int, Words]:
     """How many rolls a word gives, and through which alias table."""
     faces, total = len(weights), sum(weights)
     together = max((k for k in range(1, 9) if faces**k <= _TUPLES), default=1)

@@ -105,8 +105,8 @@ class Recorder:
 
     def move(self, outcome: int) -> None:
         """Make the next move."""
-        game, pieces, seat = self.game, self._pieces, self.goes % self.game.players
-        cell = (*options(game, pieces, 0, seat), outcome)
+        game, pieces, seat = self.game, self._pieces, self.seat
+        cell = (*self.options, outcome)
         before = pieces[0].tolist() if game.captures else None
         after = make_move(game, pieces, 0, seat, cell)
         if before:

@@ -47,7 +47,7 @@ def every_game(game: Game, dice: Dice, games: int, workers: Workers, advance: Ad
             for column, values in zip(results, part, strict=True):
                 column[first : first + len(values)] = values
 
-    task = in_place if workers.shares_memory else partial(_elsewhere, plan, workers.halt)
+    task = in_place if workers.shares_memory else partial(_play_and_return, plan, workers.halt)
     run_in_chunks(workers, task, range(games), _first_chunk(plan, workers), keep, advance)
     return results
 
@@ -92,7 +92,7 @@ def _small_run(game: Game, dice: Dice, games: int, workers: Workers) -> Results 
     return results
 
 
-def _elsewhere(plan: "Plan", halt: Ints, games: range) -> Results:
+def _play_and_return(plan: "Plan", halt: Ints, games: range) -> Results:
     part = plan.game.empty_results(len(games))
     plan.play(games.start, part, halt)
     return part
@@ -100,5 +100,5 @@ def _elsewhere(plan: "Plan", halt: Ints, games: range) -> Results:
 
 def _first_chunk(plan: "Plan", workers: Workers) -> int:
     """Enough games to fill the lanes. If games are long, fewer, so that every worker gets some."""
-    brief = 2**22 // (plan.game.table.size * plan.game.players)
-    return max(min(brief, 4_096), min(-(-plan.games // workers.width), 512), 1)
+    few_games = 2**22 // (plan.game.table.size * plan.game.players)
+    return max(min(few_games, 4_096), min(-(-plan.games // workers.width), 512), 1)

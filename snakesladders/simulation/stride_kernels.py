@@ -13,7 +13,7 @@ from numpy import uint32, uint64
 
 from .._util.array_types import Ints, Mask
 from .._util.jit import compiled, helper
-from .compiled_dice import HALF, LOW, ONE, ZERO, draw, weigh
+from .compiled_dice import HALF, LOW, ONE, ZERO, draw, sample_alias
 from .dice import Dice, Words
 from .game import Results
 from .strides import Strides
@@ -59,7 +59,7 @@ def play_in_strides(
                 draw(dice.key, first + begin, game, lanes, block, words)
                 block += 1
                 for half in range(2):
-                    weigh(dice.alias, words[half], lanes)
+                    sample_alias(dice.alias, words[half], lanes)
                     for _ in range(lookups_per_word):
                         _take_digit(words[half], lanes, base, digit)
                         for lane in range(lanes):
@@ -145,7 +145,7 @@ def count_in_strides(
                 draw(dice.key, first + begin, game, lanes, block, words)
                 block += 1
                 for half in range(2):
-                    weigh(dice.alias, words[half], lanes)
+                    sample_alias(dice.alias, words[half], lanes)
                     for _ in range(lookups_per_word):
                         _take_digit(words[half], lanes, base, digit)
                         for lane in range(lanes):

@@ -14,7 +14,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .._util.array_types import Ints, Mask
 from .._util.jit import compiled, helper, inlined
-from .compiled_dice import ONE, ZERO, draw, weigh
+from .compiled_dice import ONE, ZERO, draw, sample_alias
 from .dice import Dice, Words
 from .game import Results
 from .packing import ENDS_TURN, FLAG_BITS, MAY_STOP, RESTS, ROLLED, Capture, Packed
@@ -81,11 +81,12 @@ def play_in_turn(
                 index = passes * blocks + block
                 draw(dice.key, first + begin, game, lanes, index, words[2 * block :])
             for row in range(len(words)):
-                weigh(dice.alias, words[row], lanes)
+                sample_alias(dice.alias, words[row], lanes)
             passes += 1
             near_end = passes * moves_per_pass >= packed.last_go
-            for lane in range(lanes if near_end else 0):
-                notes[_GOES_LEFT, lane] = min(packed.last_go - totals[4 * game[lane]], 255)
+            if near_end:
+                for lane in range(lanes):
+                    notes[_GOES_LEFT, lane] = min(packed.last_go - totals[4 * game[lane]], 255)
             going = _play_pass(dice, packed, batch, lanes, near_end)
             if going < lanes:
                 _squeeze(batch, going)
@@ -225,8 +226,9 @@ def _still_live(
             if not hope:
                 label = labels[pieces[seat, lane]]
                 hope = label == 0
-                for other in range(seat if label > 0 else 0):
-                    hope |= labels[pieces[other, lane]] == label
+                if label > 0:
+                    for other in range(seat):
+                        hope |= labels[pieces[other, lane]] == label
         if late >> bit & ONE or not hope:
             batch.notes[_LIVE, bit] = 0
             batch.finished[batch.game[lane]] = home == len(pieces)
@@ -252,8 +254,10 @@ def _write_results(totals: Ints, games: int, players: int, out: Results, begin: 
     for game in range(games):
         turns[game], rolls[game] = totals[4 * game], totals[4 * game + 1]
         ladders[game], snakes[game] = totals[4 * game + 2], totals[4 * game + 3]
+    if players == 1:
+        return
     winner, finished = out.winner[begin:], out.finished[begin:]
-    for game in range(games if players > 1 else 0):
+    for game in range(games):
         goes = turns[game]
         rounds = np.int32((goes - 0.5) * (1 / players))  # A division that vectorises.
         turns[game], winner[game] = rounds + 1, (goes - rounds * players) * finished[game]

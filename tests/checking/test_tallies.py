@@ -103,7 +103,8 @@ def test_a_tally_may_have_rows_for_unfinished_games():
     tally = games.value_counts(["turns", "finished"])
     for form in (tally, tally.reset_index()):
         assert sl.goodness_of_fit(BOARD, form).equals(sl.goodness_of_fit(BOARD, games))
-    assert counts(games["turns"].where(games["finished"], np.inf).value_counts()) == counts(games)
+    lengths = games["turns"].astype(float).where(games["finished"], np.inf)
+    assert counts(lengths.value_counts()) == counts(games)
 
 
 READABLE = {

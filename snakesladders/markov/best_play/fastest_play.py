@@ -48,11 +48,11 @@ class FastestPlay(PolicyIteration):
     def best(self) -> Evaluation:
         """The best policy, to a relative loss of `loss_bound`."""
         found = self.solve(self._first_policy)
-        if loss_bound(found) <= _AIM:
+        if found.loss_bound <= _AIM:
             return found
         if len(self.targets) <= limits.RATIONAL_STATES.most:
             found = self._in_decimals(found)
-        if not loss_bound(found) <= _WORST:
+        if not found.loss_bound <= _WORST:
             raise AccuracyError(
                 f"games here last up to {found.steps:.2g} rolls on average, so floats cannot tell "
                 "which choices are best; give a strategy function, or use a board of at most "
@@ -119,7 +119,7 @@ class FastestPlay(PolicyIteration):
 
     def _in_decimals(self, found: Evaluation) -> Evaluation:
         digits = 50
-        while digits <= limits.BEST_PLAY_DIGITS and not loss_bound(found) <= _AIM:
+        while digits <= limits.BEST_PLAY_DIGITS and not found.loss_bound <= _AIM:
             with decimal.localcontext(decimal.Context(prec=digits)):
                 found = replace(self, number=Decimal).solve(found.policy)
             digits *= 3
@@ -165,11 +165,6 @@ class FastestPlay(PolicyIteration):
         """`targets`, in which the other options go nowhere."""
         own = np.arange(len(allowed), dtype=np.int32)[:, None, None]
         return np.where(allowed[:, :, None], self.targets, own)
-
-
-def loss_bound(found: Evaluation) -> float:
-    """About the most, relatively, by which some other play could be better."""
-    return float(found.tolerance * found.steps)
 
 
 @Kernel

@@ -29,6 +29,11 @@ class Evaluation(NamedTuple):
     steps: float
     """The most steps that a game has left, on average: the factor by which an error adds up."""
 
+    @property
+    def loss_bound(self) -> float:
+        """About the most, relatively, by which some other play could be better."""
+        return float(self.tolerance * self.steps)
+
     def ties(self) -> Mask:
         """The options that are as good as the best."""
         best = row_minima(self.costs)

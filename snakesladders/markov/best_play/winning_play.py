@@ -63,7 +63,7 @@ class WinningPlay(PolicyIteration):
     def best(self) -> tuple[Evaluation, float]:
         """The best policy, and a bound on what either player could gain by leaving it."""
         found = self.solve(self._first_policy())
-        error = 2 * float(found.tolerance * found.steps)
+        error = 2 * found.loss_bound
         if not error <= _WORST:
             raise AccuracyError(
                 f"races here last up to {found.steps:.2g} rolls on average, so floats cannot tell "

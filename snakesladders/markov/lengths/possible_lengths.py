@@ -15,25 +15,28 @@ def shortest_game(chain: Chain, starts: Sequence[int]) -> tuple[float, list[int]
     """The fewest turns from any of `starts`, and the outcomes that do it in the fewest rolls."""
     if not chain.live[list(starts)].any():
         return np.inf, []
-    turn = float(len(chain))  # A turn outweighs all the rolls of any shortest path.
-    lengths = chain.counts["turns"] * turn + chain.counts["rolls"]
+    lengths = _move_lengths(chain)
     distance, previous = graph.shortest_paths(chain.targets, lengths, list(starts))
     path, before = [chain.finish], previous.item
     while (state := before(path[-1])) >= 0:
         path.append(state)
     sources, targets = np.array(path[:0:-1]), np.array(path[-2::-1])
     fitting = np.where(chain.targets[sources] == targets[:, None], lengths[sources], np.inf)
-    return distance[chain.finish] // turn, fitting.argmin(axis=1).tolist()
+    return distance[chain.finish] // len(chain), fitting.argmin(axis=1).tolist()
 
 
 def fewest_turns(chain: Chain) -> Floats:
     """The length of the shortest game from each state."""
     from scipy.sparse import csgraph
 
-    turn = float(len(chain))
-    moves = graph.sparse_rows(chain.targets, chain.counts["turns"] * turn + chain.counts["rolls"])
+    moves = graph.sparse_rows(chain.targets, _move_lengths(chain))
     distance = csgraph.dijkstra(moves.T.tocsr(), indices=[chain.finish], min_only=True)
-    return np.asarray(np.floor(distance / turn))
+    return np.asarray(np.floor(distance / len(chain)))
+
+
+def _move_lengths(chain: Chain) -> Floats:
+    """1 for a roll, and for a turn more than all the rolls of any shortest path."""
+    return np.asarray(chain.counts["turns"] * float(len(chain)) + chain.counts["rolls"])
 
 
 def longest_game(chain: Chain, start: int) -> float:

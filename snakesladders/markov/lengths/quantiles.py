@@ -1,6 +1,6 @@
 """Quantiles and the mode, read from as little of the distribution as will show them.
 
-The beginning is listed. If the rest would take long, the bounds of `far_tail` take over.
+The beginning is listed. If the rest would take long, the bounds of `tail_bounds` take over.
 Lengths are floats: inf where the cdf never reaches a level, and NaN where that is out of reach.
 Throughout, `top` is the chance of finishing at all, to which the cdf rises.
 """
@@ -15,8 +15,8 @@ from ... import limits
 from ..._util.array_types import Floats, Mask
 from ...errors import LimitError
 from ..step import Step
-from .far_tail import GeometricTail, Tail, geometric_tail, squared_tail
 from .races import Race, Rounds, chance_of_any
+from .tail_bounds import GeometricTail, Tail, geometric_tail, squared_tail
 
 Kind = TypeVar("Kind", bound=Tail)
 
@@ -25,8 +25,8 @@ _FEW_ROUNDS = 500  # A tail takes about as long to turn geometric.
 _WIDEST = 1e-6  # The largest relative error with which a quantile is returned.
 
 
-class Landmarks(NamedTuple):
-    """Some lengths that mark out a distribution."""
+class QuantilesAndMode(NamedTuple):
+    """The quantiles that were asked for, and the mode."""
 
     quantiles: Floats
     mode: float
@@ -35,11 +35,13 @@ class Landmarks(NamedTuple):
     """The relative error of the quantiles, which is 0 where each is known to the very turn."""
 
 
-def landmarks(race: Race, levels: Floats, top: float, work: int, mode: bool = False) -> Landmarks:
+def quantiles_and_mode(
+    race: Race, levels: Floats, top: float, work: int, mode: bool = False
+) -> QuantilesAndMode:
     """The first turn at which the cdf reaches each level, from a listing of at most `work`."""
     at_top = _at_top(levels, top)
     crossed = (levels > 0) & (levels < top) & ~at_top
-    search = _Search(race, levels[crossed], top, mode and top > 0)
+    search = _QuantileSearch(race, levels[crossed], top, mode and top > 0)
     search.run(work)
     turns = np.full(len(levels), np.inf)
     turns[crossed] = search.turns
@@ -50,12 +52,12 @@ def landmarks(race: Race, levels: Floats, top: float, work: int, mode: bool = Fa
             turns[at_top] = np.nan
     if (levels == 0).any():
         turns[levels == 0] = race.shortest()
-    return Landmarks(turns, search.mode, search.error)
+    return QuantilesAndMode(turns, search.mode, search.error)
 
 
 def median_and_mode(race: Race, top: float) -> tuple[float, float]:
     """Both, with no more work than a summary spends on them."""
-    found = landmarks(race, np.array([0.5]), top, limits.SIDE_LISTING_WORK, mode=True)
+    found = quantiles_and_mode(race, np.array([0.5]), top, limits.SIDE_LISTING_WORK, mode=True)
     return found.quantiles[0], found.mode
 
 
@@ -72,7 +74,7 @@ def _reached(level: Floats | float, cdf: Floats, survival: Floats) -> Mask:
     return np.where(level <= 0.5, cdf >= level * (1 - _TIE), survival <= (1 - level) * (1 + _TIE))
 
 
-class _Search:
+class _QuantileSearch:
     """The search for some levels that the cdf passes on its way up, and perhaps for the mode."""
 
     def __init__(self, race: Race, levels: Floats, top: float, mode: bool) -> None:
@@ -151,8 +153,10 @@ class _Search:
 
     def _bisect(self, tails: Mapping[Step, Tail]) -> None:
         """Find the levels that are still missing, where the bounds are close enough."""
+        if not tails:
+            return
         race = self._race
-        first = -(-max((each.first for each in tails.values()), default=0) // race.steps_per_round)
+        first = -(-max(each.first for each in tails.values()) // race.steps_per_round)
 
         def reached(level: float, rounds: int) -> Mask:
             """Whether the level is surely reached by then, and whether it may be."""
@@ -164,7 +168,7 @@ class _Search:
                 cdf, survival = chance_of_any(finished, unfinished), unfinished.prod(axis=1)
             return _reached(level, cdf, survival[::-1])
 
-        for at in np.flatnonzero(np.isnan(self.turns)) if tails else ():
+        for at in np.flatnonzero(np.isnan(self.turns)):
             level = self._levels[at]
             if reached(level, first)[1]:
                 continue

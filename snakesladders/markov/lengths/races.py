@@ -1,4 +1,4 @@
-"""What every question about a game's length asks of it: its rounds, and what its graph allows.
+"""`Race`: a game of one or more players, as every question about its length sees it.
 
 `separate_race` follows players who never affect each other, and `joint_race` those who do.
 """
@@ -156,9 +156,9 @@ class Race(ABC):
             return True
         moments = self._moments if counting else self._moments_while_live
         players = len(hopeful)
-        surprise = -np.log(tail / players) if self.until_last else -np.log(tail) / players
+        log_rarity = -np.log(tail / players) if self.until_last else -np.log(tail) / players
         return (all if self.until_last else any)(
-            moments[chain].settles_by(start, surprise, rounds) for chain, start in set(hopeful)
+            moments[chain].settles_by(start, log_rarity, rounds) for chain, start in set(hopeful)
         )
 
     def may_end_early(self, chance: float, rounds: int) -> bool:
@@ -171,7 +171,7 @@ class Race(ABC):
 
         def discounted(chain: Chain) -> Floats:
             """The chance of finishing before a random time, whose mean is `rounds`."""
-            winning = chain.per_roll(lambda rows: chain.targets[rows] == chain.finish)
+            winning = chain.chance_to_finish_next()
             return chain.discounted(chain.transient, 1 / (rounds + 1)).solve(winning).values
 
         if in_all(lambda chain: self._moments_while_live[chain].most_within(rounds)) < chance:
@@ -206,15 +206,15 @@ class Race(ABC):
 
 def chance_of_any(happens: Numbers, fails: Numbers) -> Numbers:
     """The chance that any of some independent events happens, which lie along the last axis."""
-    return np.asarray((happens * earlier(fails)).sum(axis=-1))
+    return np.asarray((happens * product_before(fails)).sum(axis=-1))
 
 
-def earlier(chances: Numbers) -> Numbers:
+def product_before(chances: Numbers) -> Numbers:
     """For each player along the last axis, the product over the players before."""
     first = np.ones_like(chances[..., :1])
     return np.concatenate([first, chances[..., :-1].cumprod(axis=-1)], axis=-1)
 
 
-def later(chances: Numbers) -> Numbers:
+def product_after(chances: Numbers) -> Numbers:
     """For each player along the last axis, the product over the players after."""
-    return earlier(chances[..., ::-1])[..., ::-1]
+    return product_before(chances[..., ::-1])[..., ::-1]

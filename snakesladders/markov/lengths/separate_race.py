@@ -19,7 +19,7 @@ from ..chain import Chain
 from ..step import Step
 from ..walk import cost_per_step, walk
 from . import possible_lengths
-from .races import Negligible, Race, Rounds, chance_of_any, earlier, later
+from .races import Negligible, Race, Rounds, chance_of_any, product_after, product_before
 
 _CELLS = 1 << 17  # The most turns times players that are combined at once.
 
@@ -138,11 +138,11 @@ def _until_first(own: Numbers) -> Rounds:
     after = pending + stuck
     if finish.shape[-1] == 1:
         return Rounds(finish, after[..., 0], pending[..., 0], counts[..., 0, :])
-    gets_to_play = earlier(after) * later(after + finish)
+    gets_to_play = product_before(after) * product_after(after + finish)
     return Rounds(
         gets_to_play * finish,
         after.prod(axis=-1),
-        chance_of_any(pending * later(after), stuck),
+        chance_of_any(pending * product_after(after), stuck),
         (gets_to_play[..., None] * counts).sum(axis=-2),
     )
 
@@ -152,7 +152,7 @@ def _until_last(own: Numbers, finished: Numbers) -> Rounds:
     finish, pending, stuck, counts = own[..., 0], own[..., 1], own[..., 2], own[..., 3:]
     before, after = finished[:-1], finished[1:]
     return Rounds(
-        finish * earlier(after) * later(before),
+        finish * product_before(after) * product_after(before),
         chance_of_any(pending + stuck, after),
         chance_of_any(pending, after + stuck),
         counts.sum(axis=-2),

@@ -5,11 +5,12 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ... import limits
 from ..chain import COUNTS
 from ..moments import skewness, square_root
-from .quantiles import landmarks
+from .quantiles import quantiles_and_mode
 from .races import Race
 from .totals import totals
 
@@ -47,9 +48,9 @@ def summary_row(
         row["min_turns"] = race.shortest()
     if "median_turns" in names or "mode_turns" in names:
         top, work = float(found.finish_probability), limits.SIDE_LISTING_WORK
-        marks = landmarks(race, np.array([0.5]), top, work, mode="mode_turns" in names)
-        row["median_turns"], row["mode_turns"] = marks.quantiles[0], marks.mode
-        method["error_bound"] = max(method["error_bound"], marks.error_bound)
+        lengths = quantiles_and_mode(race, np.array([0.5]), top, work, mode="mode_turns" in names)
+        row["median_turns"], row["mode_turns"] = lengths.quantiles[0], lengths.mode
+        method["error_bound"] = max(method["error_bound"], lengths.error_bound)
     undefined = {"skew_turns": std in (0, math.inf), "mode_turns": not found.finish_probability}
-    missing = [name for name in names if row[name] != row[name] and not undefined.get(name)]
+    missing = [name for name in names if pd.isna(row[name]) and not undefined.get(name)]
     return SummaryRow({name: row[name] for name in names}, missing, method)

@@ -41,7 +41,7 @@ def totals(race: Race) -> Totals:
         return _solved(race.moments, race.starts[0])
     if not race.rational and (summed := _Sums(race).totals()):
         return summed
-    return _solved(Moments(_seated(race)), race.joint.start)
+    return _solved(Moments(_chain_with_seats(race)), race.joint.start)
 
 
 def finish_probability(race: Race) -> float:
@@ -50,7 +50,7 @@ def finish_probability(race: Race) -> float:
         return 1.0
     if len(race.starts) == 1:
         return float(_finish_probability(*race.players[0]))
-    return _uncertain(race, win_chances(race).sum())
+    return _clipped_finish_probability(race, win_chances(race).sum())
 
 
 def win_chances(race: Race, line_ups: Ints | None = None) -> Floats:
@@ -72,8 +72,8 @@ def win_chances(race: Race, line_ups: Ints | None = None) -> Floats:
         wins += block.wins.sum(axis=0)
         if negligible(block.pending[-1].max()):
             return wins
-    chain = _seated(race)
-    winning = chain.per_roll(lambda rows: chain.targets[rows] == chain.finish)
+    chain = _chain_with_seats(race)
+    winning = chain.chance_to_finish_next()
     seat = np.arange(len(chain)) // (chain.finish // len(race.starts))
     solved = [chain.total(winning * (seat == each)).values for each in range(len(race.starts))]
     return representable(np.stack(solved, axis=-1)[race.joint.states_of(states)], "the length")
@@ -144,7 +144,14 @@ class _Sums:
         method = {"method": "summation", "error_bound": rounding + 2 * _NEGLIGIBLE}
         if race.sure:
             return Totals(1.0, *_central_moments(pmf), counts, method)
-        return Totals(_uncertain(race, pmf.sum()), math.inf, math.inf, math.nan, counts, method)
+        return Totals(
+            _clipped_finish_probability(race, pmf.sum()),
+            math.inf,
+            math.inf,
+            math.nan,
+            counts,
+            method,
+        )
 
 
 def _central_moments(pmf: Floats) -> tuple[float, float, float]:
@@ -156,7 +163,7 @@ def _central_moments(pmf: Floats) -> tuple[float, float, float]:
     return mode + 1 + shift, pmf @ offsets**2, pmf @ offsets**3
 
 
-def _seated(race: Race) -> Chain:
+def _chain_with_seats(race: Race) -> Chain:
     """The chain on which linear solves answer for a race whose rounds cannot be summed."""
     players = len(race.starts)
     cure = "leave rational=False" if race.rational else f"use simulate(games, players={players})"
@@ -176,7 +183,7 @@ def _finish_probability(chain: Chain, start: int) -> Any:
     return representable(chain.finish_probability.values[[start]], "the chance of finishing")[0]
 
 
-def _uncertain(race: Race, chance: float) -> float:
+def _clipped_finish_probability(race: Race, chance: float) -> float:
     """The chance that a race ends, given that it may not."""
     return float(strictly_between_0_and_1(chance)) if race.shortest() < math.inf else 0.0
 

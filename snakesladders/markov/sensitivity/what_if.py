@@ -24,7 +24,7 @@ from ...model.streaks import layers
 from ...rules.choice import Strategy
 from ...rules.game_rules import GameRules
 from ...rules.jumps import Jumps
-from ..best_play.fastest_play import FastestPlay, loss_bound
+from ..best_play.fastest_play import FastestPlay
 from ..chain import Chain
 from ..precise_means import PreciseMeans
 from .effects import Effects
@@ -129,7 +129,7 @@ class WhatIf:
         if self._adapts:
             play = FastestPlay.of(joined)
             best = play.exactly(play.best().policy) if exactly else play.best()
-            chain, loss = play.chain_under(best.policy), loss_bound(best)
+            chain, loss = play.chain_under(best.policy), best.loss_bound
         else:
             chain, loss = Chain.of(joined.wide), 0.0
         means = PreciseMeans.of(chain).at(starts)

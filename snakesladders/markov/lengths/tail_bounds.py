@@ -25,7 +25,7 @@ from ..._util.array_types import Floats, Mask, Numbers
 from ...errors import LimitError
 from ..step import Step
 
-_CALLS = 30_000  # The cost of one step's Python, in multiplications.
+_PYTHON_OVERHEAD = 30_000  # The cost of one step's Python, in multiplications.
 _WIDEST = 1e-7  # The largest relative gap between the hazards that is of any use.
 _SPARE_BITS = 160
 
@@ -71,7 +71,7 @@ def geometric_tail(
     step: Step, starts: list[int], work: int, shortest: float
 ) -> GeometricTail | None:
     """Step back from the finish until the hazards close, or None if `work` is not enough."""
-    chain, most = step.chain, work // (2 * step.cost + _CALLS)
+    chain, most = step.chain, work // (2 * step.cost + _PYTHON_OVERHEAD)
     if most < max(shortest, 100):
         return None
     finishing = chain.finish_probability

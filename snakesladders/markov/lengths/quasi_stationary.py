@@ -24,7 +24,7 @@ from ...linalg.elimination import EXIT
 from ...linalg.solver import Solver
 from ..chain import Chain, representable
 
-_CALLS = 50_000  # The cost of one iteration's Python, in multiplications.
+_PYTHON_OVERHEAD = 50_000  # The cost of one iteration's Python, in multiplications.
 _SETTLED = 1e-14
 
 
@@ -53,7 +53,7 @@ class LongRun:
         members = np.flatnonzero(np.isin(label, label[circling]))
         if not len(members):
             return Decay(0.0, 0.0, circling)
-        vector, budget = np.ones(len(members)), _Budget("tail_decay")
+        vector, budget = np.ones(len(members)), _WorkAllowance("tail_decay")
         while True:
             part = _Part(chain, members, self._stays[members])
             _, of_member = np.unique(label[members], return_inverse=True)
@@ -86,7 +86,7 @@ class LongRun:
         mass, layer = chain.numbers(chain.mask(self.start)), dominant
         if len(np.unique(self._classes[last])) == 1:  # It does not matter how the mass got there.
             mass, layer = chain.numbers(last), last
-        budget = _Budget("quasi_stationary")
+        budget = _WorkAllowance("quasi_stationary")
         while True:
             onward = self._from(chain.targets[layer][~self._stays[layer]]) & dominant
             states = self._from(np.flatnonzero(mass)) & ~self._from(np.flatnonzero(onward))
@@ -96,7 +96,9 @@ class LongRun:
             delay = np.where(chain.counts["turns"], 1 + 1 / odds, 1)
             mass, layer = _moved(chain, rolls, delay) * onward, onward
 
-    def _settled(self, states: Mask, mass: Floats, budget: "_Budget") -> tuple[Floats, Floats]:
+    def _settled(
+        self, states: Mask, mass: Floats, budget: "_WorkAllowance"
+    ) -> tuple[Floats, Floats]:
         """The limit of this mass while it stays on these states, and the rolls made from each."""
         members = np.flatnonzero(states)
         part = _Part(self.chain, members, states[self.chain.targets[members]])
@@ -152,7 +154,7 @@ class _Part:
         self.solver = Solver(np.where(kept, targets, EXIT), chain.chances, chain.square[members])
         ending = (kept & chain.counts["turns"][members]) * chain.chances
         self._ending = graph.sparse_rows(targets * kept, ending)
-        self.cost = 10 * targets.size + _CALLS
+        self.cost = 10 * targets.size + _PYTHON_OVERHEAD
 
     def a_turn_before(self, values: Floats) -> Floats:
         """From each state, the mean of `values` over the moves that end a turn."""
@@ -163,7 +165,7 @@ class _Part:
         return np.asarray(rolls @ self._ending)
 
 
-class _Budget:
+class _WorkAllowance:
     """The work that one question may spend on iterating."""
 
     def __init__(self, question: str) -> None:
