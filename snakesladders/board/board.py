@@ -19,7 +19,7 @@ from ..rules.house import HouseRules
 from ..rules.jumps import Jumps, JumpsLike, as_jumps, merge
 from ..rules.overshoot import MoveRule, OvershootRule, as_move_rule, as_overshoot_rule, clamp
 from ..rules.players import as_start
-from ..rules.special_squares import Special, Specials, as_specials
+from ..rules.special_squares import NO_SPECIALS, Special, Specials, as_specials
 from ..rules.user_functions import name_of
 from . import (
     choice_questions,
@@ -34,7 +34,7 @@ from .constructors import from_fields, random_board
 from .engines import Engines
 from .presets import preset_fields
 
-_NO_RULES, _NO_SPECIALS = HouseRules(), Specials({})
+_NO_RULES = HouseRules()
 _USUAL = {  # The repr shows the fields that differ from these.
     "die": Die.fair(6),
     "overshoot": clamp,
@@ -97,7 +97,7 @@ class Board:
     rules: HouseRules
     # A pickle from before these fields existed takes their defaults from the class.
     goal: int | None = None
-    squares: Specials = _NO_SPECIALS
+    squares: Specials = NO_SPECIALS
     move: MoveRule | None = None
     strategy: Strategy = "fastest"
 

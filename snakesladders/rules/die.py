@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, Self, TypeAlias
 
@@ -116,6 +117,8 @@ class Die:
 WeightsLike: TypeAlias = Mapping[int, float | Fraction] | Sequence[float | Fraction] | NDArray[Any]
 DieLike: TypeAlias = int | WeightsLike | Die
 
+_fair_die = lru_cache(maxsize=8, typed=True)(Die.fair)  # Most boards ask for the same one.
+
 
 def as_die(die: Any) -> Die:
     """The `Die` that a board's ``die`` argument means."""
@@ -124,7 +127,7 @@ def as_die(die: Any) -> Die:
     if hasattr(die, "items") or _is_sequence(die):
         return Die.weighted(die)
     if is_number(die):
-        return Die.fair(die)
+        return _fair_die(die)
     raise BoardError(
         f"die is {show(die)}; give a number of sides, a mapping {{face: weight}}, "
         "a list of weights, or a Die"

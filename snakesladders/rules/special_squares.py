@@ -175,10 +175,13 @@ class Specials(Mapping[int, Special]):
         return f"{{{pairs}}}" if len(self) <= 30 else f"{{{pairs}, ... {len(self):,} in all}}"
 
 
+NO_SPECIALS = Specials({})
+
+
 def as_specials(given: Any) -> Specials:
     """What a board's ``squares`` argument means. The board checks the squares against its own."""
     if isinstance(given, Specials) or given is None:
-        return given or Specials({})
+        return given or NO_SPECIALS
     if not isinstance(given, Mapping):
         raise BoardError(
             f"squares is {show(given)}; give a mapping such as {{19: sl.MissTurn()}}. "
