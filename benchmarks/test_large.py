@@ -92,7 +92,8 @@ def test_special_squares_beside_none(benchmark, kind):
         lambda: solved(jumps, squares=squares),
         "the same board with none",
         lambda: solved(jumps),
-        rounds=3,
+        rounds=5,
+        rehearse=True,
     )
     assert residual(jumps, found["mean_turns"].to_numpy(), squares=squares) < 1e-6
 
