@@ -1,7 +1,5 @@
 """YAML and TOML take the path that JSON takes, under the same limits."""
 
-from contextlib import suppress
-
 import pytest
 
 import snakesladders as sl
@@ -26,10 +24,15 @@ def test_each_shape_gives_the_same_board(text, suffix, read):
     assert read(text, suffix) == BOARD
 
 
-@pytest.mark.parametrize("text", NESTED, ids=range(5))
-def test_under_another_suffix_it_is_refused_or_read_rightly(text, read):
-    with suppress(sl.BoardError):
+@pytest.mark.parametrize(
+    ("text", "line"), list(zip(NESTED, [3, 7, 4, None, 6], strict=True)), ids=range(5)
+)
+def test_under_another_suffix_it_is_refused_or_read_rightly(text, line, read):
+    if line is None:
         assert read(text, ".txt") == BOARD
+    else:
+        with pytest.raises(sl.BoardError, match=f"line {line}: .* is not a"):
+            read(text, ".txt")
 
 
 @pytest.mark.parametrize(

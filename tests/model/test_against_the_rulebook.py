@@ -77,7 +77,7 @@ def test_who_wins_follows_the_rulebook(game):
     won = np.array([np.isin(seats, rulebook.finished(board, each)) for each in positions], float)
     for _ in range(30):  # Each pass doubles the number of moves within which a win counts.
         won, step = won + step @ won, step @ step
-    assert_allclose(board.win_probabilities(starts=starts)["probability"], won[0], atol=1e-6)
+    assert_allclose(board.win_probabilities(starts=starts)["probability"], won[0], atol=1e-12)
 
 
 @given(games(every_rule=True), untils, st.sampled_from(["own", "fastest", "to_win"]))
