@@ -12,9 +12,7 @@ from .._util.array_types import Ints, Mask
 from ..board import Board, engines_of
 from ..errors import EndlessError
 from ..markov.lengths.totals import totals, win_chances
-from ..rules.choice import Choice
 from ..rules.jumps import Jumps
-from ..rules.special_squares import Chance
 from .legibility import Legibility
 
 PlacedJump = tuple[int, int]
@@ -164,8 +162,7 @@ class Brief:
     def _plain_squares(self) -> Mask:
         """All but 0, the special squares, and those to which a special square leads."""
         specials, plain = self.bare.squares, np.ones(self.bare.size + 1, dtype=bool)
-        ends = [end for chance in specials.of_kind(Chance)[1] for end in chance.ends]
-        ends += [end for choice in specials.of_kind(Choice)[1] for end in choice.options]
+        ends = [end for fork in specials.forks().values() for end in fork]
         plain[[0, *specials, *ends]] = False
         return plain
 

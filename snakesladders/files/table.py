@@ -11,7 +11,7 @@ from .settings import NO_BEARING, RULES, SETTINGS, setting_named
 from .words import LABELS, PROSE, is_numeric, kind_of, number
 
 _STAND_IN_NAMES = re.compile(r"0\W+1|(v|x|column ?)1\W+\1[2]", re.I)  # From pandas, R and Excel.
-_IN_WORDS = {"overshoot", *RULES.values()} - {"shields"}
+_IN_WORDS = {"overshoot", *RULES.values()} - {"shields"}  # Settings that need no number.
 _COLOUR = re.compile(r"#(?!\d+$)[0-9a-f]{3}|#[0-9a-f]{6,8}", re.I)
 
 

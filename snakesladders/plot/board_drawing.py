@@ -11,7 +11,6 @@ from matplotlib.collections import PolyCollection
 
 from .._util.array_types import Mask
 from ..board import Board, engines_of
-from ..rules.choice import Choice
 from ..rules.special_squares import Chance
 from . import badges, shapes
 from .badges import Badge, pin
@@ -178,11 +177,11 @@ def _to_explain(board: Board, shown: Iterable[Badge], everything: bool) -> list[
 def _links(board: Board) -> Iterator[Link]:
     yield from (Link("ladder", *ends) for ends in board.ladders.items())
     yield from (Link("snake", *ends) for ends in board.snakes.items())
-    for square, special in board.squares.items():
-        if isinstance(special, Chance) and len(special.ends) <= _MOST_ARROWS:
-            yield from (Link("chance", square, end) for end in special.ends if end != square)
-        elif isinstance(special, Choice) and len(special.options) <= _MOST_ARROWS:
-            yield from (Link("choice", square, end) for end in special.options if end != square)
+    for square, ends in board.squares.forks().items():
+        by_chance = isinstance(board.squares[square], Chance)
+        if len(ends) <= _MOST_ARROWS:
+            others = (end for end in ends if end != square)
+            yield from (Link("chance" if by_chance else "choice", square, end) for end in others)
 
 
 def _claim_skin(covered: dict[str, set[complex]], course: Points) -> str:

@@ -111,13 +111,11 @@ def _options(board: Board, situation: dict[str, Any]) -> pd.DataFrame:
 def _worth(options: pd.DataFrame, board: Board) -> tuple["pd.Series[float]", str]:
     """A figure for each option, of which more is better, and the name of a loss in it."""
     if "win_probability" in options:
-        return 100 * options[
-            "win_probability"
-        ], "Chance of winning lost\nby the next best choice (%)"
+        label = "Chance of winning lost\nby the next best choice (%)"
+        return 100 * options["win_probability"], label
     if "finish_probability" in options and not _can_be_sure(board):
-        return 100 * options[
-            "finish_probability"
-        ], "Chance of finishing lost\nby the next best choice (%)"
+        label = "Chance of finishing lost\nby the next best choice (%)"
+        return 100 * options["finish_probability"], label
     return -options["mean_turns"], "Turns lost by the next best choice"
 
 

@@ -174,8 +174,7 @@ def _house_rules(house: HouseRules) -> Iterator[str]:
 
 def _fine_points(rules: GameRules) -> Iterator[str]:
     """What players would argue over, on a board where it can arise."""
-    forks = {n: held.ends for n, held in rules.squares.items() if isinstance(held, Chance)}
-    forks |= {n: held.options for n, held in rules.squares.items() if isinstance(held, Choice)}
+    forks = rules.squares.forks()
     sent_to = {*rules.jumps.values(), *(end for n in forks for end in forks[n] if end != n)}
     not_taken = sent_to & {*forks, *(() if rules.house.chain_jumps else rules.jumps)}
     if not_taken:

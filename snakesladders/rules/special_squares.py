@@ -138,6 +138,14 @@ class Specials(Mapping[int, Special]):
         """The squares that hold this kind of special, and what each holds. Do not change them."""
         return self._by_kind[kind]
 
+    def forks(self) -> dict[int, tuple[int, ...]]:
+        """For each square with a `Chance` or a `Choice`, the squares to which it can lead."""
+        return {
+            square: held.ends if isinstance(held, Chance) else held.options
+            for square, held in self.items()
+            if isinstance(held, Chance | Choice)
+        }
+
     @cached_property
     def _by_kind(self) -> dict[type, tuple[Ints, list[Any]]]:
         codes = {kind: code for code, kind in enumerate(get_args(Special))}

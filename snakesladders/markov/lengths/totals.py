@@ -144,14 +144,8 @@ class _Sums:
         method = {"method": "summation", "error_bound": rounding + 2 * _NEGLIGIBLE}
         if race.sure:
             return Totals(1.0, *_central_moments(pmf), counts, method)
-        return Totals(
-            _clipped_finish_probability(race, pmf.sum()),
-            math.inf,
-            math.inf,
-            math.nan,
-            counts,
-            method,
-        )
+        finishing = _clipped_finish_probability(race, pmf.sum())
+        return Totals(finishing, math.inf, math.inf, math.nan, counts, method)
 
 
 def _central_moments(pmf: Floats) -> tuple[float, float, float]:
