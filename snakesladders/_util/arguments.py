@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .frames import as_pandas
+
 
 def show(value: object) -> str:
     """A user's value as an error message should quote it: short, and free of numpy's wrapping."""
+    value = as_pandas(value)
     if isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
         value = value.item()
     if isinstance(value, pd.DataFrame):
@@ -84,6 +87,7 @@ def iterated(
     - a set, unless the values may come in `any_order`;
     - an iterator that gives nothing, as it does when it is used twice.
     """
+    values = as_pandas(values)
     if isinstance(values, pd.DataFrame):
         raise error(f"{name} is {show(values)}; give one of its columns, or a list")
     if isinstance(values, Mapping):
@@ -136,6 +140,7 @@ def is_several(values: Any) -> bool:
 
 def is_keyed(values: Any) -> bool:
     """Whether `values` is a mapping, or a Series whose index is more than its row numbers."""
+    values = as_pandas(values)
     if isinstance(values, pd.Series):
         index = values.index
         return index.name is not None or not index.equals(pd.RangeIndex(len(index)))
@@ -146,6 +151,7 @@ def keyed(
     values: Any, name: str, form: str, error: type[ValueError] = ValueError
 ) -> Mapping[Any, Any]:
     """A mapping or a Series, as a mapping. `form` shows what is wanted, as "{face: weight}"."""
+    values = as_pandas(values)
     if isinstance(values, Mapping):
         return values
     if not isinstance(values, pd.Series):

@@ -1,4 +1,4 @@
-"""Labelling results."""
+"""Taking in other libraries' frames, and labelling results."""
 
 from typing import Any
 
@@ -36,6 +36,11 @@ class WideFrame(pd.DataFrame, metaclass=_SameTypeAsDataFrame):
     def __reduce_ex__(self, protocol: Any) -> Any:
         """Pickle as a plain DataFrame, which opens without this library."""
         return pd.DataFrame, (), self.__getstate__()
+
+
+def as_pandas(value: Any) -> Any:
+    """A frame or a series of polars, pyarrow and the like, as pandas'. Anything else, as it is."""
+    return value.to_pandas() if hasattr(type(value), "to_pandas") else value
 
 
 def frame(columns: dict[str, Any], index: pd.Index | tuple[str, int], **attrs: Any) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._util.arguments import is_whole, listed, show
 from .._util.array_types import Ints, Mask
+from .._util.frames import as_pandas
 from ..errors import BoardError
 
 JumpsLike: TypeAlias = Mapping[int, int] | Iterable[Sequence[int]] | NDArray[Any] | pd.DataFrame
@@ -94,7 +95,7 @@ def as_jumps(
     given: JumpsLike | None, size: int, kind: str = "jump", goal: int | None = None
 ) -> Jumps:
     """Read and check a user's jumps. A `kind` of "ladder" or "snake" fixes their direction."""
-    starts, ends = _columns(given, kind)
+    starts, ends = _columns(as_pandas(given), kind)
 
     def refuse(faulty: Mask, fault: str) -> None:
         if faulty.any():
