@@ -281,17 +281,15 @@ def imports_in(node):
 def test_imports_run_one_way_with_no_cycle():
     package, imports = Path(sl.__file__).parent, {}
     layer = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
-    for path in package.rglob("*.py"):
-        here = path.relative_to(package).with_suffix("").parts
+    paths = {py.relative_to(package).with_suffix("").parts: py for py in package.rglob("*.py")}
+    for here, path in paths.items():
         imports[here] = set()
         for node in imports_in(ast.parse(path.read_text("utf-8"))):
             if node.level:
                 module = (*here[: -node.level], *filter(None, (node.module or "").split(".")))
                 for alias in node.names:
                     options = [(*module, alias.name), (*module, alias.name, "__init__"), module]
-                    files = (
-                        o for o in options if package.joinpath(*o).with_suffix(".py").is_file()
-                    )
+                    files = (option for option in options if option in paths)
                     imports[here].add(next(files, (*module, "__init__")))
         assert all(layer[there[0]] <= layer[here[0]] for there in imports[here]), here
     assert len(list(TopologicalSorter(imports).static_order())) == len(imports)
