@@ -1,9 +1,10 @@
 """The compiled kernels, held to the plain statement of a game.
 
 Run this file with NUMBA_BOUNDSCHECK=1 to check the scalar kernel's indices, and with
-NUMBA_CPU_NAME=haswell or generic for the vector code that other processors get.
+NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= for the vector code that AVX2 alone gets.
 """
 
+import platform
 from collections import Counter
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ import rulebook
 from boards import MEETING_RULES, THREE_SIXES, TRAPPING, games
 from hypothesis import given
 from hypothesis import strategies as st
+from processes import output_of
 
 import snakesladders as sl
 from snakesladders.board.simulated_games import _given_game, _simulated_game
@@ -201,6 +203,34 @@ def test_small_tables_are_packed_for_the_registers():
     assert moves(CLASSIC, 16) == (1, 1, 112)
     assert moves(CLASSIC, 0) == (0, 1, 0)
     assert moves(CLASSIC.replace(rules=THREE_SIXES), 128) == (6, 2, 256)
+
+
+def test_the_garbage_collector_may_free_a_kernel():
+    code = """
+        import gc
+        from snakesladders.simulation._simd.vectors import Program
+        program = Program()
+        cycle = [program.compiled(program.number("n") + 1)]
+        cycle.append(cycle)
+        answer = cycle[0](n=41)
+        del cycle
+        print(answer, gc.collect() > 0)
+    """
+    assert output_of(code) == "42 True"
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names x86 processors")
+def test_naming_a_processor_neither_adds_features_nor_removes_them(monkeypatch):
+    def entries(name):
+        monkeypatch.setenv("NUMBA_CPU_NAME", name)
+        return vectors.entries_per_shuffle.__wrapped__()
+
+    monkeypatch.delenv("NUMBA_CPU_FEATURES", raising=False)
+    avx2_alone = vectors.binding.FeatureMap(avx2=True, avx512f=False)
+    monkeypatch.setattr(vectors.binding, "get_host_cpu_features", lambda: avx2_alone)
+    assert [entries(name) for name in ("icelake-server", "nehalem", "generic")] == [16, 16, 0]
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
+    assert [entries(name) for name in ("icelake-server", "nehalem")] == [128, 0]
 
 
 def test_boards_that_differ_in_their_jumps_share_a_compile():

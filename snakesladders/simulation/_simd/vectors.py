@@ -23,15 +23,19 @@ _ALIGNMENT = 64  # Bytes. No vector should straddle two cache lines.
 
 
 def _machine(jit: bool = False) -> Any:
-    """The processor that runs this, or the one that numba's settings name."""
+    """The processor that runs this, or the one that numba's settings describe.
+
+    As in numba, naming a processor keeps the features of this one, unless the name is "generic".
+    """
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
-    name, features = os.environ.get("NUMBA_CPU_NAME"), ""
-    if not name:
+    name, features = os.environ.get("NUMBA_CPU_NAME", binding.get_host_cpu_name()), ""
+    if os.environ.get("NUMBA_CPU_NAME", "").lower() != "generic":
         with suppress(RuntimeError):  # On some systems LLVM can name the processor, and no more.
             features = binding.get_host_cpu_features().flatten()
-    return binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-        name or binding.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features), jit=jit
+    target = binding.Target.from_triple(binding.get_process_triple())
+    return target.create_target_machine(
+        name, os.environ.get("NUMBA_CPU_FEATURES", features), jit=jit
     )
 
 
@@ -313,25 +317,31 @@ class Program:
             yield Value(self._builder, self._builder.cttz(left["bits"].llvm, ir.IntType(1)(1)))
             left["bits"] &= left["bits"] - 1
 
-    def compiled(self, result: Value) -> Callable[..., int]:
-        """End the function with this result, and compile it. Calls release the GIL."""
+    def compiled(self, result: Value) -> "MachineCode":
+        """End the function with this result, and compile it."""
         self._builder.ret(result.to(64).llvm)
-        module = binding.parse_assembly(str(self._builder.module), binding.create_context())
+        return MachineCode(str(self._builder.module), list(self._arguments), self._scratch_bytes)
+
+
+class MachineCode:
+    """A compiled `Program`. A call takes its arguments by name, and releases the GIL."""
+
+    def __init__(self, source: str, names: list[str], scratch_bytes: int) -> None:
+        self._names, self._scratch_bytes = names, scratch_bytes
+        # This uses LLVM's global context, which is never freed. The garbage collector could free
+        # any other before the engine that needs it, and that crashes the process.
+        module = binding.parse_assembly(source)
         module.triple = binding.get_process_triple()
         module.verify()
-        engine = binding.create_mcjit_compiler(module, _machine(jit=True))
-        engine.finalize_object()
-        function: Any = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(
-            engine.get_function_address("run")
-        )
-        function.engine = engine  # The machine code lives as long as its engine.
-        names, scratch_bytes = list(self._arguments), self._scratch_bytes
+        self._engine = binding.create_mcjit_compiler(module, _machine(jit=True))  # Owns the code.
+        self._engine.finalize_object()
+        signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+        self._function = signature(self._engine.get_function_address("run"))
 
-        def call(**arguments: Any) -> int:
-            scratch = np.empty(scratch_bytes + _ALIGNMENT, dtype=np.uint8)
-            arguments["scratch"] = scratch[-scratch.ctypes.data % _ALIGNMENT :]
-            passed = [arguments[name] for name in names]
-            words = [each.ctypes.data if isinstance(each, np.ndarray) else each for each in passed]
-            return int(function((ctypes.c_uint64 * len(words))(*words)))
-
-        return call
+    def __call__(self, **arguments: Any) -> int:
+        """Run the program, and return its result."""
+        scratch = np.empty(self._scratch_bytes + _ALIGNMENT, dtype=np.uint8)
+        arguments["scratch"] = scratch[-scratch.ctypes.data % _ALIGNMENT :]
+        passed = [arguments[name] for name in self._names]
+        words = [each.ctypes.data if isinstance(each, np.ndarray) else each for each in passed]
+        return int(self._function((ctypes.c_uint64 * len(words))(*words)))
