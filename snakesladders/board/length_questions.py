@@ -10,7 +10,7 @@ import pandas as pd
 from .. import limits
 from .._util.arguments import is_number, is_whole, listed, real, show, switch, whole
 from .._util.array_types import Floats
-from .._util.frames import WideFrame, frame
+from .._util.frames import frame
 from ..errors import AccuracyError, MissingValueWarning, warn
 from ..markov import counts, distributions, possible_lengths
 from ..markov.chain import COUNTS
@@ -166,10 +166,21 @@ def summary(
 
     Examples
     --------
-    >>> sl.Board.classic().summary()[["mean_turns", "min_turns", "mode_turns"]]
-             mean_turns  min_turns  mode_turns
-    players
-    1         35.834938        7.0        20.0
+    The row is too wide for most screens, so turn it into a column with ``.T``:
+
+    >>> sl.Board.classic().summary().T.round(2)
+    players                  1
+    finish_probability    1.00
+    mean_turns           35.83
+    var_turns           545.40
+    std_turns            23.35
+    skew_turns            1.88
+    min_turns             7.00
+    mode_turns           20.00
+    median_turns         29.00
+    mean_rolls           35.83
+    mean_ladders          3.22
+    mean_snakes           3.95
     """
     game = self._engines.race(players, starts, until=until, to_move=to_move)
     rational = switch(rational, "rational")
@@ -188,9 +199,7 @@ def summary(
         name: np.array([value], dtype=object if rational and name in exact else float)
         for name, value in row.items()
     }
-    result = WideFrame(columns, pd.Index([len(game.starts)], name="players"))
-    result.attrs.update(provenance)
-    return result
+    return frame(columns, pd.Index([len(game.starts)], name="players"), **provenance)
 
 
 def quantiles(

@@ -16,7 +16,6 @@ import pandas as pd
 from .. import limits
 from .._util.arguments import show
 from .._util.array_types import Floats
-from .._util.frames import WideFrame
 from .._util.progress import progress_bar
 from ..board import Board, as_board, engines_of
 from ..errors import AccuracyError, BoardError, LimitError, MissingValueWarning, warn
@@ -124,7 +123,7 @@ def _ranked(
         "mean_turns": mean[order],
         "board": np.array([None if each.miscounts else each.board for each in ranked], object),
     }
-    return WideFrame(columns, pd.RangeIndex(1, len(ranked) + 1, name="rank"))
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(ranked) + 1, name="rank"))
 
 
 def _race_on(suspect: Suspect, board: Board, stated: Race) -> Race:

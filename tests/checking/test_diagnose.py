@@ -130,13 +130,6 @@ def test_few_games_leave_many_suspects_and_games_of_the_same_lengths_tie():
     assert fitting(SMALL, games) == ["none", "rolls are counted as turns"]
 
 
-def test_a_printed_diagnosis_shows_what_fits_and_whole_slips():
-    table = sl.diagnose(SMALL, simulator(500, jumps=SMALL.jumps, goal=30))
-    with pd.option_context("display.max_columns", 0, "display.width", 80):
-        printed = str(table)
-    assert all(words in printed for words in (*table.columns, *table["change"]))
-
-
 def test_the_board_is_the_game_that_was_played():
     games = simulator(5000, finish="exact", jumps=SMALL.jumps, goal=30)
     best = sl.diagnose(SMALL, Counter(games.tolist())).loc[1]

@@ -1,6 +1,5 @@
 """Totals over all the players, playing time, and the games that finish, held to the rule book."""
 
-import pickle
 from datetime import timedelta
 from fractions import Fraction
 
@@ -261,24 +260,8 @@ def test_bad_arguments_are_named(ask, message):
         ask()
 
 
-def test_a_printed_summary_shows_every_column_in_80_characters():
-    with pd.option_context("display.max_columns", 0, "display.width", 80):
-        for summary in (CLASSIC.summary(), CLASSIC.summary().round(2)):
-            assert set(summary.columns) <= set(str(summary).split())
-            assert max(map(len, str(summary).splitlines())) <= 80
-        assert "median_turns" in str(pd.concat([summary] * 1000))
-        for large in (pd.concat([summary] * 1000), pd.concat([summary] * 1000, axis=1)):
-            assert len(str(large)) < 5_000
-    with pd.option_context("display.max_columns", 4):
-        assert str(summary) == str(pd.DataFrame(summary))
-
-
-def test_a_summary_mixes_with_plain_frames():
+def test_a_summary_is_a_plain_frame():
     summary = SMALL.summary()
-    assert b"snakesladders" not in pickle.dumps(summary)
-    plain = pickle.loads(pickle.dumps(summary))
-    assert plain.attrs == summary.attrs
-    pd.testing.assert_frame_equal(summary, plain)
-    pd.testing.assert_frame_equal(plain, summary)
-    assert summary._repr_html_() == plain._repr_html_()
-    assert summary.compare(plain.assign(min_turns=9.0)).iloc[0].tolist() == [2, 9]
+    assert type(summary) is pd.DataFrame
+    plain = pd.DataFrame(summary).assign(min_turns=9.0)
+    assert plain.compare(summary).iloc[0].tolist() == [9, 2]
