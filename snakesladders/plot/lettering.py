@@ -125,10 +125,14 @@ def width_of(line: str, font: FontProperties) -> float:
 def _family(font: Font) -> str:
     """The name by which matplotlib knows a user's font."""
     if isinstance(font, str | PathLike) and (path := Path(font).expanduser()).is_file():
-        with suppress(RuntimeError):  # The file is not a font.
+        try:
             fontManager.addfont(path)
             return FontProperties(fname=path).get_name()
-    elif isinstance(font, str):
+        except Exception as error:  # A malformed font can raise any kind.
+            raise ValueError(
+                f"{show(path.name)} cannot be read as a font; give the path of a .ttf or .otf file"
+            ) from error
+    if isinstance(font, str):
         names = [*_installed_fonts(), "serif", "sans-serif", "monospace"]
         if name := next((name for name in names if name.lower() == font.strip().lower()), None):
             return name
@@ -139,18 +143,23 @@ def _family(font: Font) -> str:
 
 
 def _installed_fonts() -> dict[str, str]:
-    """A file for each font family, with the plain sans-serif families first."""
-    # matplotlib lists the fonts on its first run, and does not notice those installed later.
+    """A file for each font family, with the plain sans-serif families first.
+
+    Like matplotlib, this passes over a font that raises any error on being read.
+    """
+    # matplotlib lists the fonts on its first run, and does not notice later changes.
     for file in set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}:
-        with suppress(OSError, RuntimeError):  # It cannot read some, such as coloured emoji.
+        with suppress(Exception):
             fontManager.addfont(file)
     files: dict[str, str] = {}
     for font in sorted(
         fontManager.ttflist, key=lambda f: (f.weight != 400, "Sans" not in f.name, f.name)
     ):
         # Last Resort has a box for every letter.
-        if "lastresort" not in font.name.lower().replace(" ", "") and Path(font.fname).is_file():
-            files.setdefault(font.name, font.fname)
+        if font.name not in files and "lastresort" not in font.name.lower().replace(" ", ""):
+            with suppress(Exception):
+                get_font(font.fname)  # The file may have been damaged or removed.
+                files[font.name] = font.fname
     return files
 
 

@@ -6,7 +6,8 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.font_manager import findfont
+from fontTools.ttLib import TTFont
+from matplotlib.font_manager import FontEntry, findfont
 from matplotlib.transforms import Bbox
 from pictures import cells, draw, part, points, squares_under, texts, written
 
@@ -88,3 +89,44 @@ def test_an_older_matplotlib_is_said_to_misplace_letters_that_need_shaping(monke
     monkeypatch.setattr(matplotlib, "__version_info__", (3, 10, 0))
     with pytest.warns(UserWarning, match="pip install -U matplotlib"):
         draw(sl.plot.board, BOARD, labels={1: "נחש"})
+
+
+@pytest.fixture
+def fonts(monkeypatch):
+    """The font manager, with a list of fonts that the test may change."""
+    manager = matplotlib.font_manager.fontManager
+    monkeypatch.setattr(manager, "ttflist", manager.ttflist.copy())
+    return manager
+
+
+@pytest.fixture
+def malformed_font(tmp_path):
+    """A font whose style has a name that is not valid UTF-16."""
+    with TTFont(findfont("DejaVu Serif")) as font:
+        names = font["name"]
+        names.removeNames(nameID=2)
+        names.setName(b"\xd8\x00\x00", 2, 3, 1, 0x409)
+        font.save(tmp_path / "malformed.ttf")
+    return str(tmp_path / "malformed.ttf")
+
+
+def test_a_malformed_font_among_those_installed_is_passed_over(fonts, malformed_font, monkeypatch):
+    with pytest.raises(UnicodeDecodeError):
+        fonts.addfont(malformed_font)
+    monkeypatch.setattr("snakesladders.plot.lettering.findSystemFonts", lambda: [malformed_font])
+    ax = draw(sl.plot.board, BOARD, labels={1: NOT_IN_THE_DEFAULT_FONT}, font="DejaVu Serif")
+    ax.figure.savefig(io.BytesIO(), format="raw", dpi=30)
+    assert texts(ax, "label")[0].get_fontname() == "DejaVu Serif"
+
+
+def test_a_font_that_was_damaged_after_matplotlib_listed_it_is_passed_over(fonts, tmp_path):
+    (tmp_path / "damaged.ttf").write_bytes(b"no font")
+    fonts.ttflist.append(FontEntry(str(tmp_path / "damaged.ttf"), "Damaged Sans"))
+    ax = draw(sl.plot.board, BOARD, labels={1: NOT_IN_THE_DEFAULT_FONT})
+    assert "Damaged Sans" not in texts(ax, "label")[0].get_fontfamily()
+
+
+@pytest.mark.usefixtures("fonts")
+def test_a_malformed_font_that_the_user_gives_is_refused_by_name(malformed_font):
+    with pytest.raises(ValueError, match="cannot be read as a font"):
+        draw(sl.plot.board, BOARD, font=malformed_font)
