@@ -110,3 +110,21 @@ def test_bad_turns_are_refused_before_a_figure_opens(turns, animate, message):
     with pytest.raises(ValueError, match=message):
         sl.plot.positions(BOARD, turns, animate=animate)
     assert not pyplot.get_fignums()
+
+
+@pytest.mark.parametrize("fps", [0.5, 3, 15, 30, 50])
+def test_each_frame_of_a_gif_ends_on_time_though_delays_are_whole_hundredths(fps, tmp_path):
+    sl.plot.positions(BOARD, 5, animate=True).save(tmp_path / "film.gif", fps=fps, dpi=40)
+    with Image.open(tmp_path / "film.gif") as gif:
+        ends = np.cumsum([frame.info["duration"] for frame in ImageSequence.Iterator(gif)])
+    assert ends == pytest.approx(1_000 * np.arange(1, 7) / fps, abs=5)
+
+
+@pytest.mark.parametrize("writer", [None, "pillow"])
+@pytest.mark.parametrize("fps", [0, 0.001, 60, 1_000, "4"])
+def test_a_speed_at_which_no_gif_can_play_is_refused(fps, writer, tmp_path):
+    film = sl.plot.positions(BOARD, 1, animate=True)
+    film.figure.canvas.draw()
+    with pytest.raises(ValueError, match=r"a GIF plays from 0\.01 to 50 frames a second"):
+        film.save(tmp_path / "film.gif", writer, fps=fps)
+    assert not list(tmp_path.iterdir())

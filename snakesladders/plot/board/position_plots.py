@@ -16,7 +16,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from ... import limits
-from ..._util.arguments import counted, is_number, listed, real, switch, whole
+from ..._util.arguments import counted, is_number, listed, show, switch, whole
 from ..._util.progress import progress_bar
 from ...board import Board, as_board
 from ...geometry import Grid
@@ -29,6 +29,8 @@ _PANEL_INCHES = 3.6
 _TICKS = (0.1, 0.5, 1, 2, 5, 10, 15, 25, 50, 100)
 _BAR_NAME = "Chance of being here (%)"
 _FRAMES_PER_SECOND = 4
+# A GIF's delays are whole hundredths of a second, up to 65,535. Browsers slow any that is below 2.
+_SLOWEST_GIF, _FASTEST_GIF = 0.01, 50
 _SHADES = 200  # Of a GIF's 256 colours.
 
 
@@ -172,11 +174,18 @@ class TurnAnimation(FuncAnimation):
         **options: Any,
     ) -> None:
         """As matplotlib's, but a plain GIF is made several times faster."""
-        if Path(filename).suffix.lower() != ".gif" or writer or others or options:
+        is_gif = Path(filename).suffix.lower() == ".gif"
+        playable = fps is None or (is_number(fps) and _SLOWEST_GIF <= fps <= _FASTEST_GIF)
+        if is_gif and not playable:
+            raise ValueError(
+                f"fps is {show(fps)}, but a GIF plays from {_SLOWEST_GIF} to {_FASTEST_GIF} frames "
+                "a second; give a number between those, or save a video"
+            )
+        if not is_gif or writer or others or options:
             super().save(filename, writer, fps, dpi, *others, **options)
         else:
-            fps = _FRAMES_PER_SECOND if fps is None else real(fps, "fps")
-            Path(filename).expanduser().write_bytes(self._gif(fps, dpi or "figure"))
+            gif = self._gif(float(fps or _FRAMES_PER_SECOND), dpi or "figure")
+            Path(filename).expanduser().write_bytes(gif)
 
     def _repr_html_(self) -> str:
         gif = self._gif(_FRAMES_PER_SECOND, 100)
@@ -201,7 +210,9 @@ class TurnAnimation(FuncAnimation):
                 image = Image.alpha_composite(self._image(dpi, hide=self._unchanging), overlay)
                 images.append(palette.applied_to(image))
                 advance(1)
-        style: dict[str, Any] = {"duration": 1_000 / fps, "loop": 0, "optimize": False}
+        # Round the time at which each frame ends, so that the errors in the delays do not add up.
+        milliseconds = np.diff(np.round(1_000 * np.arange(len(images) + 1) / fps, -1))
+        style: dict[str, Any] = {"duration": milliseconds.tolist(), "loop": 0, "optimize": False}
         images[0].save(gif, "gif", save_all=True, append_images=images[1:], **style)
         return gif.getvalue()
 
