@@ -10,7 +10,7 @@ import pandas as pd
 from .. import limits
 from .._util.arguments import is_number, is_several, show, whole
 from .._util.array_types import Ints, Mask, Numbers
-from .._util.frames import frame
+from .._util.frames import as_pandas, frame
 from ..board import Board, engines_of
 from ..errors import UnfinishedGamesWarning, warn
 from ..markov.races.race import Race
@@ -133,8 +133,9 @@ def race_behind(
 
 def _runs(games: Any) -> Sequence[Any]:
     """The frames in a list of frames; anything else is one run."""
-    several = isinstance(games, list | tuple) and games and isinstance(games[0], _Labelled)
-    return games if several else [games]
+    if isinstance(games, list | tuple) and games and isinstance(as_pandas(games[0]), _Labelled):
+        return [as_pandas(run) for run in games]
+    return [as_pandas(games)]
 
 
 def _attrs(run: Any) -> Mapping[Any, Any]:
@@ -167,7 +168,8 @@ def _of_tally(tally: pd.DataFrame, attrs: Mapping[Any, Any]) -> Observed:
     if np.isnan(games).any():
         raise ValueError(f"a count of games is nan; drop blank entries, or {SEVERAL_RUNS}")
     games = _whole(games, "a count of games", 0).astype(np.int64)
-    seen = _counted(_numbers(tally["turns"], "turn"), _finished(tally), games)
+    rows = tally[games > 0]  # A row with no games may have any length, as np.bincount's 0 does.
+    seen = _counted(_numbers(rows["turns"], "turn"), _finished(rows), games[games > 0])
     if seen.unfinished:
         return seen
     unfinished = unfinished_games(tally, attrs.get("unfinished"))
@@ -182,7 +184,7 @@ def _counted(lengths: Numbers, finished: Mask | bool = True, games: Ints | None 
         counts = np.bincount(_turns(lengths[finished] if len(cut) else lengths))
         unfinished = len(cut)
     else:
-        cut, turns = lengths[~finished & (games > 0)], _turns(lengths[finished])
+        cut, turns = lengths[~finished], _turns(lengths[finished])
         counts = np.zeros(turns.max(initial=0) + 1, dtype=np.int64)
         np.add.at(counts, turns, games[finished])
         unfinished = int(games[~finished].sum())
@@ -228,6 +230,11 @@ def _whole(values: Numbers, what: str, least: int) -> Numbers:
 
 
 def _turns(lengths: Numbers) -> Ints:
+    if len(lengths) and lengths[0] == 0:
+        raise ValueError(
+            "the first game's length is 0; give whole numbers from 1 up or, if these count the "
+            "games of each length as np.bincount does, give dict(enumerate(counts))"
+        )
     longest = int(_whole(lengths, "a game's length", 1).max(initial=0))
     limits.TURNS.check(longest, "the longest game", "mark such games as unfinished")
     return lengths.astype(np.intp, copy=False)

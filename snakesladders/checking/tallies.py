@@ -1,13 +1,11 @@
-"""Recognising the tables and counts in which users hold their games.
+"""The forms in which users hold their games.
 
 A *tally* says how many games had each length: ``{7: 19, 8: 61, ...}``. It looks just like the
-length of each numbered game, ``{1: 35, 2: 18, ...}``, so the two are told apart by their labels,
-and refused where those leave it open. Either way the result is a table with a ``turns`` column,
-and for a tally a ``games`` column too.
+length of each numbered game, ``{1: 35, 2: 18, ...}``. So a few exact labels tell the two apart, and
+anything else is refused with both spellings.
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -15,95 +13,84 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._util.arguments import show
+from .._util.arguments import is_keyed, show
 from ..errors import UnfinishedGamesWarning, warn
 
-_LENGTH_WORDS = {"turn", "length", "move", "round", "roll", "throw", "step"}
 SEVERAL_RUNS = "to pool several runs, give their frames in a list, as [first, second]"
+_COLUMNS_OF_SIMULATE = {"turns", "rolls", "ladders", "snakes", "finished", "winner"}
 
 
 def as_table(games: "pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]") -> pd.DataFrame:
-    """A table with the ``turns`` of each game, or of each group of ``games``."""
+    """A table with the ``turns`` of each game or, for a tally, of each group of ``games``."""
     if isinstance(games, Mapping):
-        games = _labelled(games)
-    if isinstance(games, pd.Series):
-        if not _is_tally(games):
-            return games.to_frame("turns")
-        games = games.to_frame("games")
-        games = games.rename_axis("turns") if games.index.nlevels == 1 else games
-    table = games.rename(columns=_usual_name).rename_axis(index=_usual_name)
-    if _has_group_sizes(table):
-        table = table.rename(columns={"size": "games"})
+        return _of_mapping(games)
+    return _of_series(games) if isinstance(games, pd.Series) else _of_frame(games)
+
+
+def _of_mapping(counts: Mapping[Any, Any]) -> pd.DataFrame:
+    """A mapping is a tally, unless its keys could be the names or the numbers of games."""
+    games = pd.Series(dict(counts), dtype=None if counts else int)
+    if all(isinstance(key, str) and key.isdecimal() for key in counts):  # As JSON stores numbers.
+        games.index = games.index.astype(int)
+    if games.index.dtype.kind not in "iuf" or _may_number_games(games, isinstance(counts, Counter)):
+        raise _two_readings(counts, "pd.Series(games).rename_axis('turns')", "list(games.values())")
+    return games.rename_axis("turns").reset_index(name="games")
+
+
+def _may_number_games(counts: "pd.Series[Any]", is_counted: bool) -> bool:
+    """Whether the labels are consecutive, and every count could be the length of a game.
+
+    Lengths that were counted may well have no gaps, but then they seldom begin at 1.
+    """
+    labels = counts.index
+    are_consecutive = labels.max() - labels.min() < len(labels)
+    return bool(are_consecutive and (labels.min() <= 1 or not is_counted) and 0 not in counts.array)
+
+
+def _of_series(series: "pd.Series[Any]") -> pd.DataFrame:
+    """A Series is a tally if indexed by ``turns``, and lengths if by ``game`` or by row."""
+    index_names = [_usual_name(name) for name in series.index.names]
+    if "turns" in index_names:
+        return series.rename_axis(index_names).reset_index(name="games")
+    if series.name == "count":  # From value_counts(), which has counted either lengths or rows.
+        is_unnamed = index_names == [None] and series.index.dtype.kind in "iuf"
+        if is_unnamed and not _may_number_games(series, is_counted=True):
+            return series.rename_axis("turns").reset_index(name="games")
+    elif index_names == ["game"] or _usual_name(series.name) == "turns" or not is_keyed(series):
+        return series.to_frame("turns")
+    raise _two_readings(series, "games.rename_axis('turns')", "games.to_numpy()")
+
+
+def _of_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame needs ``turns``. It is a tally if it has ``games``, and else has a row for each."""
+    table = frame.rename(columns=_usual_name).rename_axis(index=_usual_name)
     if "turns" not in table and "games" in table and "turns" in table.index.names:
         table = table.reset_index()
-    if "turns" not in table or table.columns.has_duplicates or _is_log(games):
+    if "turns" not in table or table.columns.has_duplicates or _is_log(frame):
         raise ValueError(
-            f"games has columns {show(list(games.columns))}; give a frame with each game's "
+            f"games has columns {show(list(frame.columns))}; give a frame with each game's "
             "'turns', one with the 'games' for each 'turn', or a sequence of game lengths. "
             "To check a log of rolls, use Board.play"
         )
+    if not {"games", "game"} & {*table.columns, *table.index.names}:
+        for column in frame.select_dtypes("number"):  # Any other number may count the games.
+            if _usual_name(column) not in _COLUMNS_OF_SIMULATE:
+                as_tally = f"games.rename(columns={{{column!r}: 'games'}})"
+                raise _two_readings(frame, as_tally, "games.rename_axis('game')")
     return table
 
 
-def _labelled(counts: Mapping[Any, Any]) -> "pd.Series[Any]":
-    """A mapping as a tally, unless its keys could be the numbers or the names of games."""
-    series = pd.Series(dict(counts), dtype=None if counts else int)
-    if all(isinstance(key, str) and key.isdecimal() for key in counts):  # As JSON stores numbers.
-        series.index = series.index.astype(int)
-    keys, has_zeros = series.index, series.isin([0]).any()  # No game has a length of 0.
-    # A Counter of lengths may well have no gaps, but then it seldom begins at 1.
-    numbered = _is_unbroken(keys) and (keys.min() <= 1 or not isinstance(counts, Counter))
-    if counts and (keys.dtype.kind not in "iuf" or (numbered and not has_zeros)):
-        raise ValueError(
-            f"games is {show(counts)}, which could be the games of each length or the turns of "
-            "each game; for the first give pd.Series(games).rename_axis('turns'), and for the "
-            "second list(games.values())"
-        )
-    return series.rename_axis("turns")
-
-
-def _is_tally(series: "pd.Series[Any]") -> bool:
-    """Whether a Series holds the games of each length, and not the length of each game."""
-    labels = series.index
-    words = {word.removesuffix("s") for word in re.findall("[a-z]+", str(labels.names).lower())}
-    # First by the name of the index: "game_length" labels a tally, and "game_id" does not.
-    if words & _LENGTH_WORDS and series.name in (None, "count", "games", "size"):
-        return True
-    if "game" in words or series.empty:
-        return False
-    if "turn" in words:
-        return True
-
-    # Then by its values. value_counts() calls its result "count", and groupby().size() nothing.
-    numbers_games = _is_unbroken(labels) and labels.min() in (0, 1)
-    could_be_turns = labels.dtype.kind in "iuf" and not numbers_games
-    if series.name == "count" and labels.name is None and could_be_turns:
-        return True
-    is_group_sizes = series.name is None and labels.name is not None
-    if series.name in ("count", "games") or (is_group_sizes and could_be_turns):
-        raise ValueError(
-            f"games holds counts by {show(labels.name or 'an unnamed index')}, which could be the "
-            "games of each length or the turns of each game; for the first give "
-            "games.rename_axis('turns'), and for the second games.to_numpy()"
-        )
-    return False
-
-
-def _is_unbroken(labels: "pd.Index[Any]") -> bool:
-    """Whether these are consecutive numbers, in any order."""
-    return labels.dtype.kind in "iuf" and bool(labels.max() - labels.min() < len(labels))
+def _two_readings(games: Any, as_tally: str, as_lengths: str) -> ValueError:
+    return ValueError(
+        f"games is {show(games)}, which could be the games of each length or the turns of each "
+        f"game; for the first give {as_tally}, and for the second {as_lengths}. A log may have "
+        "several rows for a turn, so take its lengths as log.groupby('game')['turn'].max()"
+    )
 
 
 def _usual_name(column: Any) -> Any:
     name = column.strip().lower() if isinstance(column, str) else column
     return {"turn": "turns", "count": "games"}.get(name, name)
-
-
-def _has_group_sizes(table: pd.DataFrame) -> bool:
-    """Whether a ``size`` column is the count that ``groupby`` makes, and not a board's size."""
-    if set(table) - {"finished"} != {"turns", "size"}:
-        return False
-    return not table.drop(columns="size").duplicated().any()
 
 
 def _is_log(frame: pd.DataFrame) -> bool:

@@ -155,6 +155,8 @@ def as_die(die: Any) -> Die:
         return die
     if is_number(die):
         return _fair_die(die)
+    if isinstance(die, range):  # Any other list of whole numbers could be weights.
+        return Die(die)
     if isinstance(die, str) and (dice := re.fullmatch(r"(\d{0,9})[dD](\d{1,9})", die.strip())):
         return _fair_die(int(dice[2]), count=int(dice[1] or 1))
     if not is_several(die):

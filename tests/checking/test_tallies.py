@@ -1,6 +1,7 @@
 """Counts are read as what they count, or refused, however pandas has combined them."""
 
 import io
+import re
 from collections import Counter
 
 import numpy as np
@@ -108,19 +109,21 @@ def test_a_tally_may_have_rows_for_unfinished_games():
     assert counts(lengths.value_counts()) == counts(games)
 
 
+TALLY = pd.Series(LENGTHS, name="turns").value_counts()
 READABLE = {
-    "rows of each game": LOG["game"].value_counts(),
-    "rows of each game_id": LOG["game"].rename("game_id").value_counts(),
-    "size of each game": LOG.groupby("game").size(),
-    "size of each trial": LOG.rename(columns={"game": "trial"}).groupby("trial").size(),
     "last turn of each game": LOG.groupby("game")["turn"].max(),
+    "last round of each game": LOG.rename(columns={"turn": "round"}).groupby("game")["round"].max(),
     "last row of each game": LOG.groupby("game").tail(1),
-    "games of each length": pd.Series(LENGTHS, name="length").value_counts(),
-    "games of each game_length": pd.Series(LENGTHS, name="game_length").value_counts(),
+    "a column of any name": pd.Series(LENGTHS, name="game_duration"),
+    "turns in another order": pd.Series(LENGTHS, name="turns").sort_values(),
+    "games with words beside them": pd.DataFrame({"turns": LENGTHS, "class": "4B"}),
+    "numbered games": pd.DataFrame({"game": range(500), "turns": LENGTHS, "size": 100}),
+    "simulated games without their index": BOARD.simulate(500, seed=0).reset_index(drop=True),
     "unnamed lengths, counted": pd.Series(LENGTHS).value_counts(),
-    "size of each n_moves": pd.DataFrame({"n_moves": LENGTHS}).groupby("n_moves").size(),
-    "games beside the board's size": pd.DataFrame({"turns": LENGTHS, "size": 100}),
-    "sizes in a frame": pd.DataFrame({"turns": LENGTHS}).groupby("turns", as_index=False).size(),
+    "a tally of any name": TALLY.rename("frequency"),
+    "bincount as a mapping": dict(enumerate(np.bincount(LENGTHS))),
+    "bincount as a Series": pd.Series(np.bincount(LENGTHS)).rename_axis("turns"),
+    "bincount as a frame": pd.DataFrame(enumerate(np.bincount(LENGTHS)), None, ["turns", "games"]),
 }
 
 
@@ -129,19 +132,52 @@ def test_counts_are_read_by_what_they_count(games):
     assert counts(games) == counts(LENGTHS)
 
 
-@pytest.mark.parametrize(
-    ("games", "is_tally"),
-    [
-        (pd.Series(GAME).value_counts(), False),
-        (pd.Series(GAME + 1000, name="id").value_counts(), False),
-        (pd.Series(LENGTHS, name="n").value_counts(), True),
-        (pd.DataFrame({"n": LENGTHS}).groupby("n").size(), True),
-    ],
-)
-def test_counts_with_two_readings_are_refused_and_the_cure_works(games, is_tally):
-    with pytest.raises(ValueError, match=r"rename_axis\('turns'\).*to_numpy\(\)"):
-        sl.histogram(games)
-    assert counts(games.rename_axis("turns") if is_tally else games.to_numpy()) == counts(LENGTHS)
+AMBIGUOUS_TALLIES = {
+    "frequency by game_length": TALLY.rename("frequency").rename_axis("game_length"),
+    "frequency with no index name": TALLY.rename("frequency").rename_axis(None),
+    "counts of game_duration": pd.Series(LENGTHS, name="game_duration").value_counts(),
+    "size of each n": pd.DataFrame({"n": LENGTHS}).groupby("n").size(),
+    "turns and frequency": TALLY.reset_index(name="frequency"),
+    "turns and size": pd.DataFrame({"turns": LENGTHS}).groupby("turns", as_index=False).size(),
+}
+AMBIGUOUS_LENGTHS = {
+    "unnamed games, counted": pd.Series(GAME).value_counts(),
+    "rows of each game": LOG["game"].value_counts(),
+    "size of each trial": LOG.rename(columns={"game": "trial"}).groupby("trial").size(),
+    "length of each trial": pd.Series(LENGTHS, name="length").rename_axis("trial"),
+    "games beside the board's size": pd.DataFrame({"turns": LENGTHS, "size": 100}),
+}
+AMBIGUOUS = AMBIGUOUS_TALLIES | AMBIGUOUS_LENGTHS
+
+
+@pytest.mark.parametrize("name", AMBIGUOUS)
+def test_counts_with_two_readings_are_refused_and_the_cure_works(name):
+    with pytest.raises(ValueError, match="could be the games of each length") as error:
+        sl.histogram(AMBIGUOUS[name])
+    cures = re.search(r"first give (.*), and for the second (.*?\))\. ", str(error.value))
+    cure = cures[1 if name in AMBIGUOUS_TALLIES else 2]
+    assert counts(eval(cure, {"games": AMBIGUOUS[name]})) == counts(LENGTHS)
+
+
+def test_a_hundred_games_of_two_lengths_are_not_two_games():
+    tally = pd.Series({1: 52, 2: 48}, name="frequency").rename_axis("game_length")
+    with pytest.raises(ValueError, match=r"rename_axis\('turns'\)"):
+        sl.goodness_of_fit(sl.Board(2, die=2), tally)
+    fit = sl.goodness_of_fit(sl.Board(2, die=2), tally.rename_axis("turns"))
+    assert fit.loc[100, "observed_mean"] == 1.48
+
+
+def test_the_lengths_in_a_log_of_several_players_are_its_rounds():
+    log = BOARD.replays(20, seed=0, players=3).reset_index()
+    with pytest.raises(ValueError, match=re.escape("log.groupby('game')['turn'].max()")):
+        sl.histogram(log["game"].value_counts())
+    rounds = log.groupby("game")["turn"].max()
+    assert counts(rounds) == counts(BOARD.simulate(20, seed=0, players=3))
+
+
+def test_a_bare_bincount_is_given_its_cure():
+    with pytest.raises(ValueError, match=re.escape("dict(enumerate(counts))")):
+        sl.histogram(np.bincount(LENGTHS))
 
 
 @pytest.mark.parametrize(
