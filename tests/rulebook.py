@@ -42,6 +42,7 @@ class Move(NamedTuple):
     choices: tuple = ()
     """The square, the options and the option taken, for each choice that was made."""
     played: bool = False
+    """Whether the move is a landing."""
     undone: bool = False
 
 

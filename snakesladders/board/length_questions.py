@@ -101,8 +101,7 @@ def count_distribution(
     Parameters
     ----------
     of : {"rolls", "ladders", "snakes"} or int
-        What to count. A square counts the rolls that land on it, before any jump. As in
-        `expected_visits`, a roll that leaves the piece where it stands lands there again.
+        What to count. A square counts the rolls that land on it, as `expected_visits` does.
     max_count : int, optional
         List the counts up to this one.
     tol : float

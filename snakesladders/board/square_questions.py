@@ -66,8 +66,9 @@ def expected_visits(self: "Board") -> pd.DataFrame:
     -------
     DataFrame
         Indexed by ``square``, with ``visits`` (turns begun there, which sum to the mean turns)
-        and ``landings`` (rolls that land there before any jump, which sum to the mean rolls).
-        A missed turn is a visit, and a roll that is not played lands where the piece stands.
+        and ``landings`` (rolls that land there before any jump). A missed turn is a visit.
+        A roll that is stopped, held, void, undone or penalised is no landing, unless the jump
+        under the piece acts.
 
     Examples
     --------
@@ -129,8 +130,8 @@ def reach_probability(
         A piece that begins on one of these has reached it.
     on : {"either", "rest"}
         By default a square counts when a piece lands or rests on it, or passes through it in a
-        chain of jumps; "landing" means the same. With "rest", only the square where the piece ends
-        up after each roll and its jump counts, and so not the foot of a ladder.
+        chain of jumps. With "rest", only the square where the piece ends up after each roll and its
+        jump counts, and so not the foot of a ladder.
     rational : bool
         Give exact ``Fraction`` values.
 
@@ -158,10 +159,10 @@ def reach_probability(
         raise ValueError("target is empty; give at least one square")
     if (both := targets & avoided).any():
         raise ValueError(f"square {both.argmax()} is both a target and to be avoided; choose one")
-    if not isinstance(on, str) or on not in ("either", "landing", "rest"):
+    if not isinstance(on, str) or on not in ("either", "rest"):
         raise ValueError(f"on is {show(on)}; give 'either' or 'rest'")
     chain = self._engines.chain_in(rational)
-    if on != "rest":
+    if on == "either":
         table = self._engines.table_for(1, rational)
         chain = visits.ending_at_landings(table, chain, self.jumps, targets | avoided)
     found = visits.reach_probability(chain, targets, avoided)

@@ -9,6 +9,7 @@ from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from ..board import engines_of
+from ..model.piece.move_table import Event
 from .random_sequence import RandomBoards
 
 if TYPE_CHECKING:
@@ -42,7 +43,10 @@ class BatchSolver:
         if len(table.square) > size + 1 or not moves.ends_turn.all():
             return None
         sites = boards.scatter.sites()
-        if (moves.next_state != moves.landed).any() or not moves.played[sites].all():
+        jump_acts = moves.played
+        if not engines.rules.can_stand_on_snakes:  # A piece that stays put then takes the jump.
+            jump_acts = jump_acts | ~moves.without(Event.STAYED_PUT)
+        if (moves.next_state != moves.landed).any() or not jump_acts[sites].all():
             return None
 
         backward = np.unique(moves.landed[moves.landed <= table.square[:, None]])

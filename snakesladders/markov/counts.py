@@ -21,7 +21,7 @@ from .._util.array_types import Floats, Mask
 from .._util.graph import matrix_of
 from .._util.progress import progress_bar
 from ..errors import LimitError
-from ..model.piece.move_table import Event, Moves
+from ..model.piece.move_table import Moves
 from .chain import Chain
 from .distributions import Listing, by_turn, collected, sum_after
 from .races.joint_race import JointRace
@@ -105,7 +105,7 @@ def _whole_chain(race: Race, counted: Counted) -> tuple[Chain, int]:
 
 def _landings(moves: Moves, square: int, goal: int) -> Mask:
     """The moves that count as a landing on this square."""
-    lands = (moves.landed == square) & moves.without(Event.MISSED_TURN | Event.UNDONE)
+    lands = (moves.landed == square) & moves.played
     lands[..., goal, :] = False  # A piece that has finished does not roll.
     return np.asarray(lands)
 

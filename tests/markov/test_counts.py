@@ -72,7 +72,7 @@ def earnings(of):
         "rolls": lambda move, _: int(move.roll is not None),
         "ladders": lambda move, _: sum(end > start for start, end in move.jumps),
         "snakes": lambda move, _: sum(end < start for start, end in move.jumps),
-    }.get(of, lambda move, _: int(move.landed == of and move.roll is not None and not move.undone))
+    }.get(of, lambda move, _: int(move.played and move.landed == of))
 
 
 @given(games(largest=6, every_rule=True), st.data())
@@ -142,6 +142,20 @@ def test_landings_on_a_square_have_the_mean_of_expected_visits():
     mean = CLASSIC.expected_visits().loc[87, "landings"]
     assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-10)
     assert listed.loc[0, "pmf"] == pytest.approx(0.6795364178)
+
+
+def test_a_stopped_roll_is_no_landing():
+    board = sl.Board.preset("hasbro")
+    assert board.expected_visits().loc[99, "landings"] == pytest.approx(0.2586034617, abs=1e-10)
+    listed = board.count_distribution(99)
+    assert listed["pmf"] @ listed.index == pytest.approx(0.2586034617, abs=1e-10)
+
+
+def test_a_stopped_roll_is_a_landing_if_the_jump_under_the_piece_acts():
+    """The first ladder leaves the piece at the foot of the second, from which a 2 cannot fit."""
+    board = sl.Board(4, die={2: 1}, ladders={2: 3, 3: 4}, overshoot="exact")
+    assert board.expected_visits()["landings"].tolist() == [0, 0, 1, 1, 0]
+    assert board.count_distribution(3)["pmf"].tolist() == [0, 1]
 
 
 def test_iteration_over_the_free_moves_gives_what_elimination_does(monkeypatch):

@@ -84,7 +84,8 @@ def test_count_distributions_add_up_to_the_chance_of_finishing(board):
 def test_visits_and_uses_add_up_to_the_means(board):
     summary, visits, jumps = board.summary().iloc[0], board.expected_visits(), board.jump_stats()
     assert visits["visits"].sum() == pytest.approx(summary["mean_turns"], rel=1e-11)
-    assert visits["landings"].sum() == pytest.approx(summary["mean_rolls"], rel=1e-11)
+    if engines_of(board).table.moves.played.all():
+        assert visits["landings"].sum() == pytest.approx(summary["mean_rolls"], rel=1e-11)
     for kind in ("ladder", "snake"):
         uses = jumps.loc[jumps["kind"] == kind, "mean_uses"].sum()
         assert uses == pytest.approx(summary[f"mean_{kind}s"], rel=1e-11)

@@ -74,7 +74,7 @@ def test_visits_landings_and_uses_are_the_rule_books(board):
     visits, landings, uses = Counter([board.start]), Counter(), Counter()
     for move, flow in flows(board):
         visits[move.to_square] += flow * (move.ends_turn and move.to_square != rulebook.goal(board))
-        landings[move.landed] += flow * (move.roll is not None)
+        landings[move.landed] += flow * move.played
         uses.update({start: flow * move.jumps.count((start, end)) for start, end in move.jumps})
     expected = [[visits[square], landings[square]] for square in range(board.size + 1)]
     assert_allclose(board.expected_visits(), expected, rtol=1e-9)
@@ -104,7 +104,6 @@ def test_a_snakes_head_counts_unless_only_resting_is_asked_about():
     assert found == pytest.approx(0.6795364178, abs=1e-10)
     board = sl.Board.classic(overshoot="exact")
     assert board.reach_probability(87, on="rest")["probability"][0] == 0
-    assert board.reach_probability(38, on="landing").equals(board.reach_probability(38))
     unbitten = board.reach_probability(100, avoid=board.snakes)["probability"][0]
     assert unbitten == pytest.approx(board.count_distribution("snakes")["pmf"][0], rel=1e-12)
     shielded = board.replace(rules=sl.HouseRules(shields=1))

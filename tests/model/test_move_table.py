@@ -49,24 +49,21 @@ def test_each_state_has_the_rulebooks_moves_with_their_exact_chances(board):
             assert (moves.next_state[state] == state).all()
             continue
         expected, found = Counter(), Counter()
-        # On an empty square, staying put is the same as landing there again.
-        empty = {position.pieces[0].square} - {*board.squares, *board.jumps}
         for move in rulebook.moves(board, position):
             ladders = sum(end > start for start, end in move.jumps)
             counts = move.ends_turn, ladders, len(move.jumps) - ladders
             throw = move.roll, move.double, move.landed, move.sent_to
-            acts = move.played and move.landed not in empty
-            expected[essence(board, move.after), throw, acts, counts] += move.chance
+            expected[essence(board, move.after), throw, move.played, counts] += move.chance
         for outcome, weight in enumerate(table.weights):
             cell = moves._make(column[state, outcome].item() for column in moves)
             assert cell.ends_turn <= (cell.next_state < table.turn_states)
             face = (cell.roll, cell.double) if rolled[state, outcome] else (None, False)
             sent_to = cell.sent_to if cell.event & (Event.CHANCE | Event.CHOICE) else None
             throw = *face, cell.landed, sent_to
-            acts = played[state, outcome] and cell.landed not in empty
             counts = cell.ends_turn, cell.ladders, cell.snakes
             after = essence(board, positions[cell.next_state])
-            found[after, throw, acts, counts] += Fraction(weight, sum(table.weights))
+            chance = Fraction(weight, sum(table.weights))
+            found[after, throw, played[state, outcome], counts] += chance
         assert found == expected, position
 
 

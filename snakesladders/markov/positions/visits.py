@@ -36,7 +36,7 @@ def turns_begun(table: MoveTable, chain: Chain, made: Floats) -> Floats:
 
 def landings(table: MoveTable, chain: Chain, made: Floats) -> Floats:
     """The expected number of rolls that land on each square."""
-    return _by_square(table, chain, made, table.moves.landed, table.moves.rolled)
+    return _by_square(table, chain, made, table.moves.landed, table.moves.played)
 
 
 def jump_uses(table: MoveTable, chain: Chain, made: Floats, jumps: Jumps) -> Floats:

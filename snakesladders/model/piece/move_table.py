@@ -29,8 +29,7 @@ class Event(IntFlag):
     PENALTY = auto()
     """The roll reached the streak limit."""
     STAYED_PUT = auto()
-    """The piece stayed put, and the square under it did not act. It is set only on boards where
-    that can make a difference."""
+    """The piece stayed put, and the square under it did not act."""
     UNDONE = auto()
     """The roll would have left the piece on another's square, and was taken back."""
     LANDED_BY_CHANCE = auto()
@@ -80,7 +79,7 @@ class Moves(NamedTuple):
 
     @property
     def played(self) -> Mask:
-        """The moves in which the piece lands, so that the square there acts."""
+        """The moves that are landings: the piece arrives on `landed`, and the square there acts."""
         return self.without(_NOT_PLAYED)
 
     def without(self, events: Event) -> Mask:

@@ -153,10 +153,9 @@ def _unplayed(
     landed: Ints,
 ) -> list[tuple[Event, Cells]]:
     """The moves in which the piece goes nowhere, by kind. The later kinds take precedence."""
-    found, every_column = [], np.arange(len(columns.roll))
-    if rules.squares or rules.can_stand_on_ladders or rules.can_stand_on_snakes:
-        first, stays = landings.staying_put(landed, columns)
-        found.append((Event.STAYED_PUT, _staying_put(rules, states, first, stays)))
+    first, stays = landings.staying_put(landed, columns)
+    found = [(Event.STAYED_PUT, _staying_put(rules, states, first, stays))]
+    every_column = np.arange(len(columns.roll))
     if rules.overshoot is reroll:
         found.append((Event.VOID, _void(rules, columns, states)))
     for faces, squares in _held_squares(rules).items():
@@ -166,7 +165,7 @@ def _unplayed(
         found.append((Event.MISSED_TURN, (owing[:, None], every_column)))
     if len(alone := turn_states.imprisoned(states)):
         found.append((Event.MISSED_TURN | Event.IMPRISONED, (alone[:, None], every_column)))
-    return found
+    return [(event, (rows, columns)) for event, (rows, columns) in found if len(rows)]
 
 
 def _with_unplayed(
