@@ -1,17 +1,20 @@
 """Where a roll lands: the built-in ``overshoot`` and ``move`` rules."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
 from .._util.arguments import show, word
 from ..errors import BoardError
 
-OvershootRule: TypeAlias = Callable[[int, int, int], int | Mapping[int, Any]]
+Landing: TypeAlias = int | Sequence[tuple[int, Any]] | Mapping[int, Any]
+"""A square, or a chance: squares with their weights."""
+
+OvershootRule: TypeAlias = Callable[[int, int, int], Landing]
 """A function of ``(square, roll, size)``, asked only about rolls that pass ``size``."""
 
-MoveRule: TypeAlias = Callable[[int, int, int], int | Mapping[int, Any] | None]
+MoveRule: TypeAlias = Callable[[int, int, int], Landing | None]
 """The same, asked about every roll. None leaves the move as it would be."""
 
 
@@ -72,14 +75,14 @@ BUILT_IN_RULES: dict[str, OvershootRule] = {
 GEESE = frozenset({5, 9, 14, 18, 23, 27, 32, 36, 41, 45, 50, 54, 59})
 
 
-def goose(square: int, roll: int, size: int) -> int | dict[int, int]:
+def goose(square: int, roll: int, size: int) -> Landing:
     """The move of the Game of the Goose: on a goose, move as far again, in the same direction.
 
     A roll that passes the last square turns back there. A first nine would ride the geese home, so
     a six and a three go to 26 instead, and a five and a four to 53.
     """
     if square == 0 and roll == 9:
-        return {26: 1, 53: 1}
+        return [(26, 1), (53, 1)]
     while True:
         square += roll
         if square > size:

@@ -11,6 +11,7 @@ needs new answers. cloudpickle saves it: `pickle` cannot send a lambda, or a not
 """
 
 import inspect
+import math
 import pickle
 import sys
 from collections.abc import Callable, Mapping
@@ -21,12 +22,12 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import cloudpickle
 import numpy as np
 
-from .._util.arguments import is_number, is_whole, show
+from .._util.arguments import is_whole, show, whole
 from .._util.array_types import Ints
 from ..errors import BoardError
 from .overshoot import BUILT_IN_MOVES, BUILT_IN_RULES
 from .special_squares import Chance
-from .weights import exact_weights
+from .weights import exact_weights, is_incomplete
 
 Arguments: TypeAlias = tuple[Any, ...]
 """A call's arguments after the square: ``(roll, size)``, or ``(options,)`` for a strategy."""
@@ -63,7 +64,9 @@ class UserFunction:
     """
 
     rescales_chances = False
-    """Whether chances that add up to less than 1 are scaled up, as they were before 2.0."""
+    """Whether weights of any total are taken, as they were for the boards pickled before 2.0."""
+    _first_mapping: tuple[float, str] | None = None
+    """The total and the text of the first mapping of several squares that the function gave."""
 
     def __init__(self, field: str, function: Callable[..., Any]) -> None:
         self.field, self.__name__ = field, name_of(function)
@@ -103,8 +106,10 @@ class UserFunction:
                 f"this change needs new answers from {self!r}, whose code did not survive "
                 f"pickling; give it again, as in board.replace({self.field}=...)"
             )
+        shuffler = np.random.default_rng(0)
         self._repeat(
             self._known,
+            shuffler,
             "has changed its answer since the board was made,",
             "this change needs new answers, which would be about another game. Fix the values "
             "that it reads, as k=k does in a lambda's arguments, and give it to the board again",
@@ -115,17 +120,33 @@ class UserFunction:
             found[arguments] = Answers(squares, tuple(distinct.setdefault(a, a) for a in given))
         cure = "it is asked when the board is made, so it must not be random or keep state"
         if self.field != "strategy":
-            cure += "; for a chance, return {square: weight}"
+            cure += ". For a chance, return [(square, weight), ...]"
+        cure += ". For a rule that remembers, write a step function and use piece.memory"
         for _ in range(max(1, _FEWEST_REPEATS // sum(map(len, questions.values())))):
-            self._repeat(found, "gave different answers", cure)
+            self._repeat(found, shuffler, "gave different answers", cure)
         return found
 
-    def _repeat(self, earlier: Mapping[Arguments, Answers], fault: str, cure: str) -> None:
-        """Ask these questions again, and refuse the function if an answer differs."""
-        for arguments, (squares, given) in earlier.items():
-            for square, answer in zip(squares.tolist(), given, strict=True):
-                if self._ask(square, arguments) != answer:
-                    raise self._refusal(fault, square, arguments, cure)
+    def _repeat(
+        self,
+        earlier: Mapping[Arguments, Answers],
+        shuffler: np.random.Generator,
+        fault: str,
+        cure: str,
+    ) -> None:
+        """Ask these questions again, and refuse the function if an answer differs.
+
+        They are shuffled, since a function that remembers its last call repeats itself in order.
+        """
+        groups = list(earlier.items())
+        sizes = np.array([len(answers.given) for _, answers in groups], dtype=np.intp)
+        order = shuffler.permutation(sizes.sum())
+        in_group = np.arange(len(groups)).repeat(sizes)[order]
+        rows = order - (sizes.cumsum() - sizes)[in_group]
+        for group, row in zip(in_group.data, rows.data, strict=True):
+            arguments, (squares, given) = groups[group]
+            square = squares.item(row)
+            if self._ask(square, arguments) != given[row]:
+                raise self._refusal(fault, square, arguments, cure)
 
     def _ask(self, square: int, arguments: Arguments) -> Any:
         try:
@@ -137,11 +158,27 @@ class UserFunction:
                 return _option(answer, arguments[0])
             if answer is None and self.field == "move":
                 return None
-            if self.rescales_chances and isinstance(answer, Mapping):
-                answer = dict(zip(*exact_weights(answer.items(), "square", "it"), strict=True))
-            return _landing(answer, arguments[1])
-        except ValueError as error:
+            landing = _landing(answer, arguments[1], self.rescales_chances)
+        except (TypeError, ValueError) as error:
             raise self._refusal(f"returned {show(answer)}", square, arguments) from error
+        if isinstance(landing, Chance) and isinstance(answer, Mapping):
+            self._check_total(answer, square, arguments)
+        return landing
+
+    def _check_total(self, weights: Mapping[int, Any], square: int, arguments: Arguments) -> None:
+        """Refuse mappings whose totals differ: a square that is written twice loses a weight."""
+        total = sum(map(float, weights.values()))
+        if self._first_mapping is None:
+            self._first_mapping = total, show(weights)
+        usual, example = self._first_mapping
+        if not math.isclose(total, usual) and not self.rescales_chances:
+            raise self._refusal(
+                f"returned {example} with a total of {usual:g}, but {show(weights)} with {total:g}",
+                square,
+                arguments,
+                "where two outcomes are the same square, a mapping keeps only one of their "
+                "weights. Return a list of pairs, [(square, weight), ...], whose repeats add up",
+            )
 
     def _refusal(self, fault: str, square: int, arguments: Arguments, cure: str = "") -> BoardError:
         if self.field == "strategy":
@@ -151,7 +188,8 @@ class UserFunction:
             where = f"for a roll of {arguments[0]} from square {square}"
             usual = (
                 "it must take (square, roll, size) and return a whole square from 0 to "
-                f"{arguments[1]}, or {{square: weight}} with a positive weight for every outcome"
+                f"{arguments[1]}, or [(square, weight), ...] with a positive weight for every "
+                "outcome"
             )
             if self.field == "move":
                 usual += ", or None for the usual move"
@@ -164,7 +202,7 @@ class UserFunction:
             if row < len(known.squares) and known.squares[row] == square:
                 answer = known.given[row]
                 is_chance = isinstance(answer, Chance)
-                return dict(zip(answer.ends, answer.weights, strict=True)) if is_chance else answer
+                return list(zip(answer.ends, answer.weights, strict=True)) if is_chance else answer
         if self._function is None:
             raise BoardError(f"{self!r} was never asked that, and did not survive pickling")
         return self._function(square, *arguments)
@@ -237,13 +275,17 @@ def _option(answer: Any, options: tuple[Any, ...]) -> Any:
     return options[options.index(answer)]
 
 
-def _landing(answer: Any, size: int) -> int | Chance:
+def _landing(answer: Any, size: int, any_total: bool) -> int | Chance:
+    """A square on the board, or a chance between several, from a mapping or a list of pairs."""
     if is_whole(answer) and 0 <= answer <= size:
         return int(answer)
-    if isinstance(answer, Mapping) and len(answer) == 1:
-        # Near the end of the board the outcomes may coincide, so a lone square is certain.
-        answer = {end: 1 for end, weight in answer.items() if is_number(weight) and weight > 0}
-    chance = answer if isinstance(answer, Chance) else Chance(answer)
-    if chance.ends[-1] > size:
-        raise ValueError(f"square {chance.ends[-1]} is off the board")
-    return chance if len(chance.ends) > 1 else chance.ends[0]
+    given = answer.items() if isinstance(answer, Mapping) else answer
+    pairs = [(whole(end, "a square"), weight) for end, weight in given]
+    ends, weights = exact_weights(pairs, "square", "the answer")
+    if ends[-1] > size:
+        raise ValueError(f"square {ends[-1]} is off the board")
+    # Near the last square a mapping's outcomes may all coincide, so its lone square is certain.
+    is_lone = isinstance(answer, Mapping) and len(answer) == 1
+    if not (is_lone or any_total) and is_incomplete([weight for _, weight in pairs]):
+        raise ValueError("the chances add up to less than 1, so an outcome seems to be missing")
+    return Chance(dict(zip(ends, weights, strict=True))) if len(ends) > 1 else ends[0]

@@ -21,7 +21,7 @@ def fields_with(field, setting):
     """Fields whose function reads ``setting["k"]`` whenever it is asked."""
     functions = {
         "move": lambda square, roll, size: min(square + roll * setting["k"], size),
-        "overshoot": lambda square, roll, size: {size: 1, 0: setting["k"]},
+        "overshoot": lambda square, roll, size: [(0, setting["k"]), (size, 1)],
         "strategy": lambda square, options: options[setting["k"] - 1],
     }
     return {"die": DICE if field == "strategy" else 4, field: functions[field]}
@@ -148,3 +148,46 @@ def test_a_pickle_opens_with_a_function_that_a_new_board_would_refuse(monkeypatc
     loaded = opened_as_released(sl.Board(9), win_one_time_in_four, monkeypatch)
     for board in loaded, loaded.replace(die=8), pickle.loads(pickle.dumps(loaded)):
         assert board.summary()["mean_turns"].item() == pytest.approx(4)
+
+
+def remembering_its_last_call(field):
+    last = [None]
+
+    def two_sixes_running(square, roll, size):
+        again, last[0] = roll == last[0] == 6, roll
+        return 0 if again else min(square + roll, size)
+
+    def low_after_a_higher_square(square, options):
+        before, last[0] = last[0] or 0, square
+        return options[before == square - 1]
+
+    return low_after_a_higher_square if field == "strategy" else two_sixes_running
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_a_function_that_remembers_its_last_call_is_refused(field):
+    die = DICE if field == "strategy" else 6
+    with pytest.raises(sl.BoardError, match=r"gave different answers.*step function"):
+        sl.Board.classic(die=die, **{field: remembering_its_last_call(field)})
+
+
+def test_the_weights_of_outcomes_that_coincide_add_up():
+    board = sl.Board(30, move=lambda s, r, n: [(min(s + r, n), 3), (min(s + 2 * r, n), 2), (0, 1)])
+    assert board.summary()["mean_turns"].item() == pytest.approx(13.603969041, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"move": lambda s, r, n: {min(s + r, n): 3, min(s + 2 * r, n): 2, 0: 1}},
+        {"overshoot": lambda s, r, n: {s: 1, 2 * n - s - r: 1, 0: 1}},
+    ],
+)
+def test_a_mapping_that_has_lost_a_weight_is_refused(fields):
+    with pytest.raises(sl.BoardError, match=r"with a total of.*list of pairs"):
+        sl.Board(30, **fields)
+
+
+def test_pairs_that_leave_out_an_outcome_are_refused():
+    with pytest.raises(sl.BoardError, match="for every outcome"):
+        sl.Board(30, move=lambda square, roll, size: [(size, 0.3)])
