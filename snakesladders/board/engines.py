@@ -29,6 +29,7 @@ from ..model.reachability import Reachability
 from ..rules.choice import Strategy
 from ..rules.game_rules import GameRules
 from ..rules.players import as_until, line_up, seat_of
+from ..rules.special_squares import Prison
 
 
 class SharedEngines(Protocol):
@@ -56,6 +57,8 @@ class Engines:
 
     rules: GameRules
     strategy: Strategy
+    has_company: bool = False
+    """Whether the fastest play is planned as if a `Prison` only ended the turn."""
 
     def check(self) -> None:
         """Find every fault of the board. Best play is not solved until it is wanted."""
@@ -82,7 +85,7 @@ class Engines:
     @cached_property
     def chain(self) -> Chain:
         """The chain of `table`, in floats."""
-        if self.rules.has_choices and not callable(self.strategy):
+        if self.rules.has_choices and not (callable(self.strategy) or self.has_company):
             return self.fastest.chain_of(self.table)
         return Chain.of(self.table)
 
@@ -98,9 +101,17 @@ class Engines:
             return Chain.of(self._exact_table, rational=True)
         return self.chain
 
+    def among(self, players: int) -> "Engines":
+        """The engines of one of so many players. Several can free each other from a `Prison`."""
+        plans_alone = self.strategy == "fastest" and self.rules.has_choices and not self.has_company
+        if players > 1 and plans_alone and len(self.rules.squares.where(Prison)):
+            return self._in_company
+        return self
+
     def table_for(self, players: int, rational: bool = False) -> MoveTable:
         """The table by which each of so many players moves."""
-        table = self._exact_table if rational else self.table
+        own = self.among(players)
+        table = own._exact_table if rational else own.table
         if players == 1 or self.strategy != "to_win" or not self.rules.has_choices:
             return table
         if players > 2:
@@ -129,7 +140,7 @@ class Engines:
     def race_from(self, squares: tuple[int, ...], rational: bool = False, until: int = 1) -> Race:
         """The game of players on squares that `line_up` has already checked."""
         game = self.game(squares, until, rational)
-        chain = self.chain_in(rational)
+        chain = self.among(game.players).chain_in(rational)
         if game.independent:
             return SeparateRace((chain,) * game.players, squares, until, table=game.table)
         race = joint_race(chain, game)
@@ -181,19 +192,31 @@ class Engines:
     @cached_property
     def fastest(self) -> Evaluation:
         """One player's best play, whatever the strategy."""
-        return FastestPlay.of(self.decisions).best()
+        return self._fastest_play().best()
 
     @cached_property
     def to_win(self) -> WinningPlay:
         """Two players' best play, whatever the strategy."""
         return WinningPlay.of(self.decisions)
 
+    def _fastest_play(self) -> FastestPlay:
+        wide = self.decisions.wide
+        if not self.has_company:
+            return FastestPlay.of(self.decisions)
+        return FastestPlay.of(
+            replace(self.decisions, wide=replace(wide, moves=wide.moves_in_company))
+        )
+
+    @cached_property
+    def _in_company(self) -> "Engines":
+        return replace(self, has_company=True)
+
     @cached_property
     def _exact_table(self) -> MoveTable:
         """`table`, with best play confirmed in fractions, so that rounding decides no choice."""
         if callable(self.strategy) or not self.rules.has_choices:
             return self.table
-        return self.decisions.follow(FastestPlay.of(self.decisions).exactly(self.policy).policy)
+        return self.decisions.follow(self._fastest_play().exactly(self.policy).policy)
 
     @cached_property
     def _table_to_win(self) -> MoveTable:

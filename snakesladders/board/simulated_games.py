@@ -168,7 +168,8 @@ def _simulated_game(
     max_turns = whole(max_turns, "max_turns", 1)
     limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
     game = _given_game(board, players, starts, until)
-    seat, dead_ends = seat_of(to_move, game.players), DeadEnds.of(game, board._engines.chain)
+    seat = seat_of(to_move, game.players)
+    dead_ends = DeadEnds.of(game, board._engines.among(game.players).chain)
     seated = game.starts[seat:] + game.starts[:seat]
     return replace(game, starts=seated, max_turns=max_turns, dead_ends=dead_ends)
 

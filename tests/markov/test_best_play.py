@@ -299,3 +299,12 @@ def test_a_prisoner_chooses_a_die_only_in_company():
 def test_a_board_with_no_choice_has_no_decision():
     assert sl.Board.classic().best_play().empty
     assert list(sl.Board(9).best_play(2))[:2] == ["square", "opponent"]
+
+
+def test_several_players_plan_as_if_a_prison_only_ended_the_turn():
+    board = sl.Board.classic(squares={99: sl.Prison()}, optional_ladders=True)
+    climbing = board.replace(strategy=lambda square, options: options[0])
+    rounds = board.summary(players=2)["mean_turns"].item()
+    assert rounds == pytest.approx(27.579, abs=5e-4)
+    assert rounds == pytest.approx(climbing.summary(players=2)["mean_turns"].item())
+    assert board.simulate(50, seed=1, players=2).equals(climbing.simulate(50, seed=1, players=2))
