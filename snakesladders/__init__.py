@@ -28,7 +28,7 @@ from .rules.house import HouseRules
 from .rules.overshoot import OvershootRule, bounce, clamp, exact, reroll
 from .rules.special_squares import Chance, Hold, MissTurn, Prison, RollAgain, Safe, Shield
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 __all__ = [
     "AccuracyError",

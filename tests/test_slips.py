@@ -69,7 +69,8 @@ def call_with(name, **arguments):
 
 
 def hints_of(call):
-    return typing.get_type_hints(call.__init__ if inspect.isclass(call) else call)
+    function = call.__init__ if inspect.isclass(call) else call
+    return typing.get_type_hints(function, localns={"Board": sl.Board})
 
 
 def taking(argument):
@@ -150,7 +151,7 @@ def test_starts_from_an_iterator_are_read_once(name):
     ],
 )
 @pytest.mark.parametrize(
-    "die", [[1, 2, 3], range(1, 7), (6, 6), {1, 2}, np.ones(6), pd.Series([1, 2, 3])], ids=repr
+    "die", [[1, 2, 3], (6, 6), {1, 2}, np.ones(6), pd.Series([1, 2, 3])], ids=repr
 )
 def test_bare_whole_numbers_could_be_faces_or_weights(make, die):
     with pytest.raises(sl.BoardError, match=r"sl\.Die\(\[.*sl\.Die\.weighted\(\["):

@@ -1,7 +1,6 @@
 """The board: its fields, and the questions that it answers."""
 
 import dataclasses
-import inspect
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib.util import find_spec
@@ -32,7 +31,14 @@ from . import (
     simulated_games,
     square_questions,
 )
-from .constructors import JUMPS_TWICE, from_fields, grid_fields, random_board
+from .constructors import (
+    JUMPS_TWICE,
+    from_fields,
+    grid_fields,
+    random_board,
+    refuse_dropping,
+    refuse_unknown,
+)
 from .engines import Engines, SharedEngines
 from .presets import preset_fields
 
@@ -73,20 +79,24 @@ class Board:
         weights, so write ``Die([1, 1, 2])`` or ``Die.weighted([1, 1, 2])``.
     overshoot : {"clamp", "exact", "bounce", "reroll"} or callable
         What a roll that passes `size` does: land there, stay put, go back by the excess, be made
-        again, or go to ``overshoot(square, roll, size)``, which may give ``{square: weight}``.
+        again, or go to ``overshoot(square, roll, size)``, which may give a chance as `move` may.
     start : int
         Where a piece begins. The square there does not act at the outset.
     rules : HouseRules
+        All the house rules, as one value.
     goal : int, optional
         The square that wins, if that is not `size`.
     squares : mapping from square to special, optional
         Each a `Chance`, `Choice`, `MissTurn`, `RollAgain`, `Shield`, `Hold`, `Safe` or `Prison`.
     move : callable, optional
-        ``move(square, roll, size)`` gives the square landed on, or ``{square: weight}``, or None
-        for the usual. It is asked about every roll when the board is made.
+        ``move(square, roll, size)`` gives the square landed on, a list of ``(square, weight)``
+        pairs for a chance, or None for the usual. It is asked about every roll when the board is
+        made.
     strategy : {"fastest", "to_win"} or callable
         How the player chooses: for the fewest expected turns, for the best chance against one
         opponent, or by ``strategy(square, options)``. Every question is answered under it.
+    **house_rules
+        Any field of `HouseRules`, such as ``capture=True``. It is added to `rules`.
 
     Notes
     -----
@@ -133,7 +143,9 @@ class Board:
         squares: Mapping[int, Special] | None = None,
         move: MoveRule | None = None,
         strategy: Strategy = "fastest",
+        **house_rules: Any,
     ) -> None:
+        refuse_unknown(type(self), house_rules)
         is_stated, size = size is not _UNSTATED, as_size(size)
         goal = as_goal(goal, size)
         if not isinstance(rules, HouseRules):
@@ -150,7 +162,7 @@ class Board:
             die=as_die_or_choice(die),
             overshoot=remembering("overshoot", as_overshoot_rule(overshoot)),
             start=as_start(start, size, goal),
-            rules=rules,
+            rules=rules.with_changes(house_rules),
             goal=None if goal == size else goal,
             squares=as_specials(squares),
             move=remembering("move", as_move_rule(move)),
@@ -211,7 +223,7 @@ class Board:
 
     @classmethod
     def classic(cls, **changes: Any) -> Self:
-        """Milton Bradley's board of 1952, with any fields changed.
+        """Milton Bradley's board of 1952, with any fields or house rules changed.
 
         Any roll that reaches 100 wins, and a game takes 35.835 turns on average. The preset
         "hasbro" has the exact finish of the boxed rules, and takes 39.225.
@@ -225,14 +237,19 @@ class Board:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Self:
-        """One of the boards that `presets` lists, with any fields changed.
+        """One of the boards that `presets` lists, with any fields or house rules changed.
+
+        ``squares=`` or ``rules=`` is refused if it would drop some of the preset's own. To replace
+        those, use `replace`.
 
         Examples
         --------
         >>> sl.Board.preset("reddit")
         Board(size=100, 8 ladders, 8 snakes, overshoot='exact', start=1)
         """
-        return from_fields(cls, preset_fields(name), changes)
+        fields = preset_fields(name)
+        refuse_dropping(fields, changes, f"sl.Board.preset({name!r})")
+        return from_fields(cls, fields, changes)
 
     @classmethod
     def from_jumps(cls, jumps: JumpsLike, size: int = _UNSTATED, **fields: Any) -> Self:
@@ -285,7 +302,10 @@ class Board:
         return random_board(cls, size, ladders, snakes, max_span, seed, fields)
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields changed. ``jumps=`` sets both the ladders and the snakes.
+        """A copy with some fields or house rules changed.
+
+        ``jumps=`` sets both the ladders and the snakes. ``rules=`` sets all the house rules, but a
+        keyword such as ``capture=True`` leaves the others as they are.
 
         Examples
         --------
@@ -390,12 +410,6 @@ class Board:
             self.overshoot, self.move, self.rules,
         )  # fmt: skip
         return Engines(rules, self.strategy)
-
-
-# The questions' modules cannot import Board, which imports them, yet their annotations name it.
-for _method in filter(inspect.isfunction, vars(Board).values()):
-    if _method.__globals__.get("__package__") == __package__:
-        _method.__globals__["Board"] = Board
 
 
 def as_board(board: object) -> Board:

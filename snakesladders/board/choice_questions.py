@@ -8,6 +8,7 @@ import pandas as pd
 from .._util.arguments import show, whole
 from .._util.array_types import Ints, Mask
 from .._util.frames import frame
+from .._util.products import matmul
 from ..errors import BoardError
 from ..markov.best_play.fastest_play import FastestPlay
 from ..markov.chain import representable
@@ -132,7 +133,9 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
     turns = problem.mean_turns(chain)[node, option] - (node >= engines.decisions.states)
     columns["mean_turns"] = np.maximum(turns, 0)
     if np.isinf(turns).any():
-        chances = chain.finish_probability.values[problem.targets[node, option]] @ chain.chances
+        chances = matmul(
+            chain.finish_probability.values[problem.targets[node, option]], chain.chances
+        )
         columns["finish_probability"] = np.where(np.isinf(turns), chances, 1)
     return columns | {"best": best.policy[node] == option}, best.loss_bound
 

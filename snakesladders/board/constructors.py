@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from .._util.arguments import show
+from .._util.frames import as_pandas
 from ..errors import BoardError, EndlessError
 from ..rules.choice import as_die_or_choice
 from ..rules.game_rules import as_size
-from ..rules.house import HouseRules
+from ..rules.house import HOUSE_RULES, HouseRules
 from ..rules.jumps import as_jumps, by_direction
 from ..rules.random_jumps import Draws, Scatter
+from ..rules.special_squares import as_specials
 from ..simulation.dice import plain_seed
 
 if TYPE_CHECKING:
@@ -68,15 +70,6 @@ def _trapping_cure(scatter: Scatter) -> str:
 
 def from_fields(cls: type[AnyBoard], fields: dict[str, Any], changes: dict[str, Any]) -> AnyBoard:
     """The board with these `fields`, after a user's `changes`, which may include ``jumps``."""
-    known = [field.name for field in dataclasses.fields(cls)]
-    if unknown := changes.keys() - {*known, "jumps"}:
-        name = min(unknown)
-        cure = ", ".join(known)
-        if name in HouseRules.__dataclass_fields__:
-            cure = f"rules=sl.HouseRules({name}=...)"
-        elif name in ("players", "starts"):
-            cure = f"it on the question, as in board.summary({name}=...)"
-        raise BoardError(f"a board has no field {name!r}; use {cure}")
     if "jumps" in changes:
         if changes.keys() & {"ladders", "snakes"}:
             raise BoardError(JUMPS_TWICE)
@@ -84,8 +77,43 @@ def from_fields(cls: type[AnyBoard], fields: dict[str, Any], changes: dict[str, 
     return cls(**fields | changes)
 
 
+def refuse_unknown(cls: type["Board"], keywords: Mapping[str, Any]) -> None:
+    """Refuse any of these keywords, which name no field, if it is not a house rule either."""
+    if unknown := keywords.keys() - HOUSE_RULES:
+        name = min(unknown)
+        cure = ", ".join([*(field.name for field in dataclasses.fields(cls)), *HOUSE_RULES])
+        if name in ("players", "starts"):
+            cure = f"it on the question, as in board.summary({name}=...)"
+        raise BoardError(f"a board has no field {name!r}; use {cure}")
+
+
+def refuse_dropping(fields: Mapping[str, Any], changes: Mapping[str, Any], source: str) -> None:
+    """Refuse ``squares=`` or ``rules=`` if it could mean either adding to `fields` or replacing.
+
+    `source` is the call that gives the board as it stands. An empty value can only mean replacing.
+    """
+    own, given = as_specials(fields.get("squares")), as_specials(changes.get("squares"))
+    if given and (lost := [square for square in own if square not in given]):
+        raise BoardError(
+            f"squares= would drop this board's own special squares on {show(lost)}. With "
+            f"board = {source}, add to them by board.replace(squares=board.squares | {{...}}), "
+            "or replace them by board.replace(squares={...})"
+        )
+    rules = changes.get("rules")
+    if "rules" in fields and isinstance(rules, HouseRules) and rules.in_use:
+        dropped = fields["rules"].in_use.keys() - rules.in_use - changes.keys()
+        if dropped:
+            keywords = ", ".join(f"{name}={value!r}" for name, value in rules.in_use.items())
+            raise BoardError(
+                f"rules= would drop this board's own {' and '.join(sorted(dropped))}. To add "
+                f"rules, give them as keywords: {keywords}. To replace them all, write "
+                f"{source}.replace(rules=...)"
+            )
+
+
 def grid_fields(rows: Any) -> dict[str, Any]:
     """The size, ladders and snakes of a grid of destinations whose top row comes first."""
+    rows = as_pandas(rows)
     if isinstance(rows, pd.DataFrame):
         _check_holds_only_the_grid(rows)
     # Lists are held as objects, so that numpy does not turn True into 1.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..board import Board
 from ..errors import BoardError
 from ..rules.die import Die, is_pair, sides_summed
-from ..rules.house import DOUBLES, HouseRules, amended
+from ..rules.house import DOUBLES, HouseRules
 from ..rules.overshoot import clamp
 
 Changes = Iterator[tuple[str, dict[str, Any]]]
@@ -113,11 +113,12 @@ def _house_rules(board: Board) -> Changes:
         yield f"a {top} earns another roll", {"rules": _rolling_again_on(rules, (top,))}
     if any(end in board.jumps for end in board.jumps.values()) or board.squares:
         change = "jumps are not chained" if rules.chain_jumps else "jumps are chained"
-        yield change, {"rules": amended(rules, chain_jumps=not rules.chain_jumps)}
+        yield change, {"chain_jumps": not rules.chain_jumps}
 
 
 def _rolling_again_on(rules: HouseRules, faces: tuple[int, ...] | str) -> HouseRules:
-    return amended(rules, roll_again_on=faces, streak_limit=rules.streak_limit if faces else None)
+    limit = rules.streak_limit if faces else None
+    return rules.with_changes({"roll_again_on": faces, "streak_limit": limit})
 
 
 def _jumps(board: Board, players: int) -> Changes:

@@ -26,7 +26,6 @@ from ..board import Board, engines_of
 from ..markov.sensitivity.low_rank import woodbury
 from ..markov.step import Step
 from ..model.piece.move_table import Event
-from ..rules.house import amended
 from ..rules.special_squares import Shield
 from .request import Candidate, Figures, PlacedJump, Request, log_odds
 
@@ -152,7 +151,7 @@ def _without_shields(board: Board) -> Board:
     if not board.rules.shields and not len(shield_squares):
         return board
     squares = {at: special for at, special in board.squares.items() if at not in shield_squares}
-    return board.replace(squares=squares, rules=amended(board.rules, shields=0))
+    return board.replace(squares=squares, shields=0)
 
 
 def _alone(game: DenseGame, start: int, with_variance: bool) -> tuple[Floats, Floats]:

@@ -17,16 +17,15 @@ from .._util.arguments import is_keyed, is_number, is_several, keyed, listed, sh
 from ..board import Board
 from ..board.board import as_board
 from ..errors import BoardError, NoEffectWarning, warn
-from ..rules.house import HouseRules, amended
+from ..rules.house import HOUSE_RULES
 from ..rules.players import ONE
 from ..rules.user_functions import name_of
 from .comparing import Comparison, Contest
 
-_HOUSE_RULES = [field.name for field in dataclasses.fields(HouseRules)]
 _KEYWORDS = [
     *(field.name for field in dataclasses.fields(Board)),
     "jumps",
-    *_HOUSE_RULES,
+    *HOUSE_RULES,
     "players",
 ]
 
@@ -145,11 +144,6 @@ def _game(board: Board, settings: dict[str, Any]) -> Contest:
     """The game on `board` with these settings."""
     fields = dict(settings)
     players, until = fields.pop("players"), fields.pop("until")
-    house = {name: fields.pop(name) for name in _HOUSE_RULES if name in fields}
-    rules = fields.get("rules", board.rules)
-    if house and isinstance(rules, HouseRules):
-        states_penalty_alone = "streak_penalty" in house and "streak_limit" not in house
-        fields["rules"] = (dataclasses.replace if states_penalty_alone else amended)(rules, **house)
     return Contest(board.replace(**fields), players, until)
 
 

@@ -22,7 +22,7 @@ from .._util.arguments import show, whole
 from ..errors import BoardError
 from ..rules.choice import Choice
 from ..rules.die import Die
-from ..rules.house import HouseRules, amended
+from ..rules.house import HouseRules
 from ..rules.overshoot import BUILT_IN_MOVES, BUILT_IN_RULES
 from ..rules.special_squares import Chance, Hold, MissTurn, Prison, Safe, Special
 from ..rules.user_functions import name_of
@@ -78,7 +78,7 @@ def decode(document: dict[str, Any]) -> dict[str, Any]:
     _check_keys(document["rules"], _RULES[version], "rules")
     fields = {name: document[name] for name in _FIELDS[version]} | {
         "die": _decode_dice(document["die"]),
-        "rules": amended(HouseRules(), **document["rules"]),
+        "rules": HouseRules(**document["rules"]),
         "ladders": _list(document, "ladders"),
         "snakes": _list(document, "snakes"),
     }
@@ -251,7 +251,7 @@ def _decode_special(square: Any, held: Any) -> Special:
         case {"miss_turn": turns} if len(held) == 1:
             return MissTurn(turns)
         case {"hold": faces} if len(held) == 1:
-            return Hold(faces)
+            return Hold(until=faces)
         case str() if held in WITHOUT_VALUES:
             return WITHOUT_VALUES[held]()
     raise BoardError(

@@ -262,7 +262,7 @@ def special(kind: str, values: list[Any]) -> Special:
         case "miss_turn", _ if len(values) < 2:
             return MissTurn(*map(number, values))
         case "hold", faces:
-            return Hold(faces) if values else Hold()
+            return Hold(until=faces) if values else Hold()
         case "chance", dict(weights):
             return Chance(_weights(weights))
         case "chance" | "choice", [_, _, *_] as ends:

@@ -1,7 +1,7 @@
 """The rules that families add."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 from .. import limits
 from .._util.arguments import is_whole, listed, show, switch, whole, word
@@ -14,10 +14,12 @@ JUMP_KINDS = ("ladder", "snake")
 MEETING_RULES = ("capture", "swap", "bump", "block")
 """The fields that say what happens when a piece comes to rest on another's square."""
 
+_LEFT_OUT: Any = ...  # Unlike None, this does not say that the user wants no streak limit.
+
 
 @dataclass(frozen=True, repr=False)
 class HouseRules:
-    """Optional rules, each off by default.
+    """Optional rules, each off by default. Each is also a keyword of `Board`.
 
     They combine freely, except that a board has at most one of `capture`, `swap`, `bump` and
     `block`. Those act when a roll or a penalty leaves a piece on a new square, and others stand
@@ -34,7 +36,7 @@ class HouseRules:
     streak_penalty : {"restart", "forfeit", "cancel", "miss_turn"} or int
         The piece then goes back to the board's start, stays, goes back to where the turn began,
         stays and misses a turn, or goes to this square. The square there does not act.
-        It needs a `streak_limit`.
+        A `streak_limit` must be given with it, if only as None.
     enter_on : faces
         A piece on the board's start moves only on these faces. Any other roll is spent.
     chain_jumps : bool
@@ -56,15 +58,13 @@ class HouseRules:
 
     Examples
     --------
-    >>> three_sixes = sl.HouseRules(roll_again_on=(6,), streak_limit=3)
-    >>> sl.Board.classic(overshoot="exact", rules=three_sixes).summary()[["mean_turns"]].round(2)
-             mean_turns
-    players
-    1             34.78
+    >>> three_sixes = sl.HouseRules(roll_again_on=6, streak_limit=3)
+    >>> sl.Board.classic(rules=three_sixes) == sl.Board.classic(roll_again_on=6, streak_limit=3)
+    True
     """
 
     roll_again_on: tuple[int, ...] | str = ()
-    streak_limit: int | None = None
+    streak_limit: int | None = _LEFT_OUT
     streak_penalty: str | int = "restart"
     enter_on: tuple[int, ...] = ()
     chain_jumps: bool = False
@@ -77,9 +77,10 @@ class HouseRules:
     roll_again_after: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        limit_is_left_out = self.streak_limit is _LEFT_OUT
         tidy = {
             "roll_again_on": _roll_again_on(self.roll_again_on),
-            "streak_limit": _streak_limit(self.streak_limit),
+            "streak_limit": None if limit_is_left_out else _streak_limit(self.streak_limit),
             "streak_penalty": _penalty(self.streak_penalty),
             "enter_on": as_faces(self.enter_on, "enter_on"),
             "shields": _shields(self.shields),
@@ -89,7 +90,7 @@ class HouseRules:
         for name in "chain_jumps", "capture", "optional_ladders", "swap", "block":
             tidy[name] = switch(getattr(self, name), name, BoardError)
         vars(self).update(tidy)
-        if self.streak_penalty != "restart" and not self.streak_limit:
+        if self.streak_penalty != "restart" and limit_is_left_out:
             raise BoardError(
                 f"streak_penalty={self.streak_penalty!r} is never given without a streak_limit; "
                 "add streak_limit=3 for the third roll-again face in a turn, or drop the penalty"
@@ -97,12 +98,13 @@ class HouseRules:
         if self.streak_limit and not self.roll_again_on:
             raise BoardError(
                 f"streak_limit={self.streak_limit} counts roll-again faces, and there are none; "
-                "add roll_again_on=(6,), or drop the limit"
+                "add roll_again_on=6, or set streak_limit=None"
             )
         stated = [f"{name}={getattr(self, name)}" for name in MEETING_RULES if getattr(self, name)]
         if len(stated) > 1:
             raise BoardError(
-                f"{' and '.join(stated)} each say what happens when pieces meet; keep one"
+                f"{' and '.join(stated)} each say what happens when pieces meet; keep one, "
+                "and set any other to False"
             )
 
     @property
@@ -110,22 +112,25 @@ class HouseRules:
         """The name of the rule that acts when pieces meet, or None if they share squares."""
         return next((name for name in MEETING_RULES if getattr(self, name)), None)
 
+    @property
+    def in_use(self) -> dict[str, Any]:
+        """The keywords that make these rules, without those that are off."""
+        off = HouseRules()
+        names = {name for name in HOUSE_RULES if getattr(self, name) != getattr(off, name)}
+        if "streak_penalty" in names:
+            names.add("streak_limit")
+        return {name: getattr(self, name) for name in HOUSE_RULES if name in names}
+
+    def with_changes(self, changes: dict[str, Any]) -> Self:
+        """These rules, with some added, changed or switched off."""
+        return type(self)(**self.in_use | changes) if changes else self
+
     def __repr__(self) -> str:
-        changed = [f.name for f in fields(self) if getattr(self, f.name) != f.default]
-        return f"HouseRules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+        keywords = (f"{name}={value!r}" for name, value in self.in_use.items())
+        return f"HouseRules({', '.join(keywords)})"
 
 
-def amended(rules: HouseRules, **changes: Any) -> HouseRules:
-    """`rules` with some changes. The penalty is kept even if there is then no streak limit.
-
-    A user may not state such a penalty, but a stored board can hold one, and so can one row of a
-    sweep over ``streak_limit=[None, 3]``.
-    """
-    penalty = _penalty(changes.get("streak_penalty", rules.streak_penalty))
-    changes["streak_penalty"] = "restart"
-    changed = replace(rules, **changes)
-    vars(changed).update(streak_penalty=penalty)
-    return changed
+HOUSE_RULES = tuple(field.name for field in fields(HouseRules))
 
 
 def _roll_again_on(faces: Any) -> tuple[int, ...] | str:

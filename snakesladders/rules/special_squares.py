@@ -105,9 +105,11 @@ class Shield:
     """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Hold:
     """A piece on this square moves only on the faces in `until`. Any other roll is spent.
+
+    A lone face must be given by name, since ``Hold(3)`` reads as three turns.
 
     Examples
     --------
@@ -116,10 +118,15 @@ class Hold:
     3.0
     """
 
-    until: tuple[int, ...] = (6,)
+    until: tuple[int, ...]
 
-    def __post_init__(self) -> None:
-        vars(self).update(until=as_faces(self.until, "a Hold"))
+    def __init__(self, faces: Any = None, /, *, until: Any = (6,)) -> None:
+        if is_whole(faces):
+            raise BoardError(
+                f"Hold({faces}) could mean a face or a number of turns; write "
+                f"sl.Hold(until={faces}) to wait for that face, or sl.MissTurn({faces})"
+            )
+        vars(self).update(until=as_faces(until if faces is None else faces, "a Hold"))
         if not self.until:
             raise BoardError("a Hold has no face that frees the piece; give until=(6,) or the like")
 
@@ -130,7 +137,7 @@ class Safe:
 
     Examples
     --------
-    >>> board = sl.Board(9, rules=sl.HouseRules(block=True), squares={3: sl.Safe()})
+    >>> board = sl.Board(9, block=True, squares={3: sl.Safe()})
     >>> board.play([3, 3], players=2)["to_square"].tolist()
     [3, 3]
     """

@@ -151,7 +151,7 @@ def test_a_rare_capture_that_makes_a_game_very_long_counts_in_its_mean():
 
 def test_a_rare_but_very_long_turn_counts_in_a_races_rolls():
     # A rare 2 leads to square 2, where the piece rolls again until a far rarer 3.
-    squares = {2: sl.Hold(3), 1: sl.Chance({1: 1, 5: 9})}
+    squares = {2: sl.Hold(until=3), 1: sl.Chance({1: 1, 5: 9})}
     board = sl.Board(
         5, die={1: 1, 2: 1e-30, 3: 1e-60}, squares=squares, ladders={3: 5, 4: 5},
         rules=sl.HouseRules(roll_again_on=(1, 2)),

@@ -12,7 +12,6 @@ from hypothesis import given, settings
 import snakesladders as sl
 from snakesladders.board import engines_of
 from snakesladders.board.wording import rules_in_words, strategy_in_words
-from snakesladders.rules.house import amended
 
 BOARD = sl.Board(20, ladders={2: 7}, snakes={8: 1}, rules=sl.HouseRules((6,), 3))
 OTHER_FIELDS = {
@@ -81,7 +80,7 @@ def rules_of(board):
         if getattr(board.rules, name):
             off = {name: getattr(sl.HouseRules(), name)}
             off |= {"streak_limit": None} if name == "roll_again_on" else {}
-            yield words, [{"rules": amended(board.rules, **off)}]
+            yield words, [off]
     for square in board.squares:
         others = {at: held for at, held in board.squares.items() if at != square}
         yield rf"On square (\d+(, | or ))*{square}\b[\d, or]*, (?!take the)", [{"squares": others}]

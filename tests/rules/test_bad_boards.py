@@ -56,7 +56,7 @@ FAULTS = [
     (lambda: Board(overshoot=lambda s: s), "TypeError", "(square, roll, size)"),
     (lambda: Board.preset("deluxe"), "'deluxe'", "'classic', 'classic-48', 'reddit'"),
     (lambda: Board.classic(dice=2), "'dice'", "die"),
-    (lambda: Board.classic(capture=True), "'capture'", "HouseRules(capture=...)"),
+    (lambda: Board.classic(capture=True).replace(swap=True), "capture=True and swap", "to False"),
     (lambda: Board.classic(jumps={}, snakes={}), "jumps", "one or the other"),
     (lambda: Board(rules={"capture": True}), "{'capture': True}", "HouseRules"),
     (lambda: Board(rules=HouseRules(roll_again_on=7)), "roll_again_on names face 7", "among"),

@@ -41,7 +41,8 @@ FAULTS = [  # The mistake, how the message names it, and its cure.
     (lambda: Board(squares={5: Chance({101: 1})}), "square 5 leads off", "from 0 to 100"),
     (lambda: Board(squares={5: Choice([7, 101])}), "square 5 leads off", "from 0 to 100"),
     (lambda: Board(squares={5: DICE}), "square 5 holds a Choice of dice", "board's die"),
-    (lambda: Board(squares={5: Hold(7)}), "Hold on square 5 names face 7", "choose among"),
+    (lambda: Board(squares={5: Hold(until=7)}), "Hold on square 5 names face 7", "choose among"),
+    (lambda: Hold(3), "a face or a number of turns", "until=3"),
     (lambda: Chance({30: 0, 44: 0}), "[30, 44]", "positive weight"),
     (lambda: Chance({30: -1}), "square 30 has weight -1", "from 0 up"),
     (lambda: Chance([30, 44]), "[30, 44]", "{square: weight}"),
@@ -139,7 +140,7 @@ def test_a_board_with_every_field_is_a_hashable_picklable_value():
 
 def test_equal_rules_are_equal_however_they_are_spelt():
     assert Chance({np.int8(4): 0.5, 2.0: Fraction(2, 2), 9: 0}) == Chance({2: 2, 4: 1})
-    assert Board(9, squares={np.int64(3): Hold(6)}) == Board(9, squares={3: Hold(until=[6.0])})
+    assert Board(9, squares={np.int64(3): Hold((6,))}) == Board(9, squares={3: Hold(until=[6.0])})
     assert Board(goal=100, squares={}, strategy=" Fastest") == Board()
     assert (
         Board(die=sl.Die([1, 3, 3])) == Board(die=np.array([0.5, 0, 1])) == Board(die={1: 1, 3: 2})
