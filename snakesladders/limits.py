@@ -111,6 +111,8 @@ SEATED_MOVES = Limit(200_000, "moves between positions")
 PATH_WORK = Limit(2_000_000_000, "operations")
 PRODUCT = Limit(10_000_000_000, "multiplications in one sparse product")
 
+CALL_COST = 5_000
+"""What Python spends around one operation on arrays, in multiplications."""
 LISTING_WORK = 40_000_000_000
 """Multiplications for a distribution that the user asked for: a few minutes at most."""
 SIDE_LISTING_WORK = LISTING_WORK // 10

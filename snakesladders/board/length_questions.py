@@ -13,7 +13,7 @@ from .._util.array_types import Floats
 from .._util.frames import frame
 from ..errors import AccuracyError, MissingValueWarning, warn
 from ..markov import counts, distributions, possible_lengths
-from ..markov.chain import COUNTS
+from ..markov.chain import MOVE_COUNTS
 from ..markov.quantiles import quantiles_and_mode, quantiles_of_count
 from ..markov.quasi_stationary import LongRun
 from ..markov.races.race import Race
@@ -129,9 +129,9 @@ def count_distribution(
     counted = of.strip().lower() if isinstance(of, str) else of
     if is_whole(of) and 0 <= int(of) <= self.size:
         counted = int(of)
-    elif not isinstance(counted, str) or counted not in COUNTS:
+    elif not isinstance(counted, str) or counted not in MOVE_COUNTS:
         raise ValueError(
-            f"cannot count {show(of)}; use {', '.join(map(repr, COUNTS))}, a square from 0 to "
+            f"cannot count {show(of)}; use {', '.join(map(repr, MOVE_COUNTS))}, a square from 0 to "
             f"{self.size} for the landings on it, or exact_distribution for turns"
         )
     game = self._engines.race(players, starts, until=until, to_move=to_move)

@@ -19,7 +19,7 @@ from .._util.array_types import Floats
 from .._util.progress import progress_bar
 from ..board import Board, as_board, engines_of
 from ..errors import AccuracyError, BoardError, LimitError, MissingValueWarning, warn
-from ..markov.chain import COUNTS
+from ..markov.chain import MOVE_COUNTS
 from ..markov.counts import by_count
 from ..markov.distributions import by_turn
 from ..markov.races.race import Race
@@ -150,5 +150,5 @@ def _lengths_under(suspect: Suspect, race: Race, horizon: int) -> tuple[Floats, 
     survival = np.append(np.ones(first), listing.survival)
     chances = np.append(pmf[1 : horizon + 1], survival[horizon] + pmf[0])
     exact = totals(race)
-    means = dict(zip(("turns", *COUNTS), (exact.mean, *exact.counts), strict=True))
+    means = dict(zip(("turns", *MOVE_COUNTS), (exact.mean, *exact.counts), strict=True))
     return chances, float(sum(means[name] for name in suspect.counts) + suspect.offset)

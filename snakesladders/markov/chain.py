@@ -23,7 +23,7 @@ from ..linalg.solver import Solver
 from ..model.piece.move_table import Moves, MoveTable
 from ..model.reachability import Reachability
 
-COUNTS = ("rolls", "ladders", "snakes")
+MOVE_COUNTS = ("rolls", "ladders", "snakes")
 """What a game counts, beside its turns."""
 
 
@@ -32,7 +32,7 @@ class Chain(Reachability):
     """Where each outcome leads from each state, and what the move counts as."""
 
     counts: Mapping[str, Numbers]
-    """For turns and each of `COUNTS`, a table of the same shape as `targets`."""
+    """For turns and each of `MOVE_COUNTS`, a table of the same shape as `targets`."""
     weights: tuple[int, ...]
     """The exact weight of each outcome."""
     square: Ints
@@ -95,6 +95,10 @@ class Chain(Reachability):
         """From each state, the mean value of one roll. `values` gives those of some rows."""
         return over_rows(self.targets, lambda rows: self.averaged(values(rows), rows))
 
+    def mean_per_move(self, count: str) -> Numbers:
+        """From each state, the mean that one move adds to one of the `counts`."""
+        return self.per_roll(lambda rows: self.counts[count][rows])
+
     def averaged(self, values: Numbers, rows: slice) -> Numbers:
         """For each of these rows of `targets`, the mean of a value for each outcome."""
         return np.asarray(values @ self.chances)
@@ -118,9 +122,7 @@ class Chain(Reachability):
         if count not in self._means:
             counts = self.counts[count]
             every_move = counts.dtype == bool and counts.all()
-            self._means[count] = (
-                self.steps if every_move else self.total(self.per_roll(counts.__getitem__))
-            )
+            self._means[count] = self.steps if every_move else self.total(self.mean_per_move(count))
         return self._means[count]
 
     @cached_property
@@ -203,7 +205,7 @@ def provenance(solutions: Iterable[Solution]) -> dict[str, Any]:
 
 
 def counts_of(moves: Moves) -> dict[str, Numbers]:
-    """What each move counts as, for turns and each of `COUNTS`."""
+    """What each move counts as, for turns and each of `MOVE_COUNTS`."""
     return {
         "turns": moves.ends_turn,
         "rolls": moves.rolled,

@@ -29,12 +29,11 @@ from .races.race import Race, Rounds
 from .races.separate_race import SeparateRace
 
 Counted = str | int
-"""One of `COUNTS`, or the square whose landings are counted."""
+"""One of `MOVE_COUNTS`, or the square whose landings are counted."""
 
 _Matrices = dict[int, Any]
 """For each count, the sparse matrix that moves mass by the moves that add so many."""
 
-_PYTHON_OVERHEAD = 50_000  # The cost of a few operations on a `_ByCount`, in multiplications.
 _USUAL_WIDTH = 100  # About how many different counts a piece can have after a given turn.
 _ENOUGH = 1e-17  # A chance that cannot show in a sum near 1.
 
@@ -196,7 +195,7 @@ def _round_by_round(
     """
     chain, _ = _whole_chain(race, counted)
     origins, terms = set(race.starts), len(race.starts) * race.until
-    cost = len(origins) * _USUAL_WIDTH * chain.targets.size + (terms + 10) * _PYTHON_OVERHEAD
+    cost = len(origins) * _USUAL_WIDTH * chain.targets.size + (terms + 10) * 10 * limits.CALL_COST
     most = limits.LISTING_WORK // cost
     few_rolls = counted == "rolls" and rows is not None and rows <= most
     if not few_rolls and not race.settles_by(tol, most):

@@ -30,7 +30,6 @@ from .chain import Chain, representable
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_PYTHON_OVERHEAD = 50_000  # The cost of one iteration's Python, in multiplications.
 _CONVERGED = 1e-14
 _PLAIN_STEPS, _SHIFTED_STEPS = 100, 20  # The two kinds of step alternate in runs of these lengths.
 _SHIFT_MARGIN = 1e-6  # A shift closer to the eigenvalue would converge sooner, but lose digits.
@@ -186,7 +185,7 @@ class _PowerIteration:
 
         with progress_bar(None, "iterations", None) as advance:
             for step in itertools.count(1):
-                self._spend(10 * targets.size + _PYTHON_OVERHEAD)
+                self._spend(10 * targets.size + 10 * limits.CALL_COST)
                 found = solver.solve_transposed(vector) if left else solver.solve(ending @ vector)
                 image = np.maximum(found.values, 0) @ ending if left else found.values
                 before, vector = vector, rescaled(image)

@@ -17,7 +17,7 @@ from .. import limits
 from .._util.array_types import Floats
 from ..errors import AccuracyError, BoardError
 from .chain import (
-    COUNTS,
+    MOVE_COUNTS,
     Chain,
     GivenFinish,
     mean_count,
@@ -34,7 +34,7 @@ from .races.winning import win_chances
 SUMMARY_COLUMNS = (
     "finish_probability",
     *(f"{name}_turns" for name in ("mean", "var", "std", "skew", "min", "mode", "median")),
-    *(f"mean_{name}" for name in COUNTS),
+    *(f"mean_{name}" for name in MOVE_COUNTS),
 )
 
 _LEAST_CONDITION = 1e-200  # Among games rarer than this, the late turns would underflow.
@@ -48,7 +48,7 @@ class Totals(NamedTuple):
     variance: Any
     third: Any
     counts: list[Any]
-    """The mean of each of `COUNTS`."""
+    """The mean of each of `MOVE_COUNTS`."""
     provenance: dict[str, Any]
 
 
@@ -76,7 +76,7 @@ def summary_row(
         "var_turns": found.variance,
         "std_turns": std,
         "skew_turns": skewness(found.variance, found.third),
-        **{f"mean_{name}": mean for name, mean in zip(COUNTS, found.counts, strict=True)},
+        **{f"mean_{name}": mean for name, mean in zip(MOVE_COUNTS, found.counts, strict=True)},
     }
     if "min_turns" in names:
         row["min_turns"] = race.shortest()
@@ -131,21 +131,21 @@ def _single_chain(race: Race) -> tuple[Chain, int]:
 
 
 def _with_counts_given_finish(race: Race, summed: Totals) -> Totals:
-    """Replace the means of `COUNTS`, which a sum of rounds gives only over all games."""
+    """Replace the means of `MOVE_COUNTS`, which a sum of rounds gives only over all games."""
     if race.game.independent:
         tol, cure = race.tolerance**1.25 * summed.finish_probability, "simulate"
-        pmfs = (by_count(race, name, None, tol, cure=cure).pmf for name in COUNTS)
+        pmfs = (by_count(race, name, None, tol, cure=cure).pmf for name in MOVE_COUNTS)
         return summed._replace(counts=[pmf @ np.arange(len(pmf)) / pmf.sum() for pmf in pmfs])
     chain = GivenFinish.of_chain(race.chain)
-    counts = [mean_count(chain, name, race.joint.start) for name in COUNTS]
-    solved = provenance(map(chain.mean, COUNTS))
+    counts = [mean_count(chain, name, race.joint.start) for name in MOVE_COUNTS]
+    solved = provenance(map(chain.mean, MOVE_COUNTS))
     worse = max(summed.provenance, solved, key=lambda each: each["error_bound"])
     return summed._replace(counts=counts, provenance=worse)
 
 
 def _solved(moments: Moments, start: int) -> Totals:
     """The totals of one chain, by linear solves."""
-    chain, names = moments.chain, ("turns", *COUNTS)
+    chain, names = moments.chain, ("turns", *MOVE_COUNTS)
     turns, *counts = (mean_count(chain, name, start) for name in names)
     used = [chain.finish_probability, *map(chain.mean, names)]
     variance, third = math.inf, math.nan
@@ -162,8 +162,8 @@ class _RoundSums:
 
     def __init__(self, race: Race, given_finish: bool) -> None:
         self._has_moments = race.sure or given_finish
-        self._race, self._pmf, self._counts = race, list[Floats](), np.zeros(len(COUNTS))
-        self._endless = np.array([race.endless(name) for name in COUNTS])
+        self._race, self._pmf, self._counts = race, list[Floats](), np.zeros(len(MOVE_COUNTS))
+        self._endless = np.array([race.endless(name) for name in MOVE_COUNTS])
         self._next_check = race.tolerance  # `_negligible` skips its test on a larger mass.
 
     def totals(self) -> Totals | None:

@@ -28,7 +28,6 @@ from .._util.array_types import Floats, Mask, Numbers
 from ..errors import LimitError
 from .step import Step
 
-_PYTHON_OVERHEAD = 30_000  # The cost of one step's Python, in multiplications.
 _LARGEST_GAP = 1e-7  # Hazards that differ by more, relatively, cannot place a quantile.
 _SPARE_BITS = 160  # The precision that is left after each squaring has lost one bit.
 
@@ -65,7 +64,7 @@ def geometric_tail(
 
     Every hazard is 0 before the `shortest` game, so if `work` would end sooner it is not begun.
     """
-    chain, most = step.chain, work // (2 * step.cost + _PYTHON_OVERHEAD)
+    chain, most = step.chain, work // (2 * step.cost + 6 * limits.CALL_COST)
     if most < max(shortest, 100):
         return None
     finishing = chain.finish_probability

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import limits
 from .._util.array_types import Floats, Ints, Numbers
 from .step import Step
 
 _DENSE_STATES = 1_000
 _BLOCK = 1 << 21  # The most numbers in one block of readings.
-_PYTHON_OVERHEAD = 5_000  # The cost of one sparse product's Python, in multiplications.
 STEADY = 2.0**-44  # Rates of decay this close, relatively, differ by little more than rounding.
 
 Negligible = Callable[[float, float], bool]
@@ -82,7 +82,7 @@ def walk(
     backward = len(starts) > readings.shape[1]
     masses = [] if backward else list(_unit_mass(step, starts, float))
     brought_back = list(readings.T)
-    cost = min(len(starts), readings.shape[1]) * (step.cost + _PYTHON_OVERHEAD)
+    cost = min(len(starts), readings.shape[1]) * (step.cost + limits.CALL_COST)
 
     # Take sparse steps until they have cost as much as it would to set up the dense matrix.
     spent, length = 0, 1
@@ -112,7 +112,7 @@ def cost_per_step(step: Step, starts: int) -> int:
     """About the work of each step of a long walk, in sparse multiplications."""
     if _fits_dense(step):
         return starts * len(step)
-    return (starts if step.chain.rational else min(starts, 3)) * (step.cost + _PYTHON_OVERHEAD)
+    return (starts if step.chain.rational else min(starts, 3)) * (step.cost + limits.CALL_COST)
 
 
 def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:

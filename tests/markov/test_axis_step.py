@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 import snakesladders as sl
 from snakesladders.board import engines_of
-from snakesladders.markov.chain import COUNTS
+from snakesladders.markov.chain import MOVE_COUNTS
 from snakesladders.markov.distributions import first_turns
 from snakesladders.markov.races.axis_race import AxisRace
 from snakesladders.markov.races.axis_step import AxisStep
@@ -73,7 +73,7 @@ def test_a_go_along_the_movers_axis_is_a_go_by_the_listed_moves(race):
     assert_allclose(out[in_play], wanted.expected(vector)[:-1][in_play], rtol=1e-12)
     assert (given == vector[:-1]).all()
     assert (step.most_counts() >= wanted.counts.max(axis=0) * (1 - 1e-12)).all()
-    for name, means in zip(COUNTS, wanted.counts.T, strict=True):
+    for name, means in zip(MOVE_COUNTS, wanted.counts.T, strict=True):
         assert (step.may_count(name) == (means[:-1] > 0)).all()
 
 
@@ -87,7 +87,7 @@ ALWAYS_AGAIN = sl.HouseRules(roll_again_on=(1, 2), streak_limit=3, capture=True)
 def test_both_routes_give_the_same_answers(race):
     listed, axis = both_routes(*race)
     assert (axis.sure, axis.shortest()) == (listed.sure, listed.shortest())
-    assert [*map(axis.endless, COUNTS)] == [*map(listed.endless, COUNTS)]
+    assert [*map(axis.endless, MOVE_COUNTS)] == [*map(listed.endless, MOVE_COUNTS)]
     for count in "turns", "rolls":
         found, wanted = (first_turns(replace(each, count=count), 40, "") for each in (axis, listed))
         assert_allclose(found[:2], wanted[:2], rtol=1e-11, atol=1e-200)
@@ -137,7 +137,7 @@ def test_four_players_are_answered_through_the_boards_own_calls():
     board = sl.Board(24, ladders={3: 14}, snakes={21: 6}, rules=sl.HouseRules(block=True))
     assert isinstance(engines_of(board).race(4, None), AxisRace)
     played, summary = board.simulate(20_000, seed=1, players=4), board.summary(players=4).iloc[0]
-    for count in "turns", *COUNTS:
+    for count in "turns", *MOVE_COUNTS:
         assert abs(played[count].mean() - summary[f"mean_{count}"]) < 4 * played[count].sem()
     for player, chance in board.win_probabilities(4)["probability"].items():
         won = played["winner"] == player

@@ -25,7 +25,7 @@ from ..._util.threads import Threads, available_cores
 from ...linalg.elimination import EXIT, Factors
 from ...linalg.solver import eliminate
 from ...model.game.joint_table import JointTable
-from ..chain import COUNTS
+from ..chain import MOVE_COUNTS
 from .axis_kernels import Tiles, add_moves, backward, forward, matrix
 
 _TILE = 264  # Placings in a tile. With a power of 2, its rows would compete for the cache.
@@ -44,7 +44,7 @@ class _OwnMoves(NamedTuple):
     after: Ints
     """The mover's next state, if it meets nobody."""
     counts: Ints
-    """A column for each of `COUNTS`, likewise."""
+    """A column for each of `MOVE_COUNTS`, likewise."""
     is_plain: Mask
     """Whether it then ends both the turn and the step."""
     by_outcome: Ints
@@ -81,16 +81,16 @@ class AxisStep:
         move, name = np.nonzero(own.counts)
         counted = own.row[move], joint.waiting + 1 + name, own.chance[move] * own.counts[move, name]
         rows, columns, values = map(np.concatenate, zip(moved, counted, strict=True))
-        self._forward = matrix(columns, rows, values, joint.waiting + 1 + len(COUNTS))
+        self._forward = matrix(columns, rows, values, joint.waiting + 1 + len(MOVE_COUNTS))
         self._backward = matrix(*moved, len(joint.movers))
         self._list_moves(chances, count, dead)
 
     def advance(self, mass: Floats, out: Floats) -> tuple[float, Floats]:
-        """Write where the mass is a step later into `out`. Give what won, and the mean `COUNTS`."""
+        """Write where the mass is a step later into `out`. Give what won, and the mean counts."""
         at_first, chances = mass[self._with_free_moves], self._own.chance
         if self._free:
             mass[self._with_free_moves] = self._free.solve_transposed(at_first).values
-        sums = np.zeros((self._tiles, 1 + len(COUNTS)))
+        sums = np.zeros((self._tiles, 1 + len(MOVE_COUNTS)))
         arrays = mass.reshape(-1, self._placings), self._by_placing(out), sums
         corrections = self._crowded, self._onward, chances
         self._in_parts(lambda tiles: forward(self._forward, *arrays, tiles, *corrections))
@@ -115,15 +115,15 @@ class AxisStep:
         self._total_over_step(out)
 
     def may_count(self, count: str) -> Mask:
-        """The positions from which this step can add to one of `COUNTS`."""
-        own, column = self._own, COUNTS.index(count)
+        """The positions from which this step can add to one of `MOVE_COUNTS`."""
+        own, column = self._own, MOVE_COUNTS.index(count)
         tally = np.bincount(own.row, own.counts[:, column]).astype(float).repeat(self._placings)
         np.add.at(tally, self._recounted.sources, self._changes[:, column])
         self._total_over_step(tally)
         return tally > 0
 
     def most_counts(self) -> Floats:
-        """Upper bounds on the mean of each of `COUNTS` over one step, from any position."""
+        """Upper bounds on the mean of each of `MOVE_COUNTS` over one step, from any position."""
         per_move = self._own.counts.max(axis=0) + self._changes.max(axis=0, initial=0)
         moves = self._free.solve(np.ones(len(self._free.pivots))).values.max() if self._free else 1
         return np.asarray(per_move * moves)
@@ -253,7 +253,7 @@ def _own_moves(joint: JointTable, chances: Floats, count: str) -> _OwnMoves:
 
 
 def _as_columns(counts: dict[str, Ints | Mask]) -> Ints:
-    return np.column_stack([counts[name] for name in COUNTS]).astype(np.int32)
+    return np.column_stack([counts[name] for name in MOVE_COUNTS]).astype(np.int32)
 
 
 def _only(moves: _Listed, wanted: Mask | Ints) -> _Listed:

@@ -39,7 +39,7 @@ class Rounds(NamedTuple):
     pending: Numbers
     """The part of `survival` that may still add to the totals. The rest is stuck for ever."""
     counts: Numbers
-    """If asked for, a column for each of `COUNTS`: how many this round adds, on average."""
+    """If asked for, a column for each of `MOVE_COUNTS`: how many this round adds, on average."""
 
 
 class Odds(NamedTuple):
@@ -134,7 +134,7 @@ class Race(ABC):
     @property
     @abstractmethod
     def most_left(self) -> Floats:
-        """Upper bounds on the mean rounds, and then `COUNTS`, left in any game that is pending."""
+        """Upper bounds on the mean rounds, and then `MOVE_COUNTS`, left in any pending game."""
 
     @property
     def players(self) -> list[tuple[Chain, int]]:
