@@ -1,7 +1,8 @@
 """What a jump, or the loading of the die, does to the length of the game."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from .._util.array_types import Floats, Ints, Mask
 from .._util.frames import frame
 from .._util.progress import progress_bar
 from ..errors import AccuracyError, EndlessError, LimitError, MissingValueWarning, warn
-from ..markov.chain import Chain, chances_of, mean_count, representable
+from ..markov.chain import MOVE_COUNTS, Chain, chances_of, mean_count, representable
 from ..markov.positions import visits
 from ..markov.races.race import Race
 from ..markov.sensitivity.die_gradient import die_gradient
@@ -21,10 +22,9 @@ from ..markov.sensitivity.precise_means import ACCURACY, Effects
 from ..markov.sensitivity.what_if import WhatIf
 from ..markov.summary import totals
 from ..model.piece.arrivals import rides
-from ..model.piece.jump_sites import taking
+from ..model.piece.jumps_taken import taking
 from ..model.piece.move_table import Moves
 from ..rules.choice import Choice
-from ..rules.jumps import Jumps
 from ..rules.players import ONE
 
 if TYPE_CHECKING:
@@ -111,11 +111,10 @@ def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str,
         f"jump_stats for {counted(len(race.starts), 'player')} on this board",
         "use fewer players, or compare the summaries of boards with and without one jump",
     )
-    present, uses, without = totals(race), list[float](), np.full((len(starts), 2), np.nan)
+    uses = {f"jump {start}": partial(taking, jumps, start) for start in starts}
+    present, without = totals(_also_counting(race, uses)), np.full((len(starts), 2), np.nan)
     with progress_bar(len(starts), "jumps", None) as advance:
         for row, start in enumerate(starts):
-            if row % 2 == 0:  # A race counts ladders and snakes, so it can count two jumps at once.
-                uses += totals(_counting(race, jumps, starts[row : row + 2])).counts[1:]
             without[row] = _mean_without(self, race, start)
             advance(1)
     bound, (means, bounds) = present.provenance["error_bound"], without.T
@@ -124,7 +123,7 @@ def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str,
         removed = Effects.of(means, bounds * means, means - present.mean, errors, present.mean)
     effects, in_effects = _trusted(removed)
     attrs = present.provenance | {"error_bound": max(bound, in_effects)}
-    return np.array(uses[: len(starts)], dtype=float), -effects, attrs
+    return np.array(present.counts[len(MOVE_COUNTS) :], dtype=float), -effects, attrs
 
 
 def _mean_without(self: "Board", race: Race, start: int) -> tuple[float, float]:
@@ -140,17 +139,10 @@ def _mean_without(self: "Board", race: Race, start: int) -> tuple[float, float]:
     return found.mean, found.provenance["error_bound"]
 
 
-def _counting(race: Race, jumps: Jumps, starts: list[int]) -> Race:
-    """The same race, counting the jumps from two starts in place of all ladders and all snakes."""
-    table = race.game.table
-
-    def recounted(moves: Moves) -> Moves:
-        first, last = (taking(replace(table, moves=moves), jumps, starts[at]) for at in (0, -1))
-        return moves._replace(ladders=first.astype(np.int8), snakes=last.astype(np.int8))
-
-    replies = recounted(table.replies) if table.replies else None
-    counting = replace(table, moves=recounted(table.moves), replies=replies)
-    return replace(race, chains=(Chain.of(counting),) * len(race.starts), table=counting)
+def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Mask]]) -> Race:
+    """The same race, with these extra counts."""
+    table = replace(race.game.table, extra_counts=counts)
+    return replace(race, chains=(Chain.of(table),) * len(race.starts), table=table)
 
 
 def jump_effects(self: "Board") -> pd.DataFrame:

@@ -20,7 +20,7 @@ from .._util.blockwise import looked_up, over_rows
 from ..errors import AccuracyError
 from ..linalg.elimination import EXIT, Solution
 from ..linalg.solver import Solver
-from ..model.piece.move_table import Moves, MoveTable
+from ..model.piece.move_table import MoveTable
 from ..model.reachability import Reachability
 
 MOVE_COUNTS = ("rolls", "ladders", "snakes")
@@ -32,7 +32,7 @@ class Chain(Reachability):
     """Where each outcome leads from each state, and what the move counts as."""
 
     counts: Mapping[str, Numbers]
-    """For turns and each of `MOVE_COUNTS`, a table of the same shape as `targets`."""
+    """For turns and each of `count_names`, a table of the same shape as `targets`."""
     weights: tuple[int, ...]
     """The exact weight of each outcome."""
     square: Ints
@@ -45,10 +45,13 @@ class Chain(Reachability):
         """The chain of one player's game."""
         if rational:
             limits.RATIONAL_STATES.check(len(table.square), "this game", "leave rational=False")
-        moves, number = table.moves, Fraction if rational else float
-        return cls(
-            moves.next_state, table.goal, counts_of(moves), table.weights, table.square, number
-        )
+        targets, number = table.moves.next_state, Fraction if rational else float
+        return cls(targets, table.goal, counts_of(table), table.weights, table.square, number)
+
+    @property
+    def count_names(self) -> list[str]:
+        """What it counts beside turns: `MOVE_COUNTS`, and then any extra counts of its table."""
+        return [name for name in self.counts if name != "turns"]
 
     @property
     def rational(self) -> bool:
@@ -204,13 +207,15 @@ def provenance(solutions: Iterable[Solution]) -> dict[str, Any]:
     return {"method": worst.method, "error_bound": float(worst.error_bound)}
 
 
-def counts_of(moves: Moves) -> dict[str, Numbers]:
-    """What each move counts as, for turns and each of `MOVE_COUNTS`."""
+def counts_of(table: MoveTable) -> dict[str, Numbers]:
+    """What each move counts as, for turns, each of `MOVE_COUNTS`, and the table's extra counts."""
+    moves = table.moves
     return {
         "turns": moves.ends_turn,
         "rolls": moves.rolled,
         "ladders": moves.ladders,
         "snakes": moves.snakes,
+        **{name: marked(moves) for name, marked in table.extra_counts.items()},
     }
 
 

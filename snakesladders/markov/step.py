@@ -18,7 +18,7 @@ from .._util.graph import matrix_of, sparse_rows
 from .._util.progress import progress_bar
 from ..linalg.elimination import EXIT, factorise
 from ..linalg.solver import Solver, eliminate
-from .chain import MOVE_COUNTS, Chain, representable
+from .chain import Chain, representable
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
@@ -97,9 +97,9 @@ class Step:
 
     @cached_property
     def counts(self) -> Numbers:
-        """From each state, the mean of each of `MOVE_COUNTS` over one turn."""
-        totals = [self.total_over_step(self.chain.mean_per_move(name)) for name in MOVE_COUNTS]
-        counts = np.array(totals).T
+        """From each state, the mean of each of the chain's `count_names` over one turn."""
+        per_move = map(self.chain.mean_per_move, self.chain.count_names)
+        counts = np.array([self.total_over_step(each) for each in per_move]).T
         counts[self.chain.finish] = 0
         return counts
 

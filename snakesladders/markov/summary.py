@@ -48,7 +48,7 @@ class Totals(NamedTuple):
     variance: Any
     third: Any
     counts: list[Any]
-    """The mean of each of `MOVE_COUNTS`."""
+    """The mean of each of the race's `count_names`."""
     provenance: dict[str, Any]
 
 
@@ -145,7 +145,7 @@ def _with_counts_given_finish(race: Race, summed: Totals) -> Totals:
 
 def _solved(moments: Moments, start: int) -> Totals:
     """The totals of one chain, by linear solves."""
-    chain, names = moments.chain, ("turns", *MOVE_COUNTS)
+    chain, names = moments.chain, ("turns", *moments.chain.count_names)
     turns, *counts = (mean_count(chain, name, start) for name in names)
     used = [chain.finish_probability, *map(chain.mean, names)]
     variance, third = math.inf, math.nan
@@ -162,8 +162,9 @@ class _RoundSums:
 
     def __init__(self, race: Race, given_finish: bool) -> None:
         self._has_moments = race.sure or given_finish
-        self._race, self._pmf, self._counts = race, list[Floats](), np.zeros(len(MOVE_COUNTS))
-        self._endless = np.array([race.endless(name) for name in MOVE_COUNTS])
+        self._race, self._pmf = race, list[Floats]()
+        self._counts = np.zeros(len(race.count_names))
+        self._endless = np.array([race.endless(name) for name in race.count_names])
         self._next_check = race.tolerance  # `_negligible` skips its test on a larger mass.
 
     def totals(self) -> Totals | None:

@@ -7,7 +7,7 @@ import numpy as np
 from ..._util import graph
 from ..._util.array_types import Floats, Ints, Mask
 from ...linalg.elimination import Solution
-from ...model.piece.jump_sites import jump_ends
+from ...model.piece.jumps_taken import jump_ends
 from ...model.piece.move_table import MoveTable
 from ...rules.jumps import Jumps
 from ..chain import Chain, representable
@@ -43,7 +43,7 @@ def jump_uses(table: MoveTable, chain: Chain, made: Floats, jumps: Jumps) -> Flo
     """The expected number of times that each jump is taken."""
     moves = table.moves
     uses = _by_square(table, chain, made, moves.landed, moves.ladders + moves.snakes > 0)
-    for cells, square, left in jump_ends(table, jumps):
+    for cells, square, left in jump_ends(moves, jumps):
         state, outcome = np.divmod(cells[left > 0], len(chain.chances))
         np.add.at(uses, square[left > 0], made[state] * chain.chances[outcome])
     return uses[jumps.starts]
@@ -54,7 +54,7 @@ def ending_at_landings(table: MoveTable, chain: Chain, jumps: Jumps, stops: Mask
     moves = table.moves
     stopped = moves.played & stops[moves.landed]
     targets = np.where(stopped, moves.landed, chain.targets)
-    for cells, square, _ in jump_ends(table, jumps):
+    for cells, square, _ in jump_ends(moves, jumps):
         first = stops[square] & ~stopped.take(cells)
         targets.put(cells[first], square[first])
         stopped.put(cells[first], True)

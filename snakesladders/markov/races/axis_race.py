@@ -15,7 +15,7 @@ from ..._util.array_types import Floats, Ints, Mask, Numbers
 from ..._util.progress import progress_bar
 from ...model.game.game import Game
 from ...model.game.joint_table import FEW_MOVES
-from ..chain import MOVE_COUNTS, Chain
+from ..chain import Chain
 from ..walk import STEADY, GeometricFit, Negligible
 from .joint_race import JointRace
 
@@ -28,7 +28,7 @@ _ROUNDS_PER_CHECK, _SETTLED = 4, 1e-5
 
 _Round = tuple[Floats, GeometricFit]
 """A step by each player, and its fit. Each row has what a step won, left pending, newly left stuck,
-and added to `MOVE_COUNTS`."""
+and added to each count."""
 
 
 def joint_race(chain: Chain, game: Game) -> "JointRace":
@@ -100,7 +100,7 @@ class AxisRace(JointRace):
         finish nor come to the last of that count.
         """
         pending, endless = self._live[0], list[str]()
-        for name in () if self.sure else MOVE_COUNTS:
+        for name in () if self.sure else self.count_names:
             goes_on = self._reaching(self._go.may_count(name))[0]
             can_stop = self._reaching(self._live[0] | ~goes_on)[0]
             is_endless = self._reaching(~can_stop)[0]
@@ -155,7 +155,8 @@ class AxisRace(JointRace):
         if counting and negligible:
             self.most_left  # noqa: B018 - Its arrays are then freed before the walk's are made.
         if self.count != "turns":
-            yield np.array([[0.0, 1, 0, *[0] * len(MOVE_COUNTS)]])  # No game is won without a roll.
+            # No game is won without a roll.
+            yield np.array([[0.0, 1, 0, *[0] * len(self.count_names)]])
         stuck = 0.0
         for block in self._with_geometric_tail(counting and not self.sure, negligible):
             steps = block.copy()
@@ -201,7 +202,7 @@ def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
         is_settled = isclose(pending[-1] * pending[-3], pending[-2] ** 2, rel_tol=_SETTLED)
         if checking := is_settled and number % _ROUNDS_PER_CHECK == 0:
             before[:] = mass
-        steps = np.zeros((step.joint.players, 3 + len(MOVE_COUNTS)))
+        steps = np.zeros((step.joint.players, 3 + len(step.count_names)))
         for row in steps:
             row[0], row[3:] = step.advance(mass, spare)
             mass, spare = spare, mass

@@ -44,7 +44,7 @@ class _OwnMoves(NamedTuple):
     after: Ints
     """The mover's next state, if it meets nobody."""
     counts: Ints
-    """A column for each of `MOVE_COUNTS`, likewise."""
+    """A column for each of `AxisStep.count_names`, likewise."""
     is_plain: Mask
     """Whether it then ends both the turn and the step."""
     by_outcome: Ints
@@ -72,6 +72,7 @@ class AxisStep:
         self.joint, self._placings = joint, joint.finish // len(joint.movers)
         self._tiles, self._between_turns = -(-self._placings // _TILE), joint.waiting**joint.players
         self._own = own = _own_moves(joint, chances, count)
+        self.count_names = [*MOVE_COUNTS, *joint.game.table.extra_counts]
         _check_memory(joint, own)
 
         # After the mover's next states, its own matrix has a column for winning, and the counts.
@@ -81,7 +82,7 @@ class AxisStep:
         move, name = np.nonzero(own.counts)
         counted = own.row[move], joint.waiting + 1 + name, own.chance[move] * own.counts[move, name]
         rows, columns, values = map(np.concatenate, zip(moved, counted, strict=True))
-        self._forward = matrix(columns, rows, values, joint.waiting + 1 + len(MOVE_COUNTS))
+        self._forward = matrix(columns, rows, values, joint.waiting + 1 + len(self.count_names))
         self._backward = matrix(*moved, len(joint.movers))
         self._list_moves(chances, count, dead)
 
@@ -90,7 +91,7 @@ class AxisStep:
         at_first, chances = mass[self._with_free_moves], self._own.chance
         if self._free:
             mass[self._with_free_moves] = self._free.solve_transposed(at_first).values
-        sums = np.zeros((self._tiles, 1 + len(MOVE_COUNTS)))
+        sums = np.zeros((self._tiles, 1 + len(self.count_names)))
         arrays = mass.reshape(-1, self._placings), self._by_placing(out), sums
         corrections = self._crowded, self._onward, chances
         self._in_parts(lambda tiles: forward(self._forward, *arrays, tiles, *corrections))
@@ -115,15 +116,15 @@ class AxisStep:
         self._total_over_step(out)
 
     def may_count(self, count: str) -> Mask:
-        """The positions from which this step can add to one of `MOVE_COUNTS`."""
-        own, column = self._own, MOVE_COUNTS.index(count)
+        """The positions from which this step can add to one of `count_names`."""
+        own, column = self._own, self.count_names.index(count)
         tally = np.bincount(own.row, own.counts[:, column]).astype(float).repeat(self._placings)
         np.add.at(tally, self._recounted.sources, self._changes[:, column])
         self._total_over_step(tally)
         return tally > 0
 
     def most_counts(self) -> Floats:
-        """Upper bounds on the mean of each of `MOVE_COUNTS` over one step, from any position."""
+        """Upper bounds on the mean of each count over one step, from any position."""
         per_move = self._own.counts.max(axis=0) + self._changes.max(axis=0, initial=0)
         moves = self._free.solve(np.ones(len(self._free.pivots))).values.max() if self._free else 1
         return np.asarray(per_move * moves)
@@ -253,7 +254,7 @@ def _own_moves(joint: JointTable, chances: Floats, count: str) -> _OwnMoves:
 
 
 def _as_columns(counts: dict[str, Ints | Mask]) -> Ints:
-    return np.column_stack([counts[name] for name in MOVE_COUNTS]).astype(np.int32)
+    return np.column_stack([counts[name] for name in counts if name != "turns"]).astype(np.int32)
 
 
 def _only(moves: _Listed, wanted: Mask | Ints) -> _Listed:

@@ -39,7 +39,7 @@ class Rounds(NamedTuple):
     pending: Numbers
     """The part of `survival` that may still add to the totals. The rest is stuck for ever."""
     counts: Numbers
-    """If asked for, a column for each of `MOVE_COUNTS`: how many this round adds, on average."""
+    """If asked for, a column for each of `count_names`: what this round adds, on average."""
 
 
 class Odds(NamedTuple):
@@ -134,12 +134,17 @@ class Race(ABC):
     @property
     @abstractmethod
     def most_left(self) -> Floats:
-        """Upper bounds on the mean rounds, and then `MOVE_COUNTS`, left in any pending game."""
+        """Upper bounds on the mean rounds, and then the counts, left in any pending game."""
 
     @property
     def players(self) -> list[tuple[Chain, int]]:
         """Each player's chain and start."""
         return list(zip(self.chains, self.starts, strict=True))
+
+    @property
+    def count_names(self) -> list[str]:
+        """What its chains count beside turns."""
+        return self.chains[0].count_names
 
     @property
     def rational(self) -> bool:

@@ -119,7 +119,7 @@ class SeparateRace(Race):
     @cached_property
     def most_left(self) -> Floats:
         # The game is settled once every piece is, which is within the sum of their waits.
-        rounds, per_round = 0.0, np.zeros(3)
+        rounds, per_round = 0.0, np.zeros(len(self.count_names))
         for chain, starts in self._starts.items():
             reached = graph.reachable(chain.targets, starts)
             rounds += len(starts) * chain.mean("turns").values[reached].max()

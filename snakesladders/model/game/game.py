@@ -135,7 +135,7 @@ class Game:
         return Advanced(Positions(pieces, next_seat), cell, displaced)
 
     def counts(self, cell: Cell) -> dict[str, Ints | Mask]:
-        """Whether each of these moves ends a turn, and its rolls, ladders and snakes."""
+        """Whether each of these moves ends a turn, and its rolls, jumps and extra counts."""
         moves = self.moves
         missed = moves.event[cell] & Event.MISSED_TURN.value > 0
         return {
@@ -143,6 +143,7 @@ class Game:
             "rolls": ~missed & (cell[-2] != self.table.goal),
             "ladders": moves.ladders[cell],
             "snakes": moves.snakes[cell],
+            **{name: marked(moves)[cell] for name, marked in self.table.extra_counts.items()},
         }
 
     def is_finished(self, pieces: Ints) -> Mask:

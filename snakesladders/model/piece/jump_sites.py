@@ -13,7 +13,6 @@ A *site* is a square together with one context. All the moves through a site hav
 whatever jump is put there. That makes a change of jump a change of low rank, one for each site.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -23,10 +22,10 @@ import numpy as np
 from ..._util import graph
 from ..._util.array_types import Ints, Mask, Numbers
 from ...rules.game_rules import GameRules
-from ...rules.jumps import Jumps
 from ...rules.special_squares import RollAgain
-from .arrivals import Arrivals, rides
+from .arrivals import Arrivals
 from .decisions import packed
+from .jumps_taken import jump_ends
 from .move_table import Event, MoveTable
 from .one_roll import earns_a_roll, turn_ends
 from .states import TurnStates, streak_layer
@@ -132,7 +131,7 @@ class JumpSites:
         found = [(landing, moves.landed.take(landing), np.zeros(len(landing), dtype=bool))]
         if rules.house.chain_jumps:
             reached, earned = moves.landed.flatten(), np.zeros(moves.landed.size, dtype=bool)
-            for cells, end, _ in jump_ends(self._table, rules.jumps):
+            for cells, end, _ in jump_ends(moves, rules.jumps):
                 earned[cells] |= earns_a_roll(rules, end > reached[cells], end < reached[cells])
                 reached[cells], on_a_start = end, cells[is_start[end]]
                 found.append((on_a_start, reached[on_a_start], earned[on_a_start]))
@@ -193,30 +192,3 @@ class JumpSites:
             states.append(self._turn_states.at_rest(ride.end, shields_left))
             earned.append(earns_a_roll(rules, ride.ladders, ride.snakes))
         return np.array(states), np.array(earned)
-
-
-def jump_ends(table: MoveTable, jumps: Jumps) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Where the first jump of each move leads, then the second, and so on.
-
-    Each item holds the flat indices of the moves that take so many jumps, the square that each
-    has then reached, and how many jumps it has yet to take.
-    """
-    moves, end = table.moves, rides(table.size, jumps, chained=False).end
-    taken = moves.ladders + moves.snakes
-    cells = np.flatnonzero(taken)
-    landed, sent_to, left = (each.take(cells) for each in (moves.landed, moves.sent_to, taken))
-    square = np.where(sent_to == landed, end[landed], sent_to)
-    while len(cells):
-        left = left - 1
-        yield cells, square, left
-        more = left > 0
-        cells, square, left = cells[more], end[square[more]], left[more]
-
-
-def taking(table: MoveTable, jumps: Jumps, start: int) -> Mask:
-    """The moves that take the plain jump from this square, on landing or later in a chain."""
-    moves = table.moves
-    takes: Mask = (moves.landed == start) & (moves.ladders + moves.snakes > 0)
-    for cells, square, left in jump_ends(table, jumps):
-        takes.put(cells[(square == start) & (left > 0)], True)
-    return takes

@@ -4,7 +4,8 @@ A *state* is a square, plus what the piece must remember. An *outcome* is a face
 where a square or a function involves chance. The engines read this table and know no rule by name.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -117,6 +118,8 @@ class MoveTable:
     """None if the pieces never affect each other."""
     replies: Moves | None = None
     """For two players who play to win: `moves`, with a first axis for the other's turn state."""
+    extra_counts: Mapping[str, Callable[[Moves], Mask]] = field(default_factory=dict)
+    """More things for the exact solvers to count, by name. Each marks the moves that count."""
 
     @property
     def square(self) -> Ints:
