@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .board.board_plot import board as board
-    from .board.pages import printable as printable
-    from .board.position_plots import positions as positions
-    from .board.strategy_plot import strategy as strategy
+    from .boards.board_plot import board as board
+    from .boards.pages import printable as printable
+    from .boards.position_plots import positions as positions
+    from .boards.strategy_plot import strategy as strategy
     from .charts.convergence_plot import convergence as convergence
     from .charts.game_plots import game as game
     from .charts.game_plots import odds as odds
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .charts.matrix_plot import matrix as matrix
 
 _MODULES = {
-    "board": ".board.board_plot",
+    "board": ".boards.board_plot",
     "cdf": ".charts.length_plots",
     "convergence": ".charts.convergence_plot",
     "density": ".charts.length_plots",
@@ -29,16 +29,11 @@ _MODULES = {
     "histogram": ".charts.length_plots",
     "matrix": ".charts.matrix_plot",
     "odds": ".charts.game_plots",
-    "positions": ".board.position_plots",
-    "printable": ".board.pages",
-    "strategy": ".board.strategy_plot",
+    "positions": ".boards.position_plots",
+    "printable": ".boards.pages",
+    "strategy": ".boards.strategy_plot",
 }
 __all__ = list(_MODULES)
-
-# The first import of the folder board/ binds that name here, and no later import does. So import
-# it now and unbind it, which leaves the name to the function.
-import_module(".board", __name__)
-globals().pop("board", None)
 
 
 def __getattr__(name: str) -> Any:

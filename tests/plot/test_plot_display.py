@@ -1,6 +1,6 @@
 import base64
-import importlib
 import io
+import pkgutil
 import re
 import sys
 from functools import partial
@@ -75,16 +75,10 @@ def test_without_matplotlib_a_board_is_text_and_a_plot_says_how_to_install_it(mo
             getattr(sl.plot, name)(BOARD)
 
 
-def test_the_name_board_is_the_function_though_its_folder_is_imported_first(monkeypatch):
-    monkeypatch.delattr(sl, "plot")
-    for name in [name for name in sys.modules if name.startswith("snakesladders.plot")]:
-        monkeypatch.delitem(sys.modules, name)
-    for name in "plot.board.shapes", "plot.board":
-        importlib.import_module(f"snakesladders.{name}")
-    from snakesladders.plot import board
-
-    assert board is sl.plot.board
-    assert callable(board)
+def test_no_module_has_the_name_of_a_picture_which_importing_it_would_hide():
+    modules = {module.name for module in pkgutil.iter_modules(sl.plot.__path__)}
+    assert "boards" in modules
+    assert modules.isdisjoint(sl.plot.__all__)
 
 
 @pytest.mark.parametrize(("plot", "subject"), [*CALLS[4:6], CALLS[-1]])
