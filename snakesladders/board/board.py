@@ -399,7 +399,7 @@ class Board:
     def _repr_html_(self) -> str | None:
         if find_spec("matplotlib") is None:
             return None
-        from ..plot.board.pages import as_html
+        from ..plot.boards.pages import as_html
 
         return as_html(self)
 
