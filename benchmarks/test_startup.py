@@ -45,7 +45,7 @@ def seconds_of(call, cache, before=""):
 
 
 def test_first_small_simulation(benchmark, tmp_path):
-    call = "turns = board.simulate(10_000, seed=1)['turns']; assert 'llvmlite' not in sys.modules"
+    call = "turns = board.simulate(10_000, seed=1)['turns']; assert 'numba' not in sys.modules"
 
     def measure():
         imports, calls, means = zip(*(seconds_of(call, tmp_path) for _ in range(7)), strict=True)

@@ -65,8 +65,6 @@ SIMULATED_TURNS = Limit(1_000_000_000, "turns in a simulated game")
 REPLAYED_MOVES = Limit(20_000_000, "moves in a replay")
 MOVES_OF_REPLAYS = Limit(50_000_000, "moves in one frame")
 DIAGNOSED_JUMPS = Limit(1_000, "jumps to suspect")
-PLAIN_SIMULATION_WORK = 30_000_000
-"""Moves that a process simulates in plain numpy, in all, before compiling pays."""
 
 FILE_BYTES = Limit(600_000_000, "bytes", BoardLimitError)
 """Room for a jump on every square of the largest board."""

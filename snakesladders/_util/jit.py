@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar, cast
 
-from .threads import Threads
+from .threads import run_on_threads
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,8 +16,8 @@ _STEPS_BEFORE_COMPILING = 3_000_000  # About what Python does in the time that n
 def compiled(function: Function) -> Function:
     """`function` as a serial kernel that releases the GIL.
 
-    Threads come from `Threads`, never from ``prange``, whose threading layers abort on concurrent
-    calls or in a forked child. Its cache on disk notices an edit to any file in the same folder.
+    Threads come from `run_on_threads`, never from ``prange``, whose threading layers abort on
+    concurrent calls or in a forked child. Its cache on disk notices an edit anywhere in its folder.
     """
     numba = load_numba()
     from .kernel_cache import OptionalCache
@@ -31,7 +31,8 @@ def compiled(function: Function) -> Function:
 @cache
 def load_numba() -> Any:
     """Import numba on a thread, since an import that Ctrl-C cuts short leaves it broken."""
-    return Threads().submit(importlib.import_module, ".kernel_cache", __package__).result().numba
+    (module,) = run_on_threads([lambda: importlib.import_module(".kernel_cache", __package__)])
+    return module.numba
 
 
 def helper(function: Function) -> Function:

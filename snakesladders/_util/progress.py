@@ -8,15 +8,16 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from .arguments import switch
+from .threads import stop_if_halted
+
+Advance = Callable[[int], None]
 
 _PATIENCE = 2.0  # Seconds.
 
 
 @contextmanager
-def progress_bar(
-    total: int | None, unit: str, show: bool | None
-) -> Iterator[Callable[[int], None]]:
-    """Give a function to call with each amount of work done.
+def progress_bar(total: int | None, unit: str, show: bool | None) -> Iterator[Advance]:
+    """Give a function to call with each amount of work done. It also ends a task that is halted.
 
     With ``show=None`` the bar appears after a couple of seconds, in a terminal or a notebook.
     """
@@ -26,6 +27,7 @@ def progress_bar(
 
     def advance(amount: int) -> None:
         nonlocal bar, done
+        stop_if_halted()
         done += amount
         if bar is not None:
             bar.update(amount)

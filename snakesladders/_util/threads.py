@@ -1,53 +1,101 @@
-"""The threads on which the package runs its own tasks."""
+"""Running tasks on threads, and stopping them when their caller gives up.
 
-import ctypes
+Only the main thread hears Ctrl-C, and it cannot stop another. So the tasks of one call share a
+*halt flag*, which their caller sets as it leaves. A long loop in Python checks the flag whenever
+it reports progress. A compiled kernel reads it directly, which is why it is an array.
+"""
+
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import Executor, Future
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+import numpy as np
+
+from .array_types import Ints
 
 Result = TypeVar("Result")
 
 MOST_THREADS = 1_024
 
+POLL_SECONDS = 0.1
+"""The longest that a caller waits without waking. On Windows, Ctrl-C does not end a wait."""
 
-class Threads(Executor):
-    """Runs each task on a thread of its own, up to `width` at once. It needs no shutting down.
+_NEVER_SET = np.zeros(1, dtype=np.int32)
+_halt: ContextVar[Ints] = ContextVar("halt", default=_NEVER_SET)
 
-    ``ThreadPoolExecutor`` refuses tasks once the main thread has ended, even from a thread that
-    is still at work.
+
+class Halted(BaseException):
+    """Ends a task whose caller has given up. Like `KeyboardInterrupt`, it is not an error."""
+
+
+def halt_flag() -> Ints:
+    """The running task's flag. Its one entry becomes 1 when the task should stop."""
+    return _halt.get()
+
+
+def stop_if_halted() -> None:
+    """Raise `Halted` if the caller of the running task has given up."""
+    if halt_flag()[0]:
+        raise Halted
+
+
+@contextmanager
+def halt_on_exit() -> Iterator[Ints]:
+    """Give a new halt flag, and set it when the block ends, however it ends."""
+    halt = np.zeros(1, dtype=np.int32)
+    try:
+        yield halt
+    finally:
+        halt[0] = 1
+
+
+def run_until_halted(halt: Ints, task: Callable[[], Result]) -> Result:
+    """Call `task` with `halt` as its flag."""
+    previous = _halt.set(halt)
+    try:
+        return task()
+    finally:
+        _halt.reset(previous)
+
+
+def run_on_threads(
+    tasks: Iterable[Callable[[], Result]], while_waiting: Callable[[], None] = stop_if_halted
+) -> list[Result]:
+    """Run each task on a new thread, and give their results in the order in which they end.
+
+    If one raises, or Ctrl-C is pressed, the call raises at once and the other tasks are halted.
+    A ``ThreadPoolExecutor`` would not do, as it refuses tasks once the main thread has ended.
     """
+    results: list[Result] = []
+    endings: SimpleQueue[BaseException | None] = SimpleQueue()
 
-    def __init__(self, width: int = 1) -> None:
-        self._free = threading.Semaphore(width)
-        self._running: set[int] = set()
+    def run(halt: Ints, task: Callable[[], Result]) -> None:
+        try:
+            results.append(run_until_halted(halt, task))
+        except BaseException as error:
+            endings.put(error)
+        else:
+            endings.put(None)
 
-    def submit(self, task: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        """Start ``task(*args, **kwargs)`` as soon as fewer than `width` are running."""
-        future: Future[Result] = Future()
-
-        def run() -> None:
-            with self._free:
-                if future.set_running_or_notify_cancel():
-                    try:
-                        self._running.add(threading.get_ident())
-                        future.set_result(task(*args, **kwargs))
-                    except BaseException as error:
-                        future.set_exception(error)
-                    finally:
-                        self._running.discard(threading.get_ident())
-
-        threading.Thread(target=run, name="snakesladders").start()
-        return future
-
-    def interrupt(self) -> None:
-        """Stop the running tasks at their next line of Python, as Ctrl-C does the main thread."""
-        for thread in tuple(self._running):
-            # SystemExit ends a thread quietly, even one whose task has just returned.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread), ctypes.py_object(SystemExit)
-            )
+    with halt_on_exit() as halt:
+        running = 0
+        for task in tasks:
+            threading.Thread(target=run, args=(halt, task), name="snakesladders").start()
+            running += 1
+        while running:
+            try:
+                error = endings.get(timeout=POLL_SECONDS)
+            except Empty:
+                while_waiting()
+                continue
+            if error is not None:
+                raise error
+            running -= 1
+    return results
 
 
 def available_cores() -> int:

@@ -20,7 +20,7 @@ from ..markov.chain import Chain
 from ..markov.races.axis_race import AxisRace, joint_race
 from ..markov.races.race import Race
 from ..markov.races.separate_race import SeparateRace
-from ..model.game.deadlock import deadlock
+from ..model.game.deadlock import deadlock, proved_dead
 from ..model.game.game import Game
 from ..model.piece.decisions import DecisionTable, policy_of
 from ..model.piece.move_table import MoveTable
@@ -144,21 +144,25 @@ class Engines:
         if game.independent:
             return SeparateRace((chain,) * game.players, squares, until, table=game.table)
         race = joint_race(chain, game)
-        if isinstance(race, AxisRace) and self._ignores_others(game):
+        if isinstance(race, AxisRace) and self.ignores_others(game):
             self._refuse_deadlock(game, race.dead())  # Trial games may miss a rare one.
         return race
 
     def game(self, squares: tuple[int, ...], until: int, rational: bool = False) -> Game:
         """The game that every engine plays from these squares."""
         game = Game(self.table_for(len(squares), rational), squares, until)
-        if self._ignores_others(game) and (squares, until) not in self._without_deadlock:
+        if self.ignores_others(game) and (squares, until) not in self._without_deadlock:
             self._refuse_deadlock(game)
             self._without_deadlock.add((squares, until))
         return game
 
-    def _ignores_others(self, game: Game) -> bool:
+    def ignores_others(self, game: Game) -> bool:
         """Whether the players choose as if alone, though their pieces can meet."""
         return self.strategy == "fastest" and self.rules.has_choices and not game.independent
+
+    def refuse_deadlock_at(self, game: Game, pieces: Ints) -> None:
+        """Raise if the position in which a game stopped, the next to move first, is a deadlock."""
+        self._refuse_deadlock(game, proved_dead(game, pieces[None]))
 
     @cached_property
     def _without_deadlock(self) -> set[tuple[tuple[int, ...], int]]:

@@ -1,9 +1,9 @@
 """Answers that come from rolling the dice."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,13 @@ from ..errors import UnfinishedGamesWarning, warn
 from ..model.game.dead_ends import DeadEnds
 from ..rules.players import ONE, as_until, seat_of
 from ..simulation.dice import plain_seed, seeded
+from ..simulation.kernels import KernelSimulator
 from ..simulation.run import every_game, every_length
 from ..simulation.timed_game import TimedGame, usual_max_turns
-from ..simulation.workers import open_workers
+from ..simulation.workers import Workers
 
 if TYPE_CHECKING:
     from .board import Board
-
-Result = TypeVar("Result")
 
 
 def simulate(
@@ -50,7 +49,7 @@ def simulate(
         die, the odds of any chances and the game's number alone. ``attrs["seed"]`` holds an int
         that repeats the run.
     threads : int, optional
-        By default, every core that the process may use. With `executor`, its width.
+        By default, every core that the process may use. With `executor`, how many workers it has.
     max_turns : int, optional
         Give up on a game after this many turns: by default a million, or 100 for each square
         if that is more.
@@ -72,6 +71,11 @@ def simulate(
         ``finished``. With several players, ``turns`` counts rounds, the others are totals, and
         ``winner`` is the first player to finish, from 1, or 0 for nobody.
 
+    Raises
+    ------
+    BoardError
+        If players who follow ``strategy="fastest"`` keep each other from ever finishing.
+
     Warns
     -----
     UnfinishedGamesWarning
@@ -87,9 +91,13 @@ def simulate(
     games = whole(games, "games")
     limits.ROWS.check(games, "this run", "use simulate_distribution, which keeps only counts")
     game = _simulated_game(self, players, starts, until, max_turns, to_move)
-    seed = plain_seed(seed)
-    results = _run(every_game, game, games, seed, threads, executor, progress)
-    _warn_unfinished(games - int(np.count_nonzero(results.finished)), games, game)
+    seed, workers = plain_seed(seed), Workers.of(threads, executor)
+    simulator = KernelSimulator(game, seeded(game.table.weights, seed))
+    with progress_bar(games, "games", progress) as advance:
+        results = every_game(simulator, game.players, games, workers, advance)
+    if unfinished := games - int(np.count_nonzero(results.finished)):
+        _refuse_deadlock(self, simulator, results.longest_unfinished())
+        _warn_unfinished(unfinished, games, game)
     columns = results._asdict()
     if game.players == 1:
         del columns["winner"]
@@ -135,10 +143,15 @@ def simulate_distribution(
     if max_turns is None:
         max_turns = min(usual_max_turns(self.size), limits.TURNS.most)
     game = _simulated_game(self, players, starts, until, max_turns, to_move)
-    seed = plain_seed(seed)
-    counts = _run(every_length, game, games, seed, threads, executor, progress)
-    unfinished, counts = int(counts[0]), counts[1:]
-    _warn_unfinished(unfinished, games, game)
+    seed, workers = plain_seed(seed), Workers.of(threads, executor)
+    simulator = KernelSimulator(game, seeded(game.table.weights, seed), counts=("turns",))
+    with progress_bar(games, "games", progress) as advance:
+        lengths = every_length(simulator, game.players, games, workers, advance)
+    unfinished, counts = int(lengths.counts[0]), lengths.counts[1:]
+    if unfinished:
+        _, longest = lengths.longest_unfinished
+        _refuse_deadlock(self, simulator, longest)
+        _warn_unfinished(unfinished, games, game)
     columns = {"games": counts, "pmf": counts / games, "cdf": counts.cumsum() / games}
     return frame(columns, ("turn", 1), **_settings(game, seed, to_move), unfinished=unfinished)
 
@@ -174,20 +187,10 @@ def _simulated_game(
     return replace(game, starts=seated, max_turns=max_turns, dead_ends=dead_ends)
 
 
-def _run(
-    run: Callable[..., Result],
-    game: TimedGame,
-    games: int,
-    seed: int,
-    threads: int | None,
-    executor: Any,
-    progress: bool | None,
-) -> Result:
-    with (
-        open_workers(threads, executor) as workers,
-        progress_bar(games, "games", progress) as advance,
-    ):
-        return run(game, seeded(game.table.weights, seed), games, workers, advance)
+def _refuse_deadlock(board: "Board", simulator: KernelSimulator, number: int) -> None:
+    """Raise if this unfinished game stopped in a deadlock that the default strategy made."""
+    if board._engines.ignores_others(simulator.game):
+        board._engines.refuse_deadlock_at(simulator.game, simulator.last_position(number))
 
 
 def _settings(game: TimedGame, seed: int, to_move: int) -> dict[str, Any]:

@@ -11,15 +11,15 @@ import pandas as pd
 
 from .. import limits
 from .._util.arguments import counted, is_keyed, keyed, listed, show
-from .._util.array_types import Floats, Ints
+from .._util.array_types import Floats
 from .._util.frames import frame
 from .._util.progress import progress_bar
-from .._util.threads import Threads
+from .._util.threads import stop_if_halted
 from ..board import Board, engines_of
 from ..errors import MissingValueWarning, warn
 from ..markov.summary import SUMMARY_COLUMNS, summary_row
 from ..rules.players import ONE, as_until, in_order_of_play
-from ..simulation.workers import open_workers, run_in_chunks
+from ..simulation.workers import Workers
 from .batch_moments import BatchSolver
 from .random_sequence import RandomBoards
 
@@ -69,20 +69,21 @@ def compare_boards(
     15          25.81
     """
     sequence, index = _named(boards)
-    comparison = Comparison.of(columns, starts, players)
-    game_on = partial(Contest, players=players, until=until)
-    task, first_chunk = partial(comparison.answer, game_on), 1
+    comparison = Comparison.of(columns, players, starts)
+    squares = None if starts is None else in_order_of_play(starts)
+    game_on = partial(Contest, players=players, starts=squares, until=until)
+    task, least = partial(comparison.answer, game_on), 1
     if not isinstance(sequence, RandomBoards):
         for row, board in enumerate(sequence):
             with _naming_the_board(index, row):
-                comparison.check(game_on(board))
-    elif len(engines_of(sequence.bare).line_up(players, comparison.starts)) == 1:
+                game_on(board).check()
+    elif len(engines_of(sequence.bare).line_up(players, squares)) == 1:
         # Random boards are too many to check each, but they differ only in their jumps.
-        comparison.check(game_on(sequence.bare))
+        game_on(sequence.bare).check()
         covered = starts is None and set(comparison.columns) <= set(BatchSolver.COLUMNS)
         if covered and (solver := BatchSolver.of(sequence)):
-            task, first_chunk = partial(_in_batches, comparison, solver), solver.block
-    return comparison.table(task, sequence, index, threads, progress, executor, first_chunk)
+            task, least = partial(_in_batches, comparison, solver), solver.block
+    return comparison.table(task, sequence, index, threads, progress, executor, least)
 
 
 class Contest(NamedTuple):
@@ -90,7 +91,16 @@ class Contest(NamedTuple):
 
     board: Board
     players: int = ONE
+    starts: Iterable[int] | None = None
     until: str | int = "first"
+
+    def check(self) -> None:
+        """Refuse a game that cannot be answered, without solving it."""
+        engines = engines_of(self.board)
+        squares = engines.line_up(self.players, self.starts)
+        as_until(self.until, len(squares))
+        if len(squares) > 1:  # Setting up their race refuses one that is too large.
+            engines.race(self.players, self.starts, until=self.until)
 
 
 class Rows(NamedTuple):
@@ -106,13 +116,12 @@ class Rows(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """The columns that are wanted for each game, and the squares on which its players begin."""
+    """The columns that are wanted for each game."""
 
     columns: tuple[str, ...]
-    starts: list[int] | None
 
     @classmethod
-    def of(cls, columns: Any, starts: Iterable[int] | None, players: Any) -> Self:
+    def of(cls, columns: Any, players: Any, starts: Any) -> Self:
         """From a user's arguments."""
         names = listed(SUMMARY_COLUMNS if columns is None else columns, name="columns")
         known = (*SUMMARY_COLUMNS, FIRST_PLAYER_WINS)
@@ -120,50 +129,33 @@ class Comparison(NamedTuple):
             raise ValueError(f"columns is {show(columns)}; choose among {', '.join(known)}")
         if FIRST_PLAYER_WINS in names and players is ONE and starts is None:
             raise ValueError(f"{FIRST_PLAYER_WINS} needs to know how many play; give players=2")
-        squares = None if starts is None else in_order_of_play(starts)
-        return cls(tuple(dict.fromkeys(names)), squares)
-
-    def check(self, game: Contest) -> None:
-        """Refuse a game that cannot be answered, without solving it."""
-        engines = engines_of(game.board)
-        squares = engines.line_up(game.players, self.starts)
-        as_until(game.until, len(squares))
-        if len(squares) > 1:  # Setting up their race refuses one that is too large.
-            engines.race(game.players, self.starts, until=game.until)
+        return cls(tuple(dict.fromkeys(names)))
 
     def table(
         self,
-        task: Callable[[Ints, Any], Rows],
+        task: Callable[[Any], Rows],
         games: Sequence[Any],
         index: pd.Index,
         threads: int | None,
         progress: bool | None,
         executor: Any,
-        first_chunk: int = 1,
+        least: int = 1,
     ) -> pd.DataFrame:
-        """Run ``task(halt, part)`` over slices of `games`, and label the rows."""
+        """Run `task` on slices of `games`, of `least` games or more, and label the rows."""
         values, accuracies = np.empty((len(self.columns), len(games))), [(0.0, "graph")]
         missing: list[tuple[int, str]] = []
 
-        def keep(first: int, found: Rows) -> None:
+        def keep(part: range, found: Rows) -> None:
             if found.failure:
                 row, error = found.failure
-                with _naming_the_board(index, first + row):
+                with _naming_the_board(index, part[row]):
                     raise error
-            values[:, first : first + len(found.values)] = found.values.T
+            values[:, part.start : part.stop] = found.values.T
             accuracies.append(found.accuracy)
-            missing.extend((first + row, column) for row, column in found.missing)
+            missing.extend((part[row], column) for row, column in found.missing)
 
-        bar = progress_bar(len(games), "boards", progress)
-        with open_workers(threads, executor) as workers, bar as advance:
-            halting = partial(task, workers.halt)
-            try:
-                run_in_chunks(workers, halting, games, first_chunk, keep, advance)
-            except KeyboardInterrupt:
-                # Tasks look at `halt` only between games, and one game can take minutes.
-                if isinstance(workers.executor, Threads):
-                    workers.executor.interrupt()
-                raise
+        with progress_bar(len(games), "boards", progress) as advance:
+            Workers.of(threads, executor).share(task, games, least, keep, advance)
         if missing:
             rows, names = (sorted(set(each)) for each in zip(*missing, strict=True))
             warn(
@@ -179,7 +171,6 @@ class Comparison(NamedTuple):
     def answer(
         self,
         game_of: Callable[[Any], Contest],
-        halt: Ints,
         items: Sequence[Any],
         rows: Sequence[int] | None = None,
     ) -> Rows:
@@ -188,18 +179,17 @@ class Comparison(NamedTuple):
         values, accuracies = np.empty((len(rows), len(self.columns))), [(0.0, "graph")]
         of_summary, missing = [name for name in self.columns if name != FIRST_PLAYER_WINS], []
         for at, row in enumerate(rows):
-            if halt[0]:
-                break
+            stop_if_halted()
             found: dict[str, Any] = {}
             try:
-                board, players, until = game_of(items[row])
+                board, players, starts, until = game_of(items[row])
                 if of_summary:
-                    race = engines_of(board).race(players, self.starts, until=until)
+                    race = engines_of(board).race(players, starts, until=until)
                     found, lacking, provenance = summary_row(race, of_summary)
                     accuracies.append((provenance["error_bound"], provenance["method"]))
                     missing += [(row, name) for name in lacking]
                 if FIRST_PLAYER_WINS in self.columns:
-                    wins = board.win_probabilities(players, starts=self.starts)
+                    wins = board.win_probabilities(players, starts=starts)
                     found[FIRST_PLAYER_WINS] = wins["probability"].iloc[0]
             except (ValueError, ArithmeticError) as error:
                 return Rows(values, failure=(row, error))
@@ -244,18 +234,15 @@ def _index(names: list[Any]) -> pd.Index:
     return pd.MultiIndex.from_tuples(names, names=levels)
 
 
-def _in_batches(
-    comparison: Comparison, solver: BatchSolver, halt: Ints, boards: RandomBoards
-) -> Rows:
+def _in_batches(comparison: Comparison, solver: BatchSolver, boards: RandomBoards) -> Rows:
     """Solve random boards in batches, then singly any for which that was not accurate enough."""
     values, worst = np.empty((len(boards), len(comparison.columns))), 0.0
     for first in range(0, len(boards), solver.block):
-        if halt[0]:
-            return Rows(values)
+        stop_if_halted()
         block = slice(first, first + solver.block)
         values[block], bound = solver.solve(boards[block], comparison.columns)
         worst = max(worst, bound)
     left = np.flatnonzero(np.isnan(values[:, 0])).tolist()
-    found = comparison.answer(Contest, halt, boards, left)
+    found = comparison.answer(Contest, boards, left)
     values[left] = found.values
     return found._replace(values=values, accuracy=max(found.accuracy, (worst, "elimination")))

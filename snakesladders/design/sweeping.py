@@ -34,7 +34,7 @@ def sweep(
     board: Board,
     *,
     columns: str | Iterable[str] | None = None,
-    starts: Iterable[int] | None = None,
+    starts: Any = None,
     until: str | int | Iterable[str | int] = "first",
     threads: int | None = None,
     progress: bool | None = None,
@@ -47,8 +47,11 @@ def sweep(
     ----------
     board : Board
         What the games have in common.
-    columns, starts, threads, progress, executor
+    columns, threads, progress, executor
         As in `compare_boards`.
+    starts : list of line-ups, optional
+        The line-ups to try, each with a square for every player, as in ``[[0, 0], [0, 10]]``.
+        They make a level after those of `values`.
     until
         As in `Board.summary`. Several values, such as ``[1, 2, 3]``, make the last level.
     **values
@@ -82,9 +85,12 @@ def sweep(
     6   1              35.8
         2              24.0
     """
-    board, comparison = as_board(board), Comparison.of(columns, starts, values.get("players", ONE))
+    board, comparison = as_board(board), Comparison.of(columns, values.get("players", ONE), starts)
     if unknown := [keyword for keyword in values if keyword not in _KEYWORDS]:
         raise BoardError(f"there is no {unknown[0]!r} to sweep; use {', '.join(_KEYWORDS)}")
+    starts = _reusable(starts, "starts")
+    if _lists_line_ups(starts):
+        values["starts"] = starts
     if is_several(until):
         values["until"] = until
     if not values:
@@ -96,8 +102,8 @@ def sweep(
     for combination in itertools.product(*(axis.values() for axis in axes.values())):
         settings = dict(zip(axes, combination, strict=True))
         try:
-            game = _game(board, {"players": ONE, "until": until} | settings)
-            comparison.check(game)
+            game = _game(board, {"players": ONE, "starts": starts, "until": until} | settings)
+            game.check()
         except ValueError as error:
             error.add_note(f"That was with {', '.join(f'{k}={show(settings[k])}' for k in axes)}.")
             raise
@@ -109,6 +115,22 @@ def sweep(
     table = comparison.table(task, games, index, threads, progress, executor)
     _warn_of_idle_keywords(table, levels)
     return table
+
+
+def _lists_line_ups(starts: Any) -> bool:
+    """Whether `starts` holds line-ups to try. It may instead be one square, or {player: square}."""
+    if not is_several(starts):
+        return False
+    if is_keyed(starts):
+        return any(is_several(each) for _, each in starts.items())
+    given = listed(starts, limits.BOARDS.most + 1, name="starts", any_order=True)
+    if len(given) > 1 and not any(map(is_several, given)):
+        raise ValueError(
+            f"starts is {show(given)}; give a list of line-ups, each with a square for every "
+            f"player: starts={show([given])} for one game of {len(given)}, or "
+            f"starts={show([[each] for each in given])} to try each square for one player"
+        )
+    return any(map(is_several, given))
 
 
 def _labelled(keyword: str, given: Any) -> dict[Any, Any]:
@@ -143,8 +165,8 @@ def _text(value: Any) -> str:
 def _game(board: Board, settings: dict[str, Any]) -> Contest:
     """The game on `board` with these settings."""
     fields = dict(settings)
-    players, until = fields.pop("players"), fields.pop("until")
-    return Contest(board.replace(**fields), players, until)
+    players, starts, until = fields.pop("players"), fields.pop("starts"), fields.pop("until")
+    return Contest(board.replace(**fields), players, starts, until)
 
 
 def _without_tables(game: Contest) -> Contest:

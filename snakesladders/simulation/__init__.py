@@ -4,6 +4,7 @@
 - `timed_game`: when a game stops, and what is kept of it.
 - `reference`, `scalar` and `_simd`: three kernels that play the same games, in plain numpy, in a
   plain numba loop, and in vector registers.
-- `run`: which kernel plays a run. `workers`: sharing it among threads, processes or a cluster.
+- `kernels`: which of them plays.
+- `run`: a whole run. `workers` and `dask_plugin`: sharing it among threads, processes or a cluster.
 - `replays`: single games, move by move.
 """

@@ -48,18 +48,18 @@ def plain_seed(seed: Any) -> int:
     """An int that stands for anything that ``numpy.random.default_rng`` takes."""
     if is_number(seed):
         return whole(seed, "seed")
-    has_bits = isinstance(
-        seed, np.random.Generator | np.random.BitGenerator | np.random.RandomState
-    )
+    if isinstance(seed, np.random.Generator):
+        seed = seed.bit_generator
     try:
-        source = np.random.default_rng(seed if has_bits else np.random.PCG64(seed)).bit_generator
+        if not isinstance(seed, np.random.BitGenerator | np.random.RandomState):
+            seed = np.random.PCG64(seed)
     except (TypeError, ValueError):
         raise ValueError(
             f"seed is {show(seed)}; give a whole number from 0 up, or a numpy Generator"
         ) from None
-    # numpy keeps a bit generator's stream the same in every release, but not a Generator's methods.
-    with source.lock:
-        return int(source.ctypes.next_uint64(source.ctypes.state)) >> 1
+    # numpy keeps a RandomState's methods the same in every release, but not a Generator's.
+    source = seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
+    return int(source.randint(_WORD, dtype=np.uint64)) >> 1
 
 
 def seeded(weights: tuple[int, ...], seed: int) -> Dice:

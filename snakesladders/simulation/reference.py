@@ -1,22 +1,21 @@
-"""The simulator in plain numpy. Small runs use it, and the compiled kernels must match it.
+"""The simulator in plain numpy. The compiled kernels must match it.
 
 The players move in turn, and each move uses up the game's next outcome. That is so even for a
 missed turn, and for the go of a piece that has finished, though neither counts as a roll.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from .._util.array_types import Ints
 from ..model.game.game import Positions
 from .dice import Dice, outcomes
 from .timed_game import COUNTS, Results, TimedGame
 
-_STEP = 500  # A step's calls to numpy take about as long as moving so many pieces.
 
-
-def play_side_by_side(game: TimedGame, dice: Dice, first: int, out: Results) -> Iterator[int]:
-    """Fill `out` with the games from `first` on, a move at a time. Yield the work of each step."""
+def play_side_by_side(
+    game: TimedGame, dice: Dice, most_moves: int, first: int, out: Results, halt: Ints
+) -> bool:
+    """Play games as `Play` describes, making one move in all of them at a time."""
     games = len(out.turns)
     # Both have a row for each of `COUNTS`. `so_far` keeps a column only while its game goes on.
     totals, so_far = np.zeros((2, len(COUNTS), games), np.int64)
@@ -24,6 +23,8 @@ def play_side_by_side(game: TimedGame, dice: Dice, first: int, out: Results) -> 
     positions, playing, block = game.opening(games), np.arange(games), 0
     out.finished[:] = False
     while len(playing):
+        if halt[0] or block * 2 * dice.rolls_per_word >= most_moves:
+            return False
         drawn, lane = outcomes(dice, first + playing, block), np.arange(len(playing))
         block += 1
         for outcome in drawn:
@@ -43,10 +44,11 @@ def play_side_by_side(game: TimedGame, dice: Dice, first: int, out: Results) -> 
             totals[:, playing[ended]] = so_far[:, ended]
             positions = Positions(after.pieces.take(going, axis=0), after.seat[going])
             playing, lane, so_far = playing[going], lane[going], so_far.take(going, axis=1)
-            yield _STEP + len(over) * (1 if game.meetings is None else game.players)
             if not len(playing):
                 break
 
     goes, out.rolls[:], out.ladders[:], out.snakes[:] = totals
     out.turns[:] = (goes - 1) // game.players + 1
-    out.winner[:] = winner[: len(out.winner)]
+    if game.players > 1:
+        out.winner[:] = winner
+    return True

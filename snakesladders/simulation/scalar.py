@@ -14,36 +14,50 @@ from .._util.jit import compiled, inlined
 from ..model.game.dead_ends import HOPELESS, NO_EXIT
 from ..model.meetings import NOTHING, TO_MOVERS_SQUARE, UNDONE
 from .dice import HALF, LOW, PHILOX_MULTIPLIERS, Dice
-from .timed_game import Play, Results, TimedGame
+from .timed_game import Results, TimedGame
 
 Records = Any
 """A structured array. Its type is the same for every game, so numba need not compile again."""
 
 
-def scalar_kernel_for(game: TimedGame, dice: Dice) -> Play:
-    """`_play_games`, given this game's tables."""
-    moves, table, meetings = game.moves, game.table, game.meetings
-    by_move = _records(
-        next_state=moves.next_state,
-        ladders=moves.ladders,
-        snakes=moves.snakes,
-        ends_turn=moves.ends_turn,
-        rolled=game.rolled,
-    )
-    by_state = _records(
-        square=table.square,
-        shields=table.states.shields,
-        result=meetings.result[table.square] if meetings else np.array(NOTHING),
-        in_company=meetings.in_company if meetings else np.arange(len(table.square)),
-        label=game.dead_ends.labels,
-        may_stop=game.may_stop,
-    )
-    standing = np.array(meetings.standing, np.int32, order="C") if meetings else None
-    may_stick = game.dead_ends.suspect.any()
-    exits = np.array(game.dead_ends.exits, np.int32, order="C") if may_stick else None
-    tables = by_move.reshape(-1, *by_move.shape[-2:]), by_state, standing, exits
-    ending = table.goal, game.until, game.max_turns
-    return partial(_play_games, *tables, np.array(game.starts), *ending, dice)
+class ScalarKernel:
+    """`_play_games`, given one game's tables."""
+
+    def __init__(self, game: TimedGame, dice: Dice) -> None:
+        moves, table, meetings = game.moves, game.table, game.meetings
+        by_move = _records(
+            next_state=moves.next_state,
+            ladders=moves.ladders,
+            snakes=moves.snakes,
+            ends_turn=moves.ends_turn,
+            rolled=game.rolled,
+        )
+        by_state = _records(
+            square=table.square,
+            shields=table.states.shields,
+            result=meetings.result[table.square] if meetings else np.array(NOTHING),
+            in_company=meetings.in_company if meetings else np.arange(len(table.square)),
+            label=game.dead_ends.labels,
+            may_stop=game.may_stop,
+        )
+        standing = np.array(meetings.standing, np.int32, order="C") if meetings else None
+        may_stick = game.dead_ends.suspect.any()
+        exits = np.array(game.dead_ends.exits, np.int32, order="C") if may_stick else None
+        tables = by_move.reshape(-1, *by_move.shape[-2:]), by_state, standing, exits
+        ending = table.goal, game.until, game.max_turns
+        self._game = game
+        self._play_games = partial(_play_games, *tables, np.array(game.starts), *ending, dice)
+
+    def play(self, most_moves: int, first: int, out: Results, halt: Ints) -> bool:
+        """Play games as `Play` describes."""
+        completed, _ = self._play_games(most_moves, first, out, halt)
+        return completed
+
+    def last_position(self, number: int, halt: Ints) -> Ints:
+        """The state of each piece when one game stops."""
+        out = Results.empty(1, self._game.players)
+        _, pieces = self._play_games(self._game.most_moves, number, out, halt)
+        return pieces
 
 
 def _records(**columns: Any) -> Records:
@@ -66,8 +80,10 @@ def _play_games(
     first: int,
     out: Results,
     halt: Ints,
-) -> bool:
-    """Play games as `Play` describes, and make each move as `Game.advance` does.
+) -> tuple[bool, Ints]:
+    """Play games as `Play` describes, and give the last game's pieces too.
+
+    Each move is made as `Game.advance` makes it.
 
     The first axis of `moves` has length 1, unless moves depend on the other player's state.
     `standing` is None if the pieces never meet, and `exits` if the game has no dead ends. numba
@@ -82,7 +98,7 @@ def _play_games(
         turn, over = 1, False
         while not over:
             if halt[0] or block * len(outcomes) >= most_moves:
-                return False
+                return False, pieces
             _roll(dice, first + game, block, outcomes)
             block += 1
             for at in range(len(outcomes)):
@@ -113,7 +129,7 @@ def _play_games(
         out.ladders[game], out.snakes[game] = ladders, snakes
         if players > 1:
             out.winner[game] = winner
-    return True
+    return True, pieces
 
 
 @inlined

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from ..model.game.dead_ends import DeadEnds
 from ..model.game.game import Game
 
 COUNTS = ("turns", "rolls", "ladders", "snakes")
+
+_MOVES_BETWEEN_CHECKS = 2**17  # Far more than any kernel makes before it looks at `most_moves`.
 
 
 class Results(NamedTuple):
@@ -25,9 +27,26 @@ class Results(NamedTuple):
     finished: Mask
     winner: Ints
 
+    @classmethod
+    def empty(cls, games: int, players: int) -> Self:
+        """Room for so many games.
+
+        The counts share one block of memory. Separate arrays would each be too small for the
+        system to give them huge pages, and first touching them would take as long as the games.
+        """
+        counts = np.empty((len(COUNTS) + (players > 1), games), dtype=np.int32)
+        turns, rolls, ladders, snakes = counts[: len(COUNTS)]
+        winner = counts[len(COUNTS) :].ravel()
+        return cls(turns, rolls, ladders, snakes, np.empty(games, dtype=bool), winner)
+
     def part(self, first: int, count: int) -> "Results":
         """A view of some of the games."""
         return Results._make(column[first : first + count] for column in self)
+
+    def longest_unfinished(self) -> int:
+        """The place of the longest game that did not finish; of several such, the last."""
+        turns = np.where(self.finished, 0, self.turns)
+        return len(turns) - 1 - int(turns[::-1].argmax())
 
 
 Play = Callable[[int, int, Results, Ints], bool]
@@ -62,13 +81,7 @@ class TimedGame(Game):
     @property
     def most_moves(self) -> int:
         """So many that every count fits 32 bits, with room for the moves between two checks."""
-        return (2**31 - 2**17) // self.most_jumps
-
-    def empty_results(self, games: int) -> Results:
-        """Room for the results of so many games."""
-        turns, rolls, ladders, snakes = (np.empty(games, dtype=np.int32) for _ in range(4))
-        winner = np.empty(games if self.players > 1 else 0, dtype=np.int32)
-        return Results(turns, rolls, ladders, snakes, np.empty(games, dtype=bool), winner)
+        return (2**31 - _MOVES_BETWEEN_CHECKS) // self.most_jumps
 
     @cached_property
     def rolled(self) -> Mask:

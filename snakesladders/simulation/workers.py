@@ -1,94 +1,168 @@
 """Sharing a run of games, or of boards, among threads, processes or a cluster."""
 
+import os
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
 
 from .._util.arguments import show, whole
-from .._util.array_types import Ints
-from .._util.threads import MOST_THREADS, Threads, available_cores
+from .._util.progress import Advance
+from .._util.threads import (
+    MOST_THREADS,
+    POLL_SECONDS,
+    available_cores,
+    halt_on_exit,
+    run_on_threads,
+    run_until_halted,
+    stop_if_halted,
+)
 
 Result = TypeVar("Result")
+Task = Callable[[Any], Result]
+"""Does the work for a slice of the items."""
+Keep = Callable[[range, Result], None]
+"""Takes the places of some items, and the task's result for them."""
 
-_LARGEST_CHUNK = 1 << 22
+_LARGEST_PART = 1 << 22  # The rows of so many games are 88 MB for a worker to send back.
+_ASSUMED_WIDTH = 32  # An executor does not tell its width. Too high a guess only lengthens a queue.
+
+
+class _Pace(NamedTuple):
+    """The seconds that a part should take."""
+
+    shortest: float
+    """Enough to hide the cost of handing it out."""
+    longest: float
+    """Little enough for a progress bar to move, and for an abandoned part to end soon."""
+
+
+_THREAD_PACE, _EXECUTOR_PACE = _Pace(0.0002, 0.02), _Pace(0.02, 0.25)
 
 
 class Workers(NamedTuple):
-    """Where the tasks run."""
+    """Where a call's tasks run."""
 
-    executor: Executor
+    executor: Any
+    """The user's executor or Dask client, which stays open; or None for threads of our own."""
     width: int
-    """How many tasks run at once."""
-    shares_memory: bool
-    halt: Ints
-    """Set ``halt[0]``, and kernels in this process stop within a pass."""
+    """How many tasks can run at once."""
 
-
-@contextmanager
-def open_workers(threads: int | None, executor: Any) -> Iterator[Workers]:
-    """Threads for this call alone, or the caller's executor, which stays open."""
-    halt = np.zeros(1, dtype=np.int32)
-    width = None if threads is None else min(whole(threads, "threads", 1), MOST_THREADS)
-    if executor is None:
-        width = width or available_cores()
-        workers = Workers(Threads(width), width, True, halt)
-    elif isinstance(executor, Executor):
-        workers = Workers(executor, width or getattr(executor, "_max_workers", 32), False, halt)
-    elif hasattr(executor, "get_executor"):  # A Dask client.
-        width = width or sum(executor.nthreads().values()) or 32
-        workers = Workers(executor.get_executor(pure=False), width, False, halt)
-    else:
+    @classmethod
+    def of(cls, threads: int | None, executor: Any) -> Self:
+        """From a user's arguments."""
+        width = None if threads is None else min(whole(threads, "threads", 1), MOST_THREADS)
+        if executor is None:
+            return cls(None, width or available_cores())
+        if isinstance(executor, Executor):
+            return cls(executor, width or max(_ASSUMED_WIDTH, os.cpu_count() or 1))
+        if hasattr(executor, "get_executor"):  # A Dask client, which may have no workers yet.
+            return cls(executor, width or sum(executor.nthreads().values()) or _ASSUMED_WIDTH)
         raise ValueError(
             f"executor is {show(executor)}; give a concurrent.futures.Executor or a Dask Client"
         )
-    try:
-        yield workers
-    finally:
-        halt[0] = 1
+
+    def share(
+        self,
+        task: Task[Result],
+        items: Sequence[Any],
+        least: int,
+        keep: Keep[Result],
+        advance: Advance,
+    ) -> None:
+        """Run `task` on slices of `items`, each of `least` items or more until the last.
+
+        `keep` gets each result, and `advance` the progress. Both run on the calling thread.
+        """
+        pace = _THREAD_PACE if self.executor is None else _EXECUTOR_PACE
+        parts = _Parts(items, least, self.width, pace)
+        if self.executor is None:
+            _on_threads(task, parts, keep, advance)
+        elif isinstance(self.executor, Executor):
+            _on_executor(self.executor, task, parts, keep, advance)
+        else:
+            from .dask_plugin import sent_once
+
+            with sent_once(self.executor, task) as stored_task:
+                executor = self.executor.get_executor(pure=False)
+                _on_executor(executor, stored_task, parts, keep, advance)
 
 
-def run_in_chunks(
-    workers: Workers,
-    task: Callable[[Any], Result],
-    items: Sequence[Any],
-    chunk: int,
-    keep: Callable[[int, Result], None],
-    advance: Callable[[int], None],
-) -> None:
-    """Run `task` on slices of `items`, and call ``keep(first, result)`` as each result comes.
+class _Parts:
+    """Hands out consecutive parts of the items, to any thread that asks.
 
-    Chunks grow from `chunk` until one takes long enough to hide the cost of sending it, and shrink
-    at the end so that the workers finish together. At most two tasks per worker are in flight.
+    A part is a share of what is left, so that parts shrink and the workers finish together
+    (guided self-scheduling). But it keeps within the pace, to judge by the last part to be timed.
     """
-    pace, smallest = (0.02 if workers.shares_memory else 0.25), chunk
-    in_flight: dict[Future[tuple[Result, float]], tuple[int, int]] = {}
-    first, total = 0, len(items)
-    try:
-        while in_flight or first < total:
-            while first < total and len(in_flight) < 2 * workers.width:
-                left = total - first
-                count = min(chunk, left, max(smallest, left // (2 * workers.width)))
-                part = items[first : first + count]
-                in_flight[workers.executor.submit(_timed, task, part)] = first, count
-                first += count
-            ready, _ = wait(in_flight, timeout=0.1, return_when=FIRST_COMPLETED)
-            done = 0
-            for future in ready:
-                (begin, count), (result, seconds) = in_flight.pop(future), future.result()
-                keep(begin, result)
-                done += count
-                if seconds < pace / 2:
-                    chunk = min(max(chunk, 4 * count), _LARGEST_CHUNK)
-            advance(done)
-    finally:
-        for future in in_flight:
-            future.cancel()
+
+    def __init__(self, items: Sequence[Any], least: int, width: int, pace: _Pace) -> None:
+        self.items, self.width, self._least, self._pace = items, width, least, pace
+        self.left = range(len(items))
+        self.per_second = 0.0
+        self._lock = threading.Lock()
+
+    def take(self) -> range:
+        """The places of the next items. The range is empty when all have been taken."""
+        shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
+        with self._lock:
+            share = len(self.left) // (2 * self.width)
+            count = max(self._least, min(max(shortest, share), longest, _LARGEST_PART))
+            part, self.left = self.left[:count], self.left[count:]
+        return part
 
 
-def _timed(task: Callable[[Any], Result], part: Sequence[Any]) -> tuple[Result, float]:
+def _on_threads(task: Task[Result], parts: _Parts, keep: Keep[Result], advance: Advance) -> None:
+    """Each thread takes one part after another, until none is left."""
+    done: deque[tuple[range, Result]] = deque()
+
+    def work() -> None:
+        while part := parts.take():
+            stop_if_halted()
+            result, parts.per_second = _timed(task, parts.items[part.start : part.stop])
+            done.append((part, result))
+
+    def threads_wanted() -> Iterator[Callable[[], None]]:
+        """A short run is all taken before a second thread has started, and then needs none."""
+        for _ in range(parts.width):
+            if parts.left:
+                yield work
+
+    def keep_what_is_done() -> None:
+        ready = [done.popleft() for _ in range(len(done))]
+        for part, result in ready:
+            keep(part, result)
+        advance(sum(len(part) for part, _ in ready))
+
+    run_on_threads(threads_wanted(), while_waiting=keep_what_is_done)
+    keep_what_is_done()
+
+
+def _on_executor(
+    executor: Executor, task: Task[Result], parts: _Parts, keep: Keep[Result], advance: Advance
+) -> None:
+    """Each part is a task of the executor's. Every worker has one in hand, and one waiting."""
+    in_flight: dict[Future[tuple[Result, float]], range] = {}
+    with halt_on_exit() as halt:  # It reaches the executor's threads, but no other process.
+        try:
+            while in_flight or parts.left:
+                while len(in_flight) < 2 * parts.width and (part := parts.take()):
+                    call = partial(_timed, task, parts.items[part.start : part.stop])
+                    in_flight[executor.submit(run_until_halted, halt, call)] = part
+                ready, _ = wait(in_flight, timeout=POLL_SECONDS, return_when=FIRST_COMPLETED)
+                advance(sum(len(in_flight[future]) for future in ready))
+                for future in ready:
+                    result, parts.per_second = future.result()
+                    keep(in_flight.pop(future), result)
+        finally:
+            for future in in_flight:
+                future.cancel()
+
+
+def _timed(task: Task[Result], items: Sequence[Any]) -> tuple[Result, float]:
+    """The task's result, and the items that it did in a second."""
     began = time.perf_counter()
-    return task(part), time.perf_counter() - began
+    result = task(items)
+    return result, len(items) / (time.perf_counter() - began)

@@ -3,11 +3,13 @@ import io
 import threading
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 from boards import wrap_around
 
 import snakesladders as sl
+from snakesladders._util.progress import progress_bar
 
 BOARD = sl.Board(12, ladders={2: 9}, snakes={10: 3}, rules=sl.HouseRules(enter_on=2))
 
@@ -65,6 +67,13 @@ def test_no_values_give_no_rows():
         ({"die": [4, 4]}, "two values with one label"),
         ({"overshoot": [lambda *_: 0, lambda *_: 1]}, "name them"),
         ({"size": [20, 5], "players": [1, 2]}, r"off the board(.|\n)*with size=5, players=1"),
+        (
+            {"starts": [0, 5, 8], "die": [4, 6]},
+            r"line-ups.*\[\[0, 5, 8\]\].*\[\[0\], \[5\], \[8\]\]",
+        ),
+        ({"starts": range(3)}, "list of line-ups"),
+        ({"starts": [[0, 5], [0, 50]]}, r"starts is 50(.|\n)*with starts=\[0, 50\]"),
+        ({"starts": [[0, 5]], "players": [2, 3]}, "one square for each player"),
         ({"players": [1, 0]}, "players is 0"),
         ({"rules": ["capture"], "shields": 1}, "rules is 'capture'"),
         ({"die": [6, 4], "roll_again_on": [6, 3]}, r"never shows(.|\n)*die=4, roll_again_on=6"),
@@ -103,6 +112,29 @@ def test_each_rule_of_meeting_or_rolling_again_can_be_varied(rule, values):
         assert table.loc[2, value].tolist() == [wins[1], summary["std_turns"].item()]
 
 
+@pytest.mark.parametrize(
+    ("make", "labels"),
+    [
+        (list, ["[0, 5]", "[5, 0]"]),
+        (np.array, ["[0, 5]", "[5, 0]"]),
+        (lambda line_ups: map(iter, line_ups), ["[0, 5]", "[5, 0]"]),
+        (lambda line_ups: dict(zip("ab", line_ups, strict=True)), ["a", "b"]),
+    ],
+)
+def test_line_ups_can_be_varied(make, labels):
+    line_ups = [[0, 5], [5, 0]]
+    wins = sl.sweep(BOARD, starts=make(line_ups), die=[4], columns="first_player_wins")
+    assert (wins.index.names, wins.loc[4].index.tolist()) == (["die", "starts"], labels)
+    expected = [BOARD.replace(die=4).win_probabilities(starts=each).iloc[0, 0] for each in line_ups]
+    assert wins["first_player_wins"].tolist() == expected
+
+
+@pytest.mark.parametrize("starts", [5, [5], {1: 0, 2: 5}, pd.Series({1: 0, 2: 5})], ids=repr)
+def test_starts_that_can_only_be_one_line_up_hold_for_every_game(starts):
+    means = sl.sweep(BOARD, starts=starts, die=[4, 6])["mean_turns"]
+    assert means[6] == BOARD.summary(starts=starts)["mean_turns"].item()
+
+
 def test_how_many_must_finish_can_be_varied():
     means = sl.sweep(BOARD, until=[1, 2, 3], players=3)["mean_turns"]
     assert means.index.names == ["players", "until"]
@@ -138,8 +170,9 @@ def test_ctrl_c_stops_the_game_that_is_being_solved(monkeypatch):
     def endless_solve(*_):
         try:
             _thread.interrupt_main()
-            while not test_is_over.wait(0.01):
-                pass
+            with progress_bar(None, "steps", False) as advance:
+                while not test_is_over.wait(0.01):
+                    advance(1)
         finally:
             stopped.set()
 

@@ -1,16 +1,16 @@
 import math
 from collections import Counter
+from functools import partial
 
 import pytest
 
 from snakesladders.simulation import _simd
-from snakesladders.simulation.run import CompiledRun, _Allowance
+from snakesladders.simulation.kernels import KernelSimulator
+from snakesladders.simulation.reference import play_side_by_side
 
 
-@pytest.fixture(autouse=True)
-def _runs_are_compiled(monkeypatch):
-    """Whichever test comes first, a small run is compiled unless it asks for plain numpy."""
-    monkeypatch.setattr(_Allowance, "left", 0)
+def _reference_kernel(simulator):
+    return partial(play_side_by_side, simulator.game, simulator.dice)
 
 
 @pytest.fixture(scope="session")
@@ -19,13 +19,13 @@ def played_by():
 
     def call(kernel, run, *arguments, **options):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(_Allowance, "left", math.inf if kernel == "numpy" else 0)
-            patch.setattr(_Allowance, "per_run", math.inf)
+            if kernel == "numpy":
+                patch.setattr(KernelSimulator, "_play", property(_reference_kernel))
             patch.setattr(_simd, "_scalar_moves", Counter())
             patch.setattr(_simd, "_SHAPES_AT_ONCE", 0)
             patch.setattr(_simd, "_MOVES_TO_REPAY", 0 if kernel == "vector" else math.inf)
             if kernel != "scalar":
-                patch.setattr(CompiledRun, "_scalar_kernel", lambda _: pytest.fail("fell back"))
+                patch.setattr(KernelSimulator, "_scalar_kernel", lambda _: pytest.fail("fell back"))
             return run(*arguments, **options)
 
     return call

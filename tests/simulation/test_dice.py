@@ -111,6 +111,19 @@ def test_any_seed_is_recorded_as_a_plain_int_that_repeats_the_run(seed):
     assert sl.Board.classic().simulate(50, seed=games.attrs["seed"]).equals(games)
 
 
+@pytest.mark.parametrize(
+    ("make", "seed"),
+    [
+        (np.random.RandomState, 703819759469818466),
+        (np.random.MT19937, 2825161324967326737),
+        (np.random.default_rng, 5765488047046174021),
+        (np.random.SeedSequence, 5765488047046174021),
+    ],
+)
+def test_numpys_sources_of_chance_stand_for_the_same_seed_in_every_release(make, seed):
+    assert sl.Board(9).simulate(1, seed=make(7)).attrs["seed"] == seed
+
+
 def test_a_generator_moves_on_between_runs():
     board, generator = sl.Board.classic(), np.random.default_rng(0)
     assert not board.simulate(50, seed=generator).equals(board.simulate(50, seed=generator))

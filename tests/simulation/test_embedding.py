@@ -24,8 +24,8 @@ def total(seed):
     return int(sl.Board.classic().simulate(200_000, seed=seed)["turns"].sum())
 
 
-NEEDS_NUMBA = "sl.Board(9).simulate(20_000, seed=1, players=20)['rolls'].sum()"
-"""A run too large for plain numpy, of more players than the vector kernel takes."""
+NEEDS_NUMBA = "sl.Board(9).simulate(200, seed=1, players=20)['rolls'].sum()"
+"""A run of more players than the vector kernel takes."""
 
 
 def test_several_threads_may_call_at_once():
@@ -148,26 +148,24 @@ def test_a_fork_waits_for_a_compile_that_ctrl_c_left_running():
     assert output_of(code) == "42"
 
 
-def test_small_runs_wait_for_no_compile_and_large_ones_leave_none_running():
+def test_ordinary_runs_never_wait_for_numba_and_leave_no_thread_running():
     code = """
         import sys, threading
         board = sl.Board.classic()
-        games = board.simulate(10_000, seed=1)
-        board.simulate_distribution(1000, players=4), board.replay(0, seed=1), board.play([1])
-        print("llvmlite" in sys.modules, games["turns"].sum())
-        board.simulate(300_000, players=4)
+        board.replay(0, seed=1), board.play([1])
+        print("llvmlite" in sys.modules)
+        board.simulate(300_000), board.simulate_distribution(1000, players=4)
         for thread in set(threading.enumerate()) - {threading.main_thread()}:
-            thread.join(0.1)
+            thread.join(5)
         print("llvmlite" in sys.modules, "numba" in sys.modules, threading.active_count())
     """
-    turns = sl.Board.classic().simulate(10_000, seed=1)["turns"].sum()
-    assert output_of(code) == f"False {turns}\nTrue False 1"
+    assert output_of(code) == "False\nTrue False 1"
 
 
 def test_games_are_played_with_compiling_turned_off(monkeypatch):
     compiled_games = sl.Board.classic().simulate(500, seed=1)
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
-    monkeypatch.delattr("snakesladders.simulation.run.with_vectors")
+    monkeypatch.delattr("snakesladders.simulation.kernels.with_vectors")
     assert sl.Board.classic().simulate(500, seed=1).equals(compiled_games)
 
 

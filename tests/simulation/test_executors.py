@@ -2,13 +2,15 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import nullcontext
 
 import pytest
-from boards import THREE_SIXES
+from boards import THREE_SIXES, needs_sixes
 
 import snakesladders as sl
+from snakesladders._util.threads import Halted
 
 # A lambda cannot be pickled, which shows that workers get tables and no rules.
 BOARD = sl.Board.classic(overshoot=lambda square, roll, size: square, rules=THREE_SIXES)
@@ -26,6 +28,23 @@ def test_an_executor_gives_the_local_result_and_stays_open(make):
                 remote = run(50_000, seed=1, players=players, executor=executor)
                 assert remote.equals(run(50_000, seed=1, players=players))
         assert executor.submit(abs, -1).result() == 1
+
+
+def test_a_failure_halts_the_games_on_an_executors_threads():
+    class FailsSecondTask(ThreadPoolExecutor):
+        first = None
+
+        def submit(self, *task):
+            if self.first is None:
+                self.first = super().submit(*task)
+                while not self.first.running():
+                    time.sleep(0.01)
+                return self.first
+            raise OSError("queue full")
+
+    with FailsSecondTask(1) as pool, pytest.raises(OSError, match="queue full"):
+        needs_sixes(25).simulate(10_000, max_turns=10**9, executor=pool)
+    assert isinstance(pool.first.exception(), Halted)
 
 
 class Stalled(Executor):
@@ -68,7 +87,7 @@ def test_a_dask_cluster_loses_no_game_when_a_worker_is_killed(monkeypatch):
             played.append(amount)
             if victims and sum(played) > games // 10:
                 assert sum(played) < games
-                os.kill(victims.pop(), signal.SIGKILL)
+                os.kill(victims.pop(), signal.SIGTERM)  # Windows has no SIGKILL.
 
         monkeypatch.setattr(
             "snakesladders.board.simulated_games.progress_bar",
@@ -78,3 +97,8 @@ def test_a_dask_cluster_loses_no_game_when_a_worker_is_killed(monkeypatch):
         assert not victims
         assert remote.equals(local)
         assert client.submit(abs, -1).result() == 1
+
+        # Dask would warn of a task that held this board's tables, which are over 10 MB.
+        large = sl.Board(150_000, die=20)
+        assert large.simulate(2000, seed=5, executor=client).equals(large.simulate(2000, seed=5))
+        assert not [name for name in cluster.scheduler.worker_plugins if "snakesladders" in name]

@@ -22,7 +22,8 @@ from snakesladders.model import meetings
 from snakesladders.simulation import _simd, scalar
 from snakesladders.simulation._simd import packing, vector_kernel, vectors
 from snakesladders.simulation.dice import seeded
-from snakesladders.simulation.run import CompiledRun
+from snakesladders.simulation.kernels import KernelSimulator
+from snakesladders.simulation.run import rows_of
 from snakesladders.simulation.timed_game import COUNTS
 
 pytestmark = pytest.mark.filterwarnings(
@@ -169,8 +170,8 @@ def test_chains_on_every_roll_overflow_no_lane(played_by, links):
     chain = {square: square + 1 for square in range(1, links + 1)}
     board = sl.Board(9, die=1, ladders=chain, move=lambda *_: 1, rules=CHAINED)
     game = replace(_given_game(board, 1, None, "first"), max_turns=300)
-    run = CompiledRun(game, seeded(game.table.weights, 1), np.zeros(1, np.int32))
-    assert played_by("vector", run.rows, range(1)).ladders.tolist() == [300 * links]
+    run = KernelSimulator(game, seeded(game.table.weights, 1))
+    assert played_by("vector", rows_of, run, 1, range(1)).ladders.tolist() == [300 * links]
 
 
 @pytest.mark.parametrize("size", [127, 128, 254, 255, 256, 2**16 - 2, 2**16 - 1, 2**16])
@@ -190,8 +191,8 @@ def test_a_die_with_as_many_faces_as_sixteen_bits_hold(same_every_way, sides):
 @pytest.mark.parametrize("kernel", ["scalar", "vector"])
 def test_games_numbered_past_32_bits_get_their_own_dice(played_by, kernel):
     game, first = _simulated_game(CLASSIC, 1, None, "first", None), 2**32 - 3
-    run = CompiledRun(game, seeded(game.table.weights, 1), np.zeros(1, np.int32))
-    turns = played_by(kernel, run.rows, range(first, first + 6)).turns
+    run = KernelSimulator(game, seeded(game.table.weights, 1))
+    turns = played_by(kernel, rows_of, run, 1, range(first, first + 6)).turns
     assert turns.tolist() == [len(CLASSIC.replay(first + at, seed=1)) for at in range(6)]
 
 

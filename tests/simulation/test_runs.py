@@ -7,7 +7,6 @@ from boards import THREE_SIXES, TRAPPING, needs_sixes
 
 import snakesladders as sl
 from snakesladders._util import progress
-from snakesladders.simulation.run import _Allowance
 from snakesladders.simulation.timed_game import TimedGame
 
 BOARDS = {
@@ -66,7 +65,7 @@ def test_a_long_chain_counts_every_jump():
     assert (board.jump_stats()["mean_uses"] == 1).all()
 
 
-@pytest.mark.parametrize("kernel", ["scalar", "vector"])
+@pytest.mark.parametrize("kernel", ["numpy", "scalar", "vector"])
 def test_a_count_that_would_overflow_raises(monkeypatch, played_by, kernel):
     monkeypatch.setattr(TimedGame, "most_moves", 1000)
     with pytest.raises(sl.LimitError, match="lower max_turns"):
@@ -188,12 +187,24 @@ def test_a_game_until_the_last_keeps_its_winner_when_another_piece_is_trapped():
     assert games[["turns", "finished", "winner"]].to_numpy().tolist() == [[1, False, 2]] * 3
 
 
-def test_a_small_run_that_turns_out_long_goes_to_the_kernel(monkeypatch):
-    monkeypatch.setattr(_Allowance, "left", 10_000)
-    assert sl.Board(9).simulate(4)["finished"].all()
-    assert 0 < _Allowance.left < 10_000
-    assert needs_sixes(4).simulate(4, seed=0)["finished"].all()
-    assert _Allowance.left == 0
+STEP_OR_ROLL = sl.Board.classic(die=sl.Choice({"step": 1, "d6": 6}), capture=True)
+
+
+@pytest.mark.parametrize("run", [sl.Board.simulate, sl.Board.simulate_distribution])
+@pytest.mark.parametrize("options", [{}, {"max_turns": 500, "to_move": 3}])
+def test_a_deadlock_too_rare_for_the_trial_games_is_refused_when_it_happens(run, options):
+    assert STEP_OR_ROLL.simulate(9, seed=1, starts=[5] * 4)["finished"].all()
+    with pytest.raises(sl.BoardError, match=r"as if alone.*from squares.*options: options\[-1\]"):
+        run(STEP_OR_ROLL, 2000, seed=1, starts=[5] * 4, **options)
+
+
+def test_games_cut_short_or_left_in_prison_are_no_deadlock():
+    with pytest.warns(sl.UnfinishedGamesWarning, match="max_turns=1$"):
+        STEP_OR_ROLL.simulate(2000, seed=1, starts=[5] * 4, max_turns=1)
+    prisons = dict.fromkeys([2, 5, 7], sl.Prison())
+    board = sl.Board(12, die=sl.Choice({"d3": 3, "d4": 4}), squares=prisons, capture=True)
+    with pytest.warns(sl.UnfinishedGamesWarning, match="nobody able to move"):
+        board.simulate_distribution(2000, seed=1, players=2)
 
 
 @pytest.mark.parametrize("players", [1, 2])

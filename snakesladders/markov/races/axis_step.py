@@ -13,6 +13,7 @@ are *free*, and any run of them is summed by elimination.
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ import numpy as np
 from ... import limits
 from ..._util.array_types import Floats, Ints, Mask, Numbers
 from ..._util.progress import progress_bar
-from ..._util.threads import Threads, available_cores
+from ..._util.threads import available_cores, run_on_threads
 from ...linalg.elimination import EXIT, Factors
 from ...linalg.solver import eliminate
 from ...model.game.joint_table import JointTable
@@ -138,7 +139,10 @@ class AxisStep:
         parts = min(available_cores(), 1 + self.joint.finish // _PER_PART)
         edges = (self._tiles * part // parts for part in range(parts + 1))
         ranges = [Tiles(first, stop, _TILE) for first, stop in pairwise(edges)]
-        list((map if parts == 1 else Threads(parts).map)(work, ranges))
+        if parts == 1:
+            work(ranges[0])
+        else:
+            run_on_threads(partial(work, tiles) for tiles in ranges)
 
     def _total_over_step(self, rewards: Floats) -> None:
         """Turn a reward for the next move into its total over the step, in place."""

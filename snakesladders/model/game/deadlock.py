@@ -22,7 +22,7 @@ def deadlock(game: Game, any_choice: Game, dead: Ints | None = None) -> Ints | N
 
     `any_choice` is the same game with an outcome for every option. `dead` has rows of pieces from
     which `game` cannot end. Without it they are sought: everywhere in a small game, and in a large
-    one where some trial games come to a halt.
+    one where some trial games come to a standstill.
     """
     alone = Reachability(game.table.moves.next_state, game.table.goal).live
     if dead is None:
@@ -49,7 +49,11 @@ def _some_dead(game: Game, alone: Mask) -> Ints:
         pieces = pieces[~game.is_finished(pieces) & (alone[pieces].sum(axis=1) >= game.until)]
         if not len(pieces):
             break
-    suspects = pieces[np.argsort(game.table.square[pieces].sum(axis=1))[:_SUSPECTS]]
+    return proved_dead(game, pieces[np.argsort(game.table.square[pieces].sum(axis=1))[:_SUSPECTS]])
+
+
+def proved_dead(game: Game, suspects: Ints) -> Ints:
+    """Those rows of pieces from which a short search proves that the game cannot end."""
     return suspects[[_is_proved_dead(game, each[None]) for each in suspects]]
 
 

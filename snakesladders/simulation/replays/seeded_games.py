@@ -10,9 +10,8 @@ from ..._util.array_types import Ints
 from ..._util.progress import progress_bar
 from ...model.game.game import Positions
 from ..dice import Dice, outcomes
-from ..run import CompiledRun
+from ..kernels import KernelSimulator
 from ..timed_game import TimedGame
-from ..workers import open_workers
 from .history import History, Recorder
 
 _PIECES_IN_A_BATCH = 2**15
@@ -79,9 +78,6 @@ def _unless_endless(game: TimedGame, dice: Dice, number: int, block: int) -> Ite
 
 def _check_length(game: TimedGame, dice: Dice, number: int) -> None:
     """Let the kernel run ahead, so that a game too long to list is refused in good time."""
-    limit, out = limits.REPLAYED_MOVES, game.empty_results(1)
-    with open_workers(1, None) as workers:  # On a thread, so that Ctrl-C is heard.
-        run = CompiledRun(game, dice, workers.halt)
-        fits = workers.executor.submit(lambda: run.play(limit.most, number, out, run.halt)).result()
-    if not fits:
+    limit = limits.REPLAYED_MOVES
+    if not KernelSimulator(game, dice).ends_within(number, limit.most):
         limit.check(limit.most + 1, "the beginning of this game", _CURE)
