@@ -38,11 +38,11 @@ SPECIALS |= {9: sl.Prison(), 14: sl.Prison(), 15: sl.Safe()}
 RUNS = {  # A board, how many play, and how many must finish.
     "classic": (CLASSIC, 1, 1),
     "exact": (CLASSIC.replace(overshoot="exact", rules=CAPTURE), 3, 2),
+    "every entry of a byte": (sl.Board(249, ladders={60: 190}, snakes={200: 63}), 2, 1),
     "coin": (sl.Board(20, die=2, snakes={15: 3}), 2, 2),
     "two dice": (CLASSIC.replace(die=sl.Die.fair(6, count=2), rules=CAPTURE), 3, 1),
     "three sixes": (CLASSIC.replace(rules=THREE_SIXES), 3, 3),
     "coins": (sl.Board(90, die=2, rules=sl.HouseRules(2, 3)), 2, 1),
-    "ladders that fall short": (sl.Board(40, ladders={3: 4, 9: 30}, die={1: 1, 9: 1}), 1, 1),
     "ladders whatever the roll": (sl.Board(40, ladders={2: 5}, move=lambda at, *_: at + 1), 1, 1),
     "trapping": (TRAPPING, 1, 1),
     "rescuing": (TRAPPING.replace(rules=CAPTURE), 3, 3),
@@ -74,9 +74,9 @@ def same_every_way(played_by):
     return check
 
 
-def shape_of(board, per_shuffle=16):
+def shape_of(board, instructions=vectors.AVX2):
     game = _simulated_game(board, 2, None, "first", None)
-    return packing.pack(game, seeded(game.table.weights, 0), COUNTS, per_shuffle)[0]
+    return packing.pack(game, seeded(game.table.weights, 0), COUNTS, instructions)[0]
 
 
 @given(games(every_rule=True), st.integers(1, 3), st.sampled_from([40, 7, 1]))
@@ -100,31 +100,69 @@ def test_counting_only_lengths_gives_the_lengths_of_the_rows(same_every_way, pla
     assert counted["games"].tolist() == np.bincount(rows["turns"] * rows["finished"])[1:].tolist()
 
 
-def two_table_shuffle(name, low, index, high):
-    """What AVX-512's ``vpermi2b`` does, in instructions that any processor has."""
-    assert name == "llvm.x86.avx512.vpermi2var.qi.512"
-    ir, module, vector = vectors.ir, index.builder.module, index.llvm.type
-    if "shuffle" not in module.globals:
-        function = ir.Function(module, ir.FunctionType(vector, [vector] * 3), "shuffle")
+def portable_shuffle(name, *operands):
+    """What each processor's shuffle does, by its manual, in instructions that any processor has."""
+    ir, module, vector = vectors.ir, operands[0].builder.module, operands[0].llvm.type
+    function = module.globals.get(f"portable {name}")
+    if function is None:
+        signature = ir.FunctionType(vector, [vector] * len(operands))
+        function = ir.Function(module, signature, f"portable {name}")
         builder = ir.IRBuilder(function.append_basic_block())
-        first, places, second = (vectors.Value(builder, each) for each in function.args)
-        both, found = first.picked(range(128), second).llvm, (places & 127).llvm
-        for lane in map(ir.IntType(32), range(64)):
-            entry = builder.extract_element(both, builder.extract_element(found, lane))
-            found = builder.insert_element(found, entry, lane)
-        builder.ret(found)
-    call = index.builder.call(module.globals["shuffle"], [low.llvm, index.llvm, high.llvm])
-    return vectors.Value(index.builder, call)
+        builder.ret(shuffled(name, *(vectors.Value(builder, each) for each in function.args)).llvm)
+    call = operands[0].builder.call(function, [each.llvm for each in operands])
+    return vectors.Value(operands[0].builder, call)
 
 
-@pytest.mark.parametrize(("name", "per_shuffle"), [("exact", 0), ("exact", 128), ("coins", 128)])
-def test_the_tables_of_other_processors_give_the_plain_games(
-    same_every_way, monkeypatch, name, per_shuffle
+def shuffled(name, *operands):
+    if name == "llvm.x86.avx512.vpermi2var.qi.512":
+        low, index, high = operands
+        return entries_at(low.picked(range(128), high), index & 127)
+    assert name in ("llvm.aarch64.neon.tbl4.v16i8", "llvm.aarch64.neon.tbx4.v16i8")
+    a, b, c, d, index = operands[-5:]
+    table = a.picked(range(32), b).picked(range(64), c.picked(range(32), d))
+    otherwise = operands[0] if "tbx" in name else index.like(0)
+    return (index < 64).where(entries_at(table, index & 63), otherwise)
+
+
+def entries_at(table, index):
+    builder, found = index.builder, index.llvm
+    for lane in map(vectors.ir.IntType(32), range(index.lanes)):
+        entry = builder.extract_element(table.llvm, builder.extract_element(found, lane))
+        found = builder.insert_element(found, entry, lane)
+    return vectors.Value(builder, found)
+
+
+@pytest.mark.parametrize("kind", ["AVX512", "NEON", "NO_SHUFFLES"])
+@pytest.mark.parametrize("name", ["exact", "specials, swap"])
+def test_the_code_for_other_processors_gives_the_plain_games(
+    same_every_way, monkeypatch, name, kind
 ):
-    monkeypatch.setattr(vectors, "entries_per_shuffle", lambda: per_shuffle)
-    monkeypatch.setattr(vectors, "_call", two_table_shuffle)
+    monkeypatch.setattr(vectors, "instruction_set", lambda: getattr(vectors, kind))
+    monkeypatch.setattr(vectors, "_call", portable_shuffle)
     board, players, until = RUNS[name]
-    same_every_way(board.simulate, 500, ["vector"], players=players, until=until)
+    same_every_way(board.simulate, 500, ["vector"], players=players, until=until, max_turns=200)
+
+
+@pytest.mark.parametrize(
+    ("triple", "processor", "kind"),
+    [
+        ("aarch64-unknown-linux-gnu", "generic", "NEON"),
+        ("arm64-apple-darwin", "apple-m1", "NEON"),
+        ("x86_64-pc-windows-msvc", "haswell", "AVX2"),
+        ("x86_64-unknown-linux-gnu", "skylake-avx512", "AVX2"),  # It cannot permute bytes.
+        ("x86_64-unknown-linux-gnu", "icelake-server", "AVX512"),
+        ("x86_64-apple-darwin", "nehalem", "NO_SHUFFLES"),
+    ],
+)
+def test_each_processor_gets_its_own_shuffles(monkeypatch, triple, processor, kind):
+    vectors.binding.initialize_all_targets()
+    vectors.binding.initialize_all_asmprinters()
+    try:
+        machine = vectors.binding.Target.from_triple(triple).create_target_machine(processor)
+    except RuntimeError:
+        pytest.skip("this build of LLVM writes no code for that processor")
+    monkeypatch.setattr(vectors, "_machine", lambda: machine)
+    assert vectors.instruction_set.__wrapped__() == getattr(vectors, kind)
 
 
 def test_the_kernels_read_any_meetings_table(same_every_way, monkeypatch):
@@ -197,13 +235,14 @@ def test_games_numbered_past_32_bits_get_their_own_dice(played_by, kernel):
 
 
 def test_small_tables_are_packed_for_the_registers():
-    def moves(board, per_shuffle):
-        layout = dict(shape_of(board, per_shuffle).tables)["moves"]
-        return layout.planes, layout.words, layout.entries
+    def moves(board, instructions):
+        layout = dict(shape_of(board, instructions).tables)["moves"]
+        return layout.words, layout.shuffled_entries
 
-    assert moves(CLASSIC, 16) == (1, 1, 112)
-    assert moves(CLASSIC, 0) == (0, 1, 0)
-    assert moves(CLASSIC.replace(rules=THREE_SIXES), 128) == (6, 2, 256)
+    assert moves(CLASSIC, vectors.AVX2) == (2, 112)
+    assert moves(CLASSIC, vectors.NEON) == (2, 128)
+    assert moves(CLASSIC, vectors.NO_SHUFFLES) == (2, 0)
+    assert moves(CLASSIC.replace(rules=THREE_SIXES), vectors.AVX512) == (2, 0)
 
 
 def test_the_garbage_collector_may_free_a_kernel():
@@ -222,16 +261,17 @@ def test_the_garbage_collector_may_free_a_kernel():
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names x86 processors")
 def test_naming_a_processor_neither_adds_features_nor_removes_them(monkeypatch):
-    def entries(name):
+    def chosen(name):
         monkeypatch.setenv("NUMBA_CPU_NAME", name)
-        return vectors.entries_per_shuffle.__wrapped__()
+        return vectors.instruction_set.__wrapped__()
 
     monkeypatch.delenv("NUMBA_CPU_FEATURES", raising=False)
     avx2_alone = vectors.binding.FeatureMap(avx2=True, avx512f=False)
     monkeypatch.setattr(vectors.binding, "get_host_cpu_features", lambda: avx2_alone)
-    assert [entries(name) for name in ("icelake-server", "nehalem", "generic")] == [16, 16, 0]
+    assert chosen("icelake-server") == chosen("nehalem") == vectors.AVX2
+    assert chosen("generic") == vectors.NO_SHUFFLES
     monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
-    assert [entries(name) for name in ("icelake-server", "nehalem")] == [128, 0]
+    assert (chosen("icelake-server"), chosen("nehalem")) == (vectors.AVX512, vectors.NO_SHUFFLES)
 
 
 def test_boards_that_differ_in_their_jumps_share_a_compile():
@@ -239,7 +279,7 @@ def test_boards_that_differ_in_their_jumps_share_a_compile():
 
 
 @pytest.mark.parametrize(
-    ("owner", "part"), [(vectors, "entries_per_shuffle"), (vector_kernel.KernelWriter, "compiled")]
+    ("owner", "part"), [(vectors, "instruction_set"), (vector_kernel.KernelWriter, "compiled")]
 )
 def test_the_scalar_kernel_plays_if_llvm_fails(played_by, monkeypatch, caplog, owner, part):
     def fail(*_):
@@ -270,9 +310,7 @@ def test_vectors_take_over_once_the_scalar_kernel_has_repaid_their_compile(playe
     assert rows.equals(played_by("vector", CLASSIC.simulate, 50_000, seed=1))
 
 
-@pytest.mark.parametrize("players", [8, 40])
-def test_a_short_run_of_a_crowd_is_played_by_the_scalar_kernel(played_by, monkeypatch, players):
-    monkeypatch.setattr(_simd, "_scalar_moves", Counter())
+def test_a_crowd_is_played_by_the_scalar_kernel(played_by, monkeypatch):
     monkeypatch.delattr(_simd, "_compiled")
-    board, options = sl.Board(30, rules=sl.HouseRules(swap=True)), {"seed": 1, "players": players}
+    board, options = sl.Board(30, rules=sl.HouseRules(swap=True)), {"seed": 1, "players": 40}
     assert board.simulate(50, **options).equals(played_by("numpy", board.simulate, 50, **options))

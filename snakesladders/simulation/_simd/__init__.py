@@ -10,6 +10,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..._util.array_types import Ints
@@ -19,12 +20,13 @@ from ..timed_game import Play, Results, TimedGame
 if TYPE_CHECKING:
     from .packing import Shape
 
-_MOST_PLAYERS, _MOST_SHIELDS = 16, 7  # The code grows with each.
+_MOST_PLAYERS = 16  # The code grows with each player, and takes a second to compile for so many.
+_MOST_SHIELDS = 7  # The code also grows with each shield that a piece may hold when it is met.
 _MOVES_TO_REPAY = 20_000_000  # The scalar kernel makes so many in the time of one compile.
 _SHAPES_AT_ONCE = 8  # So many compiles take no longer than starting the scalar kernel.
 
 _scalar_moves: Counter["Shape"] = Counter()
-"""For each shape of game, the moves that this process has played without vectors."""
+"""For each shape of game, in the order in which they came, the moves played without vectors."""
 
 _compiling = threading.Lock()
 if hasattr(os, "register_at_fork"):  # A child must not inherit the lock in the middle of a compile.
@@ -40,9 +42,8 @@ def with_vectors(
 ) -> Play:
     """A kernel that plays in vectors once that pays, and otherwise as ``scalar()`` does.
 
-    Each shape of game needs a compile of its own. A process's first few shapes get it at once,
-    unless they have many players. Any other gets it when the scalar kernel has spent as long on
-    that shape as the compile takes.
+    Each shape of game needs a compile of its own. A process's first few shapes get it at once. Any
+    other gets it when the scalar kernel has spent as long on that shape as the compile takes.
 
     Of the four counts in `Results`, only these `counts` are sure to be filled in.
     """
@@ -54,22 +55,25 @@ def with_vectors(
         from . import packing, vectors
 
         with _compiling:
-            per_shuffle = vectors.entries_per_shuffle()
+            instructions = vectors.instruction_set()
     except Exception:
         _log_failure()
         return scalar()
-    shape, tables = packing.pack(game, dice, counts, per_shuffle)
+    shape, tables = packing.pack(game, dice, counts, instructions)
     scalar = cache(scalar)
-    to_repay = _MOVES_TO_REPAY * max(1, game.players // 4) ** 2  # A crowd takes longer to compile.
-    if len(_scalar_moves) < _SHAPES_AT_ONCE:
-        _scalar_moves[shape] = max(_scalar_moves[shape], _MOVES_TO_REPAY)
+    with _compiling:
+        _scalar_moves.setdefault(shape, 0)
+        at_once = shape in islice(_scalar_moves, _SHAPES_AT_ONCE)
 
     def play(most_moves: int, first: int, out: Results, halt: Ints) -> bool:
-        with _compiling:
-            kernel = _compiled(shape) if _scalar_moves[shape] >= to_repay else None
+        kernel = None
+        if at_once or _scalar_moves[shape] >= _MOVES_TO_REPAY:
+            with _compiling:
+                kernel = _compiled(shape)
         if kernel is not None:
             run = {"most_moves": most_moves, "first": first, "games": len(out.turns), "halt": halt}
-            return not kernel(**tables, **run, **out._asdict())
+            gave_up = kernel(**tables, **run, **out._asdict())
+            return not gave_up
         if completed := scalar()(most_moves, first, out, halt):
             _scalar_moves[shape] += int(out.rolls.sum(dtype="int64"))
         return completed

@@ -18,7 +18,8 @@ those that it needs:
 - ``labels`` and ``exits``: those of `DeadEnds`.
 """
 
-from typing import Any, NamedTuple
+import math
+from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -29,44 +30,42 @@ from ...model.meetings import NOTHING, TO_MOVERS_SQUARE, UNDONE, Meetings
 from ...model.piece.move_table import MoveTable
 from ..dice import Dice
 from ..timed_game import TimedGame
-from .vectors import for_shuffles
+from .vectors import InstructionSet
 
 Columns = dict[str, Any]
 """Arrays that broadcast to the shape (other player's state, row, outcome)."""
 
-CONSTANT, OWN_CODE, LEAPS = -1, -2, -3
-"""What `Field.word` holds where a column takes no room. With `LEAPS`, it is 1 just where the next
-code is more than ``code + outcome + shift``, as the count of ladders is on most boards."""
-
-_MOST_SHUFFLES = 64  # For one lookup. More are slower than a load from memory for each lane.
 _LONGEST_STEP = 8  # Rows that must lie further apart than this are not overlapped.
+_FEWEST_MOVES = 8  # In a pass. With fewer, beginning and ending games would take most of the time.
+_SAMPLE_ROWS = 256  # A column that changes nearly always does so within these, so look there first.
 
 _last_packed: WeakKeyDictionary[MoveTable, Any] = WeakKeyDictionary()
 """Packing takes longer than a small run, so each board keeps the tables of its last one."""
 
 
 class Field(NamedTuple):
-    """Where a column is kept: ``word >> shift & mask``. A constant's value is its `mask`."""
+    """Where a column is kept in an entry's words: ``words[word] >> shift & mask``."""
 
-    name: str
     word: int
-    shift: int = 0
-    mask: int = -1
+    shift: int
+    mask: int
+
+
+Source = Field | int | Literal["own code"]
+"""Where a column comes from: a field, a constant, or the code of the row."""
 
 
 class Layout(NamedTuple):
     """How one table is looked up."""
 
-    fields: tuple[Field, ...]
+    columns: tuple[tuple[str, Source], ...]
     words: int
     strides: tuple[int, int, int]
     """The other player's code, the row's code and the outcome are multiplied by these and added."""
     index_bits: int
-    planes: int = 0
-    """0 for a table in memory, which holds each entry's words together. Otherwise shuffles look
-    it up: in one plane, or by the row alone in the outcome's own plane."""
-    entries: int = 0
-    """How many a plane has."""
+    shuffled_entries: int
+    """If shuffles look the table up, it holds so many entries of its first word, then of its
+    second, and so on. Otherwise this is 0, and it holds each entry's words together."""
 
 
 class Shape(NamedTuple):
@@ -81,22 +80,22 @@ class Shape(NamedTuple):
     alias_shift: int
     blocks_per_pass: int
     lane_bits: int
-    per_shuffle: int
-    """As `vectors.entries_per_shuffle` gives."""
+    instructions: InstructionSet
     traits: tuple[str, ...]
     shield_levels: int
     tables: tuple[tuple[str, Layout], ...]
 
 
 def pack(
-    game: TimedGame, dice: Dice, counts: tuple[str, ...], per_shuffle: int
+    game: TimedGame, dice: Dice, counts: tuple[str, ...], instructions: InstructionSet
 ) -> tuple[Shape, dict[str, Any]]:
     """The shape of a game of which these `counts` are wanted, and the kernel's arguments."""
-    wanted = game.players, game.until > 1, bool(game.dead_ends.suspect.any()), counts, per_shuffle
-    last = _last_packed.get(game.table)
-    if last is None or last[0] != wanted:
-        last = _last_packed[game.table] = wanted, _tables(game, dice, counts, per_shuffle)
-    shape, tables, traits = last[1]
+    wanted = game.players, game.until > 1, bool(game.dead_ends.suspect.any()), counts, instructions
+    packed_for, packed = _last_packed.get(game.table, (None, None))
+    if packed_for != wanted:
+        packed = _tables(game, dice, counts, instructions)
+        _last_packed[game.table] = wanted, packed
+    shape, tables, traits = packed
     return shape, tables | {
         "key": dice.key,
         "alias": dice.alias,
@@ -108,26 +107,27 @@ def pack(
 
 
 def _tables(
-    game: TimedGame, dice: Dice, counts: tuple[str, ...], per_shuffle: int
+    game: TimedGame, dice: Dice, counts: tuple[str, ...], instructions: InstructionSet
 ) -> tuple[Shape, dict[str, Ints], dict[str, Any]]:
     """A game's shape, its packed tables by name, and the traits of its states."""
-    blocks = max(1, 4 // dice.rolls_per_word)
-    halves = _halves(game, counts)
-    most_in_a_pass = 2 * blocks * dice.rolls_per_word * game.most_jumps
+    rolls_per_block = 2 * dice.rolls_per_word
+    blocks = max(1, _FEWEST_MOVES // rolls_per_block)
+    by_table = _moves(game, counts)
+    most_in_a_pass = blocks * rolls_per_block * game.most_jumps
     largest = max(len(game.table.square), dice.faces, most_in_a_pass)
-    code, overlaps = _codes(game, halves, np.min_scalar_type(largest))
+    code, overlaps = _codes(game, list(by_table.values()), np.min_scalar_type(largest))
 
     traits = _traits(game, code)
-    by_name = {"moves": halves[0]} | ({"undone": halves[1]} if game.undoes_rolls else {})
-    tables = {name: _move_columns(half, traits) for name, half in by_name.items()}
+    tables = {name: _move_columns(moves, traits) for name, moves in by_table.items()}
     if game.meetings is not None:
         met, tables["left"] = _meeting_columns(game, game.meetings, traits)
-        tables["moves"] |= {name: each[halves[0]["state"]] for name, each in met.items()}
+        reached = by_table["moves"]["state"]
+        tables["moves"] |= {name: each[reached] for name, each in met.items()}
         tables["company"] = {"code": code[game.meetings.in_company, None]}
     if game.dead_ends.suspect.any():
         tables["labels"], tables["exits"] = _dead_end_columns(game, code)
 
-    packed = {name: _packed(each, code, overlaps, per_shuffle) for name, each in tables.items()}
+    packed = {name: _packed(each, code, overlaps, instructions) for name, each in tables.items()}
     shape = Shape(
         players=game.players,
         plays_on=game.until > 1,
@@ -137,7 +137,7 @@ def _tables(
         alias_shift=dice.alias_shift,
         blocks_per_pass=blocks,
         lane_bits=8 * code.itemsize,
-        per_shuffle=per_shuffle,
+        instructions=instructions,
         traits=tuple(traits),
         shield_levels=len(game.meetings.standing) if game.meetings else 0,
         tables=tuple((name, layout) for name, (layout, _) in packed.items()),
@@ -145,50 +145,68 @@ def _tables(
     return shape, {name: table for name, (_, table) in packed.items()}, traits
 
 
-def _halves(game: TimedGame, counts: tuple[str, ...]) -> list[Columns]:
-    """The state that each move leads to, and its counts; then the same for an undone roll."""
+def _moves(game: TimedGame, counts: tuple[str, ...]) -> dict[str, Columns]:
+    """The state that each move leads to, and its counts, for ``moves`` and for ``undone``."""
     moves = game.moves
     # If the first to finish ends the game, the goal's row is never used, and need not differ.
     rolled = game.rolled if game.until > 1 else moves.rolled
     every: Columns = {"turns": moves.ends_turn, "rolls": rolled}
     every |= {"ladders": moves.ladders, "snakes": moves.snakes}
     columns = {"state": moves.next_state} | {name: every[name] for name in counts}
-    return [
-        {name: _reduced(each[..., at : at + game.outcomes]) for name, each in columns.items()}
-        for at in range(0, moves.next_state.shape[-1], game.outcomes)
-    ]
+    outcomes = {"moves": slice(0, game.outcomes)}
+    if game.undoes_rolls:
+        outcomes["undone"] = slice(game.outcomes, None)
+    return {
+        table: {name: _reduced(each[..., part]) for name, each in columns.items()}
+        for table, part in outcomes.items()
+    }
 
 
 def _reduced(column: Any) -> Any:
     """A column with three axes, cut to length 1 along each in which it never changes."""
     column = column.reshape((1,) * (3 - column.ndim) + column.shape)
-    column = column[tuple(slice(None if stride else 1) for stride in column.strides)]
-    for first in np.s_[:1], np.s_[:, :1], np.s_[:, :, :1]:
-        parts = column[:, :256], column  # A few rows are usually enough to show a change.
-        if column[first].shape != column.shape and all((p == p[first]).all() for p in parts):
-            column = column[first]
+    for axis in range(3):
+        if _is_constant(column[:, :_SAMPLE_ROWS], axis) and _is_constant(column, axis):
+            column = _first(column, axis)
     return column
 
 
-def _codes(game: TimedGame, halves: list[Columns], lane: Any) -> tuple[Ints, bool]:
+def _is_constant(column: Any, axis: int) -> bool:
+    is_broadcast = column.shape[axis] == 1 or column.strides[axis] == 0
+    return is_broadcast or bool((column == _first(column, axis)).all())
+
+
+def _first(column: Any, axis: int) -> Any:
+    return np.split(column, [1], axis)[0]
+
+
+def _codes(game: TimedGame, tables: list[Columns], lane: Any) -> tuple[Ints, bool]:
     """Each state's code, and whether the rows overlap. If they cannot, the code is the state."""
-    states, outcomes = len(game.table.square), game.outcomes
-    by_outcome = [half for half in halves if any(each.shape[2] > 1 for each in half.values())]
-    columns = [each for half in by_outcome for each in half.values() if each.size > 1]
+    states = len(game.table.square)
     if not game.table.replies:
-        # A row can begin `shift` entries after the one before if the two agree from there on.
-        step, rows = np.full(states - 1, outcomes), np.arange(states - 1)
-        for shift in range(1, min(outcomes, _LONGEST_STEP + 1)):
-            differ = np.zeros((len(rows), outcomes - shift), dtype=bool)
-            for column in columns:
-                full = np.broadcast_to(column[0], (states, outcomes))
-                one, other = (full[:-1], full[1:]) if shift == 1 else (full[rows], full[rows + 1])
-                differ |= one[:, shift:] != other[:, :-shift]
-            apart = differ.any(axis=1)
-            step[rows[~apart]], rows = shift, rows[apart]
-        if step.sum() + outcomes <= np.iinfo(lane).max + 1:
-            return np.append(0, step.cumsum()).astype(lane), True
+        steps = _steps(tables, states, game.outcomes)
+        if steps.sum() + game.outcomes - 1 <= np.iinfo(lane).max:
+            return np.append(0, steps.cumsum()).astype(lane), True
     return np.arange(states, dtype=lane), False
+
+
+def _steps(tables: list[Columns], states: int, outcomes: int) -> Ints:
+    """For each row, the fewest entries after which the next can begin: the two agree from there."""
+    by_outcome = [table for table in tables if any(each.shape[2] > 1 for each in table.values())]
+    columns = [each for table in by_outcome for each in table.values() if each.size > 1]
+    steps, unsettled = np.full(states - 1, outcomes), np.arange(states - 1)
+    for step in range(1, min(outcomes, _LONGEST_STEP + 1)):
+        differ = np.zeros((len(unsettled), outcomes - step), dtype=bool)
+        for column in columns:
+            full = np.broadcast_to(column[0], (states, outcomes))
+            if step == 1:  # Every row is unsettled, and slices need no copy.
+                differ |= full[:-1, step:] != full[1:, :-step]
+            else:
+                differ |= full[unsettled, step:] != full[unsettled + 1, :-step]
+        disagree = differ.any(axis=1)
+        steps[unsettled[~disagree]] = step
+        unsettled = unsettled[disagree]
+    return steps
 
 
 def _traits(game: TimedGame, code: Ints) -> dict[str, Any]:
@@ -203,10 +221,10 @@ def _traits(game: TimedGame, code: Ints) -> dict[str, Any]:
     return traits
 
 
-def _move_columns(half: Columns, traits: dict[str, Any]) -> Columns:
+def _move_columns(moves: Columns, traits: dict[str, Any]) -> Columns:
     """The counts of each move, and the traits of the mover after it."""
-    counts = {name: each for name, each in half.items() if name != "state"}
-    return counts | {name: each[half["state"]] for name, each in traits.items()}
+    counts = {name: each for name, each in moves.items() if name != "state"}
+    return counts | {name: each[moves["state"]] for name, each in traits.items()}
 
 
 def _meeting_columns(
@@ -236,7 +254,9 @@ def _meeting_columns(
         "undoes": only_where(meets, result == UNDONE),
         "swaps": only_where(meets, result == TO_MOVERS_SQUARE),
     }
-    return met, standing_on(square[:, None] * (TO_MOVERS_SQUARE in result))
+    # Without swaps ``left`` is never read. One square throughout makes its columns constant.
+    left = square if TO_MOVERS_SQUARE in result else square[:1]
+    return met, standing_on(left[:, None])
 
 
 def _dead_end_columns(game: TimedGame, code: Ints) -> tuple[Columns, Columns]:
@@ -252,65 +272,52 @@ def _dead_end_columns(game: TimedGame, code: Ints) -> tuple[Columns, Columns]:
     )
 
 
-def _packed(columns: Columns, code: Ints, overlaps: bool, per_shuffle: int) -> tuple[Layout, Any]:
-    """One table's layout and its array: for shuffles if a few can look it up, else for memory."""
-    fields, words = _fields({name: _reduced(each) for name, each in columns.items()}, code)
+def _packed(
+    columns: Columns, code: Ints, overlaps: bool, instructions: InstructionSet
+) -> tuple[Layout, Any]:
+    """One table's layout and its array: for shuffles if its entries and index are bytes."""
+    sources, words = _sources({name: _reduced(each) for name, each in columns.items()}, code)
     others, _, outcomes = np.broadcast_shapes((1, 1, 1), *(each.shape for each in words))
+    per_row = 1 if overlaps else outcomes
+    strides = len(code) * per_row if others > 1 else 0, per_row, 1 if outcomes > 1 else 0
     other, _, outcome = np.ogrid[:others, :1, :outcomes]
-    row = code[:, None].astype(np.intp)
+    place = other * strides[0] + outcome + code[:, None].astype(np.intp) * per_row
+    entries, per_shuffle = int(place.flat[-1]) + 1, instructions.shuffle_entries
 
-    planes, plane, place = (1, 0, row + outcome) if overlaps else (outcomes, outcome, row)
-    shuffles = int(place.flat[-1]) // per_shuffle + 1 if per_shuffle else 0
-    if code.itemsize == others == 1 and 0 < planes * shuffles * len(words) <= _MOST_SHUFFLES:
-        table = np.zeros((planes, len(words), shuffles * per_shuffle), dtype=np.uint8)
+    if per_shuffle and code.dtype == np.min_scalar_type(entries - 1) == np.uint8:
+        entries = math.ceil(entries / per_shuffle) * per_shuffle
+        table = np.zeros((len(words), entries), dtype=np.uint8)
         for at, word in enumerate(words):
-            table[plane, at, place] = word
-        strides = 0, 1, int(planes < outcomes)
-        layout = Layout(fields, len(words), strides, 8, planes, table.shape[2])
-        return layout, for_shuffles(table, per_shuffle)
+            table[at, place] = word
+        return Layout(sources, len(words), strides, 8, entries), table
 
-    if not overlaps:
-        place = (other * len(code) + row) * outcomes + outcome
-    room = 1 << (len(words) - 1).bit_length() if words else 0  # One load takes 1, 2, 4 or 8 words.
-    table = np.zeros((place.flat[-1] + 1, room), dtype=code.dtype)
+    room = 2 ** math.ceil(math.log2(len(words))) if words else 0  # A load takes 1, 2, 4 or 8 words.
+    table = np.zeros((entries, room), dtype=code.dtype)
     for at, word in enumerate(words):
         table[:, at][place] = word
-    strides = (others > 1) * len(code) * planes, planes, int(outcomes > 1)
-    return Layout(fields, room, strides, 8 * np.min_scalar_type(table.size).itemsize), table
+    return Layout(sources, room, strides, 8 * np.min_scalar_type(table.size).itemsize, 0), table
 
 
-def _fields(columns: Columns, code: Ints) -> tuple[tuple[Field, ...], list[Any]]:
-    """Share out the bits of as few words as will hold these columns."""
-    fields: list[Field] = []
+def _sources(columns: Columns, code: Ints) -> tuple[tuple[tuple[str, Source], ...], list[Any]]:
+    """Share out the bits of as few words as will hold these columns, the narrowest first."""
+    sources: dict[str, Source] = {}
     words: list[Any] = []
-    stored: list[tuple[Any, Field]] = [(code[None, :, None], Field("", OWN_CODE))]
-    used = lane_bits = 8 * code.itemsize
-    leaps = _ladders_as_leaps(columns, code)
-    for name, column in sorted(columns.items(), key=lambda item: int(item[1].max()).bit_length()):
-        if leaps and name == leaps.name:
-            continue
-        same = [field for other, field in stored if np.array_equal(other, column)]
+    stored: list[tuple[Any, Source]] = [(code[None, :, None], "own code")]
+    bits = {name: int(column.max()).bit_length() for name, column in columns.items()}
+    used, lane_bits = 0, 8 * code.itemsize
+    for name in sorted(columns, key=lambda name: bits[name]):
+        column = columns[name]
+        same = [source for other, source in stored if np.array_equal(other, column)]
         if column.size == 1:
-            fields.append(Field(name, CONSTANT, mask=int(column.item())))
+            sources[name] = int(column.item())
         elif same:
-            fields.append(same[0]._replace(name=name))
+            sources[name] = same[0]
         else:
-            bits = int(column.max()).bit_length()
-            if used + bits > lane_bits:
+            if not words or used + bits[name] > lane_bits:
                 words.append(0)
                 used = 0
-            words[-1] = words[-1] | column.astype(code.dtype) << used
-            fields.append(Field(name, len(words) - 1, used, 2**bits - 1))
-            stored.append((column, fields[-1]))
-            used += bits
-    return (*fields, leaps) if leaps else tuple(fields), words
-
-
-def _ladders_as_leaps(columns: Columns, code: Ints) -> Field | None:
-    """The ladders as `LEAPS`, if they are. The classic board then needs one word, and not two."""
-    if code.itemsize > 1 or "ladders" not in columns or columns["ladders"].shape[2] == 1:
-        return None
-    ladders, after = np.broadcast_arrays(columns["ladders"], columns["code"])
-    index = code[:, None] + np.arange(after.shape[2], dtype=code.dtype)
-    shift = int((after.astype(int) - index).max(where=ladders == 0, initial=0))
-    return Field("ladders", LEAPS, shift) if (ladders == (after > index + shift)).all() else None
+            words[-1] = words[-1] | (column.astype(code.dtype) << used)
+            sources[name] = Field(len(words) - 1, used, 2 ** bits[name] - 1)
+            stored.append((column, sources[name]))
+            used += bits[name]
+    return tuple(sources.items()), words

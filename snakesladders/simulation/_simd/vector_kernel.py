@@ -12,13 +12,17 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from ..dice import PHILOX_MULTIPLIERS
-from .packing import CONSTANT, LEAPS, OWN_CODE, Shape
+from .packing import Field, Layout, Shape
 from .vectors import Array, Program, Value, Variables
 
 LANES = 64
 
+_PHILOX_ROUNDS = 10
 _PHILOX_LANES = 16  # Fewer would wait on each multiplication, and more not fit in the registers.
+_UNROLLED = 4  # Words in each round of a loop that is so short that its own counting would show.
 _LOW = 2**32 - 1
+_TRUE = -1  # Every bit is set, so that `&` keeps a number whole.
+_MOST_GOES = 255  # More than a pass has, and few enough for the narrowest lane.
 
 
 def _any(conditions: Iterable[Value]) -> Value:
@@ -27,6 +31,20 @@ def _any(conditions: Iterable[Value]) -> Value:
 
 def _either(condition: Value, chosen: Variables, other: Variables) -> Variables:
     return {name: condition.where(chosen[name], other[name]) for name in other}
+
+
+def _product(value: Value, factor: int) -> tuple[Value, Value]:
+    """The high and low halves of the product of two 32-bit numbers, in lanes as wide as `value`'s.
+
+    In lanes of 64 bits, only the low 32 count. The others are ignored here, and may hold anything.
+    """
+    value &= _LOW
+    return ((value.to(64) * factor) >> 32).to(value.bits), value * factor
+
+
+def _joined(high: Value, low: Value) -> Value:
+    """The 64-bit word that has these halves."""
+    return (high.to(64) << 32) | (low & _LOW)
 
 
 def _square(piece: Variables) -> Value:
@@ -48,7 +66,7 @@ class KernelWriter:
         # `to_win` counts the goes until the first player finishes, which tell who that was.
         counted = [*shape.counts, "to_win"] if shape.plays_on else shape.counts
         self.totals = {name: self.program.scratch(32, LANES) for name in counted}
-        # `live` has every bit set while a lane's game goes on. `to_finish` players must yet finish.
+        # `live` is `_TRUE` while a lane's game goes on. `to_finish` players must yet finish.
         self.status = {"live": self.zero, "to_finish": self.zero}
         # The mover comes first, then the others in the order in which they follow.
         self.pieces = [dict.fromkeys(shape.traits, self.zero) for _ in range(shape.players)]
@@ -74,16 +92,17 @@ class KernelWriter:
     def _begin_games(self, free: Value, run: Variables) -> Value:
         """Begin the next games in the `free` lanes. Return the lanes that have a game."""
         program, status, starts = self.program, self.status, self.program.array("starts", 64)
-        # Each sum comes after its `where`, or LLVM would use masked stores, which are slow on AMD.
-        before = free.running_count().to(32) + (run["begun"] - 2)
-        self.game[0] = game = free.where(before, self.game.vector(0, LANES) - 1) + 1
+        # Each line adds after its `where`. If a `where` came last, LLVM would write its result by
+        # a masked store, which is slow on AMD. So the games' numbers are chosen 1 too low.
+        next_games = free.running_count().to(32) + (run["begun"] - 1)
+        self.game[0] = game = free.where(next_games - 1, self.game.vector(0, LANES) - 1) + 1
         self.blocks[0] = free.where(0, self.blocks.vector(0, LANES)) + self.shape.blocks_per_pass
         for seat, piece in enumerate(self.pieces):
             for at, name in enumerate(piece):
                 piece[name] = free.where(starts[seat * len(piece) + at], piece[name])
         busy = game < program.number("games")
         status["to_finish"] = free.where(program.number("until"), status["to_finish"])
-        status["live"] = busy.where(-1, self.zero)
+        status["live"] = busy.where(_TRUE, self.zero)
         run["begun"] += (free & busy).count()
         return busy
 
@@ -95,8 +114,9 @@ class KernelWriter:
         with program.each_lane(over) as lane:
             row = {name: array[lane] for name, array in self.totals.items()}
             game, to_finish = self.game[lane], unfinished[lane]
-            winner = (row.pop("to_win", row["turns"]) - 1) % players + 1
-            row["turns"] = (row["turns"] - 1) // players + 1  # Until here, it has counted goes.
+            goes = row["turns"]  # Until here it has counted each player's turn, and not rounds.
+            winner = (row.pop("to_win", goes) - 1) % players + 1
+            row["turns"] = (goes - 1) // players + 1
             if players > 1:
                 row["winner"] = (to_finish == program.number("until")).where(0, winner)
             for name, value in row.items():
@@ -114,11 +134,11 @@ class KernelWriter:
         ):
             game, block = (each.vector(lane, _PHILOX_LANES) for each in (self.game, self.blocks))
             at = later * 2 * LANES + lane
-            block += later - shape.blocks_per_pass
+            block += later - shape.blocks_per_pass  # `blocks` already counts this pass's.
             words[at], words[at + LANES] = self._philox(game, block)
         if shape.alias_shift:
-            with program.each(range(0, count, 4)) as first:
-                for each in range(4):
+            with program.each(range(0, count, _UNROLLED)) as first:
+                for each in range(_UNROLLED):
                     words[first + each] = self._loaded(words[first + each])
         outcomes = program.scratch(shape.lane_bits, count * shape.rolls_per_word)
         with (
@@ -130,21 +150,27 @@ class KernelWriter:
         return outcomes
 
     def _philox(self, game: Value, block: Value) -> tuple[Value, Value]:
-        """`dice.philox`. Each 32-bit number is kept in the low half of a 64-bit lane."""
-        key, c0 = self.program.array("key", 64), game.to(64) + self.program.number("first")
-        c1, c2, c3 = c0 >> 32, block.to(64), key[20]
+        """`dice.philox`: the two random words in this block of each game."""
+        key, number = self.program.array("key", 64), game.to(64) + self.program.number("first")
+        c0, c1 = self._factor(number), self._factor(number >> 32)
+        c2, c3 = self._factor(block), key[2 * _PHILOX_ROUNDS]
         m0, m1 = map(int, PHILOX_MULTIPLIERS)
-        for step in range(10):
-            p0, p1 = (c0 & _LOW) * m0, (c2 & _LOW) * m1
-            c0, c1 = p1 >> 32 ^ c1 ^ key[2 * step], p1
-            c2, c3 = p0 >> 32 ^ c3 ^ key[2 * step + 1], p0
-        return c0 << 32 | c1 & _LOW, c2 << 32 | c3 & _LOW
+        for step in range(_PHILOX_ROUNDS):
+            (high0, low0), (high1, low1) = _product(c0, m0), _product(c2, m1)
+            c0, c1 = high1 ^ c1 ^ key[2 * step], low1
+            c2, c3 = high0 ^ c3 ^ key[2 * step + 1], low0
+        return _joined(c0, c1), _joined(c2, c3)
+
+    def _factor(self, value: Value) -> Value:
+        """The low 32 bits of `value`, in the lanes in which `_product` is quickest."""
+        return value.to(self.shape.instructions.factor_bits)
 
     def _loaded(self, word: Value) -> Value:
         """The fraction that a word picks from the alias table."""
         alias, shift = self.program.array("alias", 64), self.shape.alias_shift
-        row = (word >> shift) * 3
-        return alias[row + 1 + (word & 2**shift - 1 >= alias[row])]
+        row = (word >> shift) * 3  # It holds a threshold, then the fractions below and above it.
+        is_above = (word & (2**shift - 1)) >= alias[row]
+        return alias[row + 1 + is_above]
 
     def _digits(self, word: Value) -> Iterable[Value]:
         """The leading digits of each fraction, in base `faces`.
@@ -156,15 +182,18 @@ class KernelWriter:
         faces, rolls = self.shape.faces, self.shape.rolls_per_word
         bits = 16 if faces < 2**15 else 32
         together = max(k for k in range(1, rolls + 1) if rolls % k == 0 and faces**k < 2**bits)
-        top = word.part(bits, 64 // bits - 1)
+        high, low = self._factor(word >> 32), self._factor(word)
+        top, scale = word.part(bits, 64 // bits - 1), faces**together
         for _ in range(rolls // together):
             fraction = top
             if not self.shape.alias_shift:
-                word *= faces**together
-                top = word.part(bits, 64 // bits - 1)
-                fraction += top < fraction * faces**together
+                carry, low = _product(low, scale)  # Drop this group's digits from the word.
+                high = (high & _LOW) * scale + carry
+                top = high.part(bits, 32 // bits - 1)
+                has_carried = top < fraction * scale
+                fraction += has_carried
             for _ in range(together):
-                yield (fraction.to(2 * bits) * faces >> bits).to(bits)
+                yield ((fraction.to(2 * bits) * faces) >> bits).to(bits)
                 fraction *= faces
 
     def _play_pass(self, outcomes: Array, fresh: Value) -> None:
@@ -175,7 +204,7 @@ class KernelWriter:
         program, status = self.program, self.status
         so_far = fresh.where(0, self.totals["turns"].vector(0, LANES))
         goes_left = so_far.like(program.number("last_go")) - so_far
-        goes_left = (goes_left < 255).where(goes_left, so_far.like(255)).to(self.zero.bits)
+        goes_left = (goes_left >= _MOST_GOES).where(_MOST_GOES, goes_left).to(self.zero.bits)
         goal, until = (self.zero.like(program.number(name)) for name in ("goal", "until"))
         counts = dict.fromkeys(self.totals, self.zero)
         rows = range(0, 2 * self.shape.blocks_per_pass * self.shape.rolls_per_word * LANES, LANES)
@@ -187,12 +216,13 @@ class KernelWriter:
                 finishes &= before != goal
             for name in counts:
                 counts[name] += move[name] & status["live"]
-            status["to_finish"] += finishes.where(status["live"], self.zero)  # That is, minus 1.
-            over = (status["to_finish"] == 0) | (counts["turns"] == goes_left)
-            status["live"] = over.where(0, status["live"])
+            status["to_finish"] -= finishes.where(status["live"] & 1, self.zero)
+            finished = status["to_finish"] == 0 if self.shape.plays_on else finishes
+            status["live"] = (finished | (counts["turns"] == goes_left)).where(0, status["live"])
 
             ends_turn = move["turns"] != 0  # Then the mover goes to the back of the line.
-            line = [{name: move[name] for name in self.shape.traits}, *map(dict, self.pieces[1:])]
+            mover = {name: move[name] for name in self.shape.traits}
+            line = [mover, *(piece.copy() for piece in self.pieces[1:])]
             for piece, same, behind in zip(self.pieces, line, line[1:] + line[:1], strict=True):
                 piece.update(_either(ends_turn, behind, same))
             if "may_stop" in move:
@@ -209,6 +239,7 @@ class KernelWriter:
             return move
         arrives = (move["meets"] != 0) & (_square(move) != _square(mover))
         met = [arrives & (_square(other) == _square(move)) for other in others]
+        # Those that it meets go where the move says, or in a swap to the square that it left.
         sent = _either(move["swaps"] != 0, move | self._look_up("left", row), move)
         if "undone" in self.layouts:
             undone = self._look_up("undone", row, outcome)
@@ -218,7 +249,7 @@ class KernelWriter:
             for shields in range(self.shape.shield_levels):
                 displaced = is_met & (move["undoes"] == 0) & (has_shields == shields)
                 traits = {name: sent[f"{name} {shields}"] for name in other}
-                other |= _either(displaced, traits, other)
+                other.update(_either(displaced, traits, other))
         return move
 
     def _row(self, piece: Variables, others: list[Variables]) -> Value:
@@ -247,34 +278,31 @@ class KernelWriter:
 
     def _look_up(self, table: str, row: Value, outcome: Value | None = None) -> Variables:
         """Each column of a table, in every lane's own row."""
-        layout, lane_bits = self.layouts[table], self.shape.lane_bits
-        outcome = self.zero if outcome is None else outcome
-        bits = max(lane_bits, layout.index_bits)
-        parts = zip((self.pieces[-1]["code"], row, outcome), layout.strides, strict=True)
-        index = reduce(operator.add, (part.to(bits) * stride for part, stride in parts if stride))
-
-        words: list[Value] = []
-        if layout.planes:
-            array = self.program.array(table, 8)
-            for word in range(layout.words):
-                for plane in range(layout.planes):
-                    first = (plane * layout.words + word) * layout.entries
-                    found = array.shuffle(first, layout.entries, index, self.shape.per_shuffle)
-                    words.append((outcome == plane).where(found, words.pop()) if plane else found)
-        elif layout.words:
-            together = min(layout.words, 64 // lane_bits)  # So many words come with one load.
-            places = self.program.stored(index * (layout.words // together))
-            for first in range(0, layout.words, together):
-                array = self.program.array(table, together * lane_bits, first * lane_bits // 8)
-                found = array.gather(places, LANES)
-                words += [found.part(lane_bits, each) for each in range(together)]
+        layout = self.layouts[table]
+        # Only a game of two has moves that depend on the other piece, so that is the last in line.
+        parts = self.pieces[-1]["code"], row, self.zero if outcome is None else outcome
+        bits = max(self.shape.lane_bits, layout.index_bits)
+        terms = [part.to(bits) * stride for part, stride in zip(parts, layout.strides, strict=True)]
+        words = self._words(table, layout, reduce(operator.add, terms)) if layout.words else []
 
         columns: Variables = {}
-        for name, word, shift, mask in layout.fields:
-            if word == CONSTANT:
-                columns[name] = self.zero.like(mask)
-            elif word == LEAPS:
-                columns[name] = (row + outcome + shift < columns["code"]).to(lane_bits)
+        for name, source in layout.columns:
+            if isinstance(source, Field):
+                columns[name] = (words[source.word] >> source.shift) & source.mask
             else:
-                columns[name] = row if word == OWN_CODE else words[word] >> shift & mask
+                columns[name] = row if source == "own code" else self.zero.like(source)
         return columns
+
+    def _words(self, table: str, layout: Layout, index: Value) -> list[Value]:
+        """The words of each lane's entry in a table."""
+        if entries := layout.shuffled_entries:
+            array, kind = self.program.array(table, 8), self.shape.instructions
+            return [array.shuffle(at * entries, entries, index, kind) for at in range(layout.words)]
+        words, lane_bits = [], self.shape.lane_bits
+        together = min(layout.words, 64 // lane_bits)  # So many words come with one load.
+        places = self.program.stored(index * (layout.words // together))
+        for first in range(0, layout.words, together):
+            array = self.program.array(table, together * lane_bits, first * lane_bits // 8)
+            found = array.gather(places, LANES)
+            words += [found.part(lane_bits, each) for each in range(together)]
+        return words

@@ -7,12 +7,13 @@ and `each_lane`. They take the dicts of those values that the block replaces.
 """
 
 import ctypes
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partialmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import binding, ir  # type: ignore[import-untyped]
@@ -20,6 +21,22 @@ from llvmlite import binding, ir  # type: ignore[import-untyped]
 Variables = dict[str, "Value"]
 
 _ALIGNMENT = 64  # Bytes. No vector should straddle two cache lines.
+
+
+class InstructionSet(NamedTuple):
+    """What a kind of processor can do. A *shuffle* looks up a byte for each lane of a register."""
+
+    shuffle_lanes: int
+    shuffle_entries: int
+    """The bytes among which one shuffle looks, or 0 if there is no such instruction."""
+    factor_bits: int
+    """The width of the lanes in which it best multiplies 32-bit numbers into 64-bit products."""
+
+
+AVX512 = InstructionSet(shuffle_lanes=64, shuffle_entries=128, factor_bits=64)
+AVX2 = InstructionSet(shuffle_lanes=32, shuffle_entries=16, factor_bits=64)
+NEON = InstructionSet(shuffle_lanes=16, shuffle_entries=64, factor_bits=32)
+NO_SHUFFLES = InstructionSet(shuffle_lanes=0, shuffle_entries=0, factor_bits=64)
 
 
 def _machine(jit: bool = False) -> Any:
@@ -40,14 +57,20 @@ def _machine(jit: bool = False) -> Any:
 
 
 @cache
-def entries_per_shuffle() -> int:
-    """The bytes among which one instruction can look up: 128 with AVX-512, 16 with AVX2, or 0."""
-    # A processor's name implies features that are not listed, so see what LLVM writes for it.
+def instruction_set() -> InstructionSet:
+    """The best that the processor has, told from the code that LLVM writes for a sample shuffle.
+
+    A list of features would not tell, since a processor's name implies some that are not listed.
+    """
+    scrambled = _order(7 * at % 64 for at in range(64))
     sample = f"""define <64 x i8> @f(<64 x i8> %a) {{
-        %b = shufflevector <64 x i8> %a, <64 x i8> %a, {_order(7 * at % 64 for at in range(64))}
+        %b = shufflevector <64 x i8> %a, <64 x i8> %a, {scrambled}
         ret <64 x i8> %b }}"""
     assembly = _machine().emit_assembly(binding.parse_assembly(sample))
-    return 128 if "vpermb" in assembly else 16 if re.search("vpshufb.*%[yz]mm", assembly) else 0
+    for kind, pattern in (AVX512, "vpermb"), (AVX2, "vpshufb.*%[yz]mm"), (NEON, r"\btbl\b"):
+        if re.search(pattern, assembly):
+            return kind
+    return NO_SHUFFLES
 
 
 def _order(places: Iterable[int]) -> Any:
@@ -95,12 +118,18 @@ class Value:
     def _compare(self, sign: str, other: "Value | int") -> "Value":
         return self._new(self.builder.icmp_unsigned(sign, self.llvm, self.like(other).llvm))
 
-    __add__, __sub__ = partialmethod(_apply, "add"), partialmethod(_apply, "sub")
-    __mul__, __floordiv__ = partialmethod(_apply, "mul"), partialmethod(_apply, "udiv")
-    __and__, __or__ = partialmethod(_apply, "and_"), partialmethod(_apply, "or_")
-    __lshift__, __rshift__ = partialmethod(_apply, "shl"), partialmethod(_apply, "lshr")
-    __xor__, __mod__ = partialmethod(_apply, "xor"), partialmethod(_apply, "urem")
-    __lt__, __ge__ = partialmethod(_compare, "<"), partialmethod(_compare, ">=")
+    __add__ = partialmethod(_apply, "add")
+    __sub__ = partialmethod(_apply, "sub")
+    __mul__ = partialmethod(_apply, "mul")
+    __floordiv__ = partialmethod(_apply, "udiv")
+    __mod__ = partialmethod(_apply, "urem")
+    __and__ = partialmethod(_apply, "and_")
+    __or__ = partialmethod(_apply, "or_")
+    __xor__ = partialmethod(_apply, "xor")
+    __lshift__ = partialmethod(_apply, "shl")
+    __rshift__ = partialmethod(_apply, "lshr")
+    __lt__ = partialmethod(_compare, "<")
+    __ge__ = partialmethod(_compare, ">=")
     __eq__: Any = partialmethod(_compare, "==")
     __ne__: Any = partialmethod(_compare, "!=")
 
@@ -126,6 +155,7 @@ class Value:
         """How many of a vector's single bits are set, up to and including each lane."""
         total, step = self.to(8), 1
         while step < self.lanes:
+            # Add the totals from `step` lanes before. The first lanes take from a vector of zeros.
             total += total.like(0).picked(range(self.lanes - step, 2 * self.lanes - step), total)
             step *= 2
         return total
@@ -142,7 +172,8 @@ class Value:
     def part(self, bits: int, which: int) -> "Value":
         """One of the equal parts of each lane, counted from the lowest bits."""
         if self.bits == 64 and bits < 32:  # In one step, LLVM takes twice the instructions.
-            return (self.part(32, which * bits // 32) >> which * bits % 32).to(bits)
+            half, shift = divmod(which * bits, 32)
+            return (self.part(32, half) >> shift).to(bits)
         parts = self.bits // bits
         # Taken from two halves, this stays one shuffle. LLVM makes slower code of a truncation.
         low, high = (
@@ -186,36 +217,36 @@ class Array:
             found = self.builder.insert_element(found, entry, ir.IntType(32)(lane))
         return Value(self.builder, found)
 
-    def shuffle(self, first: int, count: int, index: Value, per_shuffle: int) -> Value:
+    def shuffle(self, first: int, count: int, index: Value, kind: InstructionSet) -> Value:
         """Look up each lane of `index` among so many bytes, at most 256, from `first` on."""
-        if count > 128:
-            low = self.shuffle(first, 128, index & 127, per_shuffle)
-            high = self.shuffle(first + 128, count - 128, index & 127, per_shuffle)
-            return (index < 128).where(low, high)
-        if per_shuffle == 128:
-            low, high = self.vector(first, 64), self.vector(first + 64, 64)
-            return _call("llvm.x86.avx512.vpermi2var.qi.512", low, index, high)
-        # A shuffle looks in a run of 16 bytes, and gives 0 for a negative index. So this adds up
-        # the runs as far as the wanted one. Each holds its difference from the run before it.
-        if index.lanes == 64:
-            low, high = (self.shuffle(first, count, half, per_shuffle) for half in index.halves())
-            return low.picked(range(64), high)
+        if index.lanes > kind.shuffle_lanes:
+            low, high = (self.shuffle(first, count, half, kind) for half in index.halves())
+            return low.picked(range(index.lanes), high)
         found = index.like(0)
-        for at in range(0, count, 16):
-            run = self.vector(first + at, 16).picked([*range(16)] * 2)
-            found += _call("llvm.x86.avx2.pshuf.b", run, index - at)
+        for at in range(0, count, kind.shuffle_entries):
+            # Each shuffle serves the lanes whose index lies among the bytes from `at` on.
+            start, within = first + at, index - at
+            if kind == AVX512:
+                low, high = self.vector(start, 64), self.vector(start + 64, 64)
+                entries = _call("llvm.x86.avx512.vpermi2var.qi.512", low, within, high)
+                found = entries if at == 0 else (index >= at).where(entries, found)
+            elif kind == NEON:
+                registers = [self.vector(start + 16 * each, 16) for each in range(4)]
+                if at == 0:
+                    found = _call("llvm.aarch64.neon.tbl4.v16i8", *registers, within)
+                else:  # This leaves the other lanes as they were.
+                    found = _call("llvm.aarch64.neon.tbx4.v16i8", found, *registers, within)
+            else:
+                # AVX2 needs the bytes in each half of a register. It reads an index's low four
+                # bits, but gives 0 from 128 up, so the other lanes are raised that far.
+                twice = self.vector(start, 16).picked([*range(16), *range(16)])
+                raised = _call("llvm.uadd.sat.v32i8", within, within.like(128 - 16))
+                found |= _call("llvm.x86.avx2.pshuf.b", twice, raised)
         return found
 
 
-def for_shuffles(table: Any, per_shuffle: int) -> Any:
-    """Bytes as `Array.shuffle` reads them. The last axis must fill a whole number of shuffles."""
-    runs = table.reshape(*table.shape[:-1], -1, per_shuffle)
-    differences = runs - np.roll(runs, 1, axis=-2)
-    differences[..., :: 128 // per_shuffle, :] = runs[..., :: 128 // per_shuffle, :]
-    return differences
-
-
 def _call(intrinsic: str, *operands: Value) -> Value:
+    """One of LLVM's own functions, whose result has the type of its first operand."""
     builder, values = operands[0].builder, [each.llvm for each in operands]
     signature = ir.FunctionType(values[0].type, [each.type for each in values])
     function = builder.module.declare_intrinsic(intrinsic, fnty=signature)
@@ -255,7 +286,7 @@ class Program:
     def scratch(self, bits: int, length: int) -> Array:
         """An array for the function's own use."""
         array = self.array("scratch", bits, self._scratch_bytes)
-        self._scratch_bytes += -(-length * bits // 8 // _ALIGNMENT) * _ALIGNMENT
+        self._scratch_bytes += math.ceil(length * bits / 8 / _ALIGNMENT) * _ALIGNMENT
         return array
 
     def stored(self, vector: Value) -> Array:
@@ -293,7 +324,8 @@ class Program:
     @contextmanager
     def when(self, condition: Value, *variables: Variables) -> Iterator[None]:
         """Run the block if `condition` holds, which it seldom should."""
-        builder, before, unchanged = self._builder, self._builder.block, [*map(dict, variables)]
+        builder, before = self._builder, self._builder.block
+        unchanged = [dict(group) for group in variables]
         with builder.if_then(condition.llvm, likely=False):
             yield
             last = builder.block
@@ -315,7 +347,7 @@ class Program:
         left = {"bits": chosen.as_bits()}
         with self.loop(lambda: left["bits"] != 0, left, *variables):
             yield Value(self._builder, self._builder.cttz(left["bits"].llvm, ir.IntType(1)(1)))
-            left["bits"] &= left["bits"] - 1
+            left["bits"] &= left["bits"] - 1  # Clear the lowest bit that is set.
 
     def compiled(self, result: Value) -> "MachineCode":
         """End the function with this result, and compile it."""
@@ -341,7 +373,8 @@ class MachineCode:
     def __call__(self, **arguments: Any) -> int:
         """Run the program, and return its result."""
         scratch = np.empty(self._scratch_bytes + _ALIGNMENT, dtype=np.uint8)
-        arguments["scratch"] = scratch[-scratch.ctypes.data % _ALIGNMENT :]
+        first_aligned = _ALIGNMENT - scratch.ctypes.data % _ALIGNMENT
+        arguments["scratch"] = scratch[first_aligned:]
         passed = [arguments[name] for name in self._names]
         words = [each.ctypes.data if isinstance(each, np.ndarray) else each for each in passed]
         return int(self._function((ctypes.c_uint64 * len(words))(*words)))
