@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections import Counter
+from collections import ChainMap, Counter
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
@@ -16,14 +16,15 @@ from .headers import NO_TILES, Header, read_unnamed
 from .rows import listed_jumps
 from .vocabulary import (
     BOTH_KINDS,
+    COLUMN_ROLES,
     HARMLESS,
     KINDS,
     PLAYERS,
+    RULE_IN_TITLE,
     SETTINGS,
     SPECIALS,
     is_numeric,
     kind_of,
-    may_state_a_rule,
     number,
     plain,
 )
@@ -93,11 +94,12 @@ def _parse_yaml(text: str) -> Any:
         if node.id == "scalar" and re.fullmatch(r"-?(?:\d+|\d*\.\d+(?:e[-+]\d+)?)", node.value):
             return float(node.value) if "." in node.value else int(node.value)
         if node.id == "scalar":
-            return None if node.value in ("", "~", "null") else node.value
+            return None if node.value.lower() in ("", "~", "null") else node.value
         if node.id == "sequence":
             return [value(item) for item in node.value]
         members = _object([(key.value, value(item)) for key, item in node.value])
-        return members.pop("<<", {}) | members  # This key merges another map in.
+        merged = members.pop("<<", [])  # This key merges in other maps, of which the first wins.
+        return dict(ChainMap(members, *(merged if isinstance(merged, list) else [merged])))
 
     root = yaml.compose(text.expandtabs(2), yaml.BaseLoader)  # YAML may not be indented with tabs.
     if isinstance(root, yaml.ScalarNode):
@@ -163,14 +165,25 @@ def _read_key(path: str, key: str, value: Any, draft: Draft) -> None:
         read_document(value, draft, inner)
     elif name in PLAYERS:
         _check_players(inner, value, draft)
-    elif name == "title" and may_state_a_rule(str(value)):
+    elif name == "title" and RULE_IN_TITLE.search(str(value)):
         draft.refuse(f"key {inner!r}", str(value))
     elif name in ("format", "version") and value in (1, "1", "1.0"):
         pass  # A later version is refused, since it may mean something else by the same keys.
     elif name not in HARMLESS:
         with located(f"key '{inner}'"):
             if not draft.take_setting(name, value) and value not in _EMPTY:
+                _check_holds_no_jumps(value)
                 draft.refuse(f"key in '{path}'" if path else "key", key)
+
+
+def _check_holds_no_jumps(value: Any) -> None:
+    """Refuse at once an unknown key that may hold jumps, since ignoring it would be no cure."""
+    is_nested = isinstance(value, list | dict)
+    if (is_nested and len(re.findall(r"\d+", str(value))) > 1) or listed_jumps(str(value)):
+        raise BoardError(
+            "this unknown key may hold jumps, or a list of boards; keep one board to a file, with "
+            "its jumps directly under 'ladders', 'snakes' or 'jumps', and delete anything else"
+        )
 
 
 def _check_players(path: str, players: Any, draft: Draft) -> None:
@@ -235,6 +248,11 @@ def _read_item(place: str, item: Any, kind: str | None, draft: Draft) -> None:
     """Record an item of a list: a pair, an object, a small map, or text such as ``3-22``."""
     if isinstance(item, list):
         read_unnamed(place, item, kind, draft)
+    elif isinstance(item, dict) and (key := _key_that_nests_squares(item)):
+        raise BoardError(
+            f"the squares are nested under {show(key)}, as in a tile or a list of boards; give one "
+            'board\'s jumps, each with its squares side by side, as in {"start": 3, "end": 22}'
+        )
     elif isinstance(item, dict) and (header := _header(tuple(item))):
         cells = {at: value for at, value in enumerate(item.values(), 1) if value not in _EMPTY}
         header.read(place, cells, kind, draft)
@@ -247,3 +265,12 @@ def _read_item(place: str, item: Any, kind: str | None, draft: Draft) -> None:
     else:
         cure = f'give [3, 22] or {{"start": 3, "end": 22}} ({NO_TILES})'
         raise BoardError(f"{show(item)} is not a ladder or a snake; {cure}")
+
+
+def _key_that_nests_squares(item: dict[str, Any]) -> str | None:
+    """A key such as ``action`` that holds a list or an object, in an item that gives no end."""
+    roles = {key: COLUMN_ROLES.get(plain(key)) for key in item}
+    if any(role in ("end", "top", "tail") for role in roles.values()):
+        return None
+    nested = (key for key in item if isinstance(item[key], list | dict) and not is_numeric(key))
+    return next((key for key in nested if item[key] and roles[key] != "value"), None)

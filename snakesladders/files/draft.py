@@ -1,25 +1,21 @@
 """What a file has said so far, and where. At the end it becomes the arguments of a `Board`."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 from .._util.arguments import listed, show
 from ..errors import BoardError
 from ..rules.game_rules import USUAL_SIZE, as_goal, as_size, doubt_about_usual_size
-from ..rules.house import HouseRules
+from ..rules.house import HOUSE_RULES, HouseRules
 from ..rules.jumps import as_jumps
 from ..rules.special_squares import Special, Specials
 from .vocabulary import (
-    COLUMN_ROLES,
-    KNOWN_NAMES,
-    RULES,
     SETTINGS,
     SPECIALS,
-    nearest,
+    hint_for,
     number,
     parsed,
     plain,
@@ -28,7 +24,7 @@ from .vocabulary import (
 )
 
 _LONGEST_NAME = 100  # A longer line is quoted, and matched with ignore=, by its beginning.
-_MOST_LISTED = 50
+_MOST_LISTED = 50  # Unknown names in one message.
 
 
 @contextmanager
@@ -60,22 +56,24 @@ class Draft:
     counts: dict[tuple[str, str], int] = field(default_factory=dict)  # By heading's place and kind.
     is_board: bool = False  # Whether the file has a setting, a header or a list of jumps.
     empty_rows: list[str] = field(default_factory=list)  # The places of numbered rows with no jump.
-    # For each unknown name: its place, and the known names from which to suggest one.
-    _unknown: dict[str, tuple[str, Mapping[str, str]]] = field(default_factory=dict)
+    _unknown: dict[str, str] = field(default_factory=dict)  # Each name, as a message lists it.
     # For each group of `add_between`: whether its first jump is written rising, and its place.
     _first_in_group: dict[str, tuple[bool, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._ignored = {plain(name[:_LONGEST_NAME]) for name in self.ignore}
+        if isinstance(rules := self.keywords.get("rules"), HouseRules):
+            self.keywords = rules.in_use | self.keywords
 
     def ignores(self, name: str) -> bool:
         """Whether the caller has asked to skip this key, column or line."""
         return bool(self._ignored) and plain(name[:_LONGEST_NAME]) in self._ignored
 
-    def refuse(self, place: str, name: str, known: Mapping[str, str] = KNOWN_NAMES) -> None:
-        """Record an unknown name. `check_all_known` later refuses them all in one message."""
-        if not self.ignores(name):
-            self._unknown.setdefault(name[:_LONGEST_NAME], (place, known))
+    def refuse(self, place: str, name: str, hint: str = "") -> None:
+        """Record an unknown name that holds no jumps. `check_all_known` refuses them together."""
+        name = name[:_LONGEST_NAME]
+        if not (self.ignores(name) or name in self._unknown) and len(self._unknown) < _MOST_LISTED:
+            self._unknown[name] = f"{place}: {name!r}{hint or hint_for(name)}"
 
     def take_setting(self, name: str, value: Any) -> bool:
         """Record a setting, or a list such as ``safe: 8, 14``. False if `name` is neither."""
@@ -87,7 +85,7 @@ class Draft:
             return False
         self.is_board = True
         keyword = "size" if setting in ("rows", "columns") else setting
-        if ("rules" if name in RULES else keyword) not in self.keywords:
+        if keyword not in self.keywords:
             if setting in self.settings:
                 raise BoardError(f"{setting} is given twice; keep one")
             self.settings[setting] = setting_value(name, value)
@@ -131,15 +129,20 @@ class Draft:
     def finish(self) -> dict[str, Any]:
         """The fields that the file states, once they have passed every check."""
         self.check_all_known()
+        if self.ignore and self._is_bare():
+            raise BoardError(
+                f"without {show(self.ignore)} there are no ladders or snakes; do not ignore what "
+                "holds them, but give each as in 'snake 17 4', or under 'ladders' and 'snakes'"
+            )
         if not (self.jumps or self.squares or self.is_board):
             raise BoardError("found no ladders or snakes; give each as in 'snake 17 4'")
-        fields = dict(self.settings)
-        rules = {name: fields.pop(name) for name in self.settings if name in RULES.values()}
+        stated = self.settings | self.keywords
+        rules = {name: stated[name] for name in HOUSE_RULES if name in stated}
+        fields = {name: value for name, value in self.settings.items() if name not in rules}
         size = self._stated_size(fields.pop("rows", 0), fields.pop("columns", 0))
         self._check_counts()
-        goal = (fields | self.keywords).get("goal")
-        size = size or self._usual_size(goal)
-        self._check_jumps(size, as_goal(goal, size))
+        size = size or self._usual_size(stated.get("goal"))
+        self._check_jumps(size, as_goal(stated.get("goal"), size))
         jumps = {start: jump.end for start, jump in self.jumps.items()}
         return fields | {
             "size": size,
@@ -153,21 +156,18 @@ class Draft:
         """Refuse, in one message, everything unknown that has been found so far."""
         if not self._unknown:
             return
-        shown, items = dict(islice(self._unknown.items(), _MOST_LISTED)), []
-        for name, (place, known) in shown.items():
-            hint = f" (did you mean {near}?)" if (near := nearest(name, known)) else ""
-            if known is KNOWN_NAMES and plain(name) in SETTINGS:
-                hint = " (which has no value)"
-            elif known is COLUMN_ROLES:
-                hint = hint or " (a column: if it holds only remarks, call it notes)"
-            items.append(f"{place}: {name!r}{hint}")
-        if more := len(self._unknown) - len(shown):
-            items.append(f"and {more:,} more")
+        names = [*self.ignore, *self._unknown]
+        offer = f". To read the board without what is listed, pass ignore={names}"
         raise BoardError(
-            f"{'; '.join(items)}: not understood, and may change the game. Write a setting as in "
-            "'size: 64', 'die: 2d6' or 'overshoot: exact', and a jump as in 'snake 17 4'. To read "
-            f"the board without what is listed, pass ignore={[*self.ignore, *shown]}"
+            f"{'; '.join(self._unknown.values())}: not understood, and may change the game. Write "
+            "a setting as in 'size: 64', 'die: 2d6' or 'overshoot: exact', and a jump as in "
+            f"'snake 17 4'{'' if self._is_bare() else offer}"
         )
+
+    def _is_bare(self) -> bool:
+        """Whether neither the file nor the caller has put anything on the board."""
+        given = self.keywords.keys() & {"jumps", "ladders", "snakes", "squares"}
+        return not (self.jumps or self.squares or given)
 
     def _stated_size(self, rows: int, columns: int) -> int | None:
         """The size that the caller or the file gives, if either does."""

@@ -23,6 +23,7 @@ from .vocabulary import (
 
 # The roles that make a pair of columns, and the kind of jump that such names usually describe.
 _PAIRS = [("start", "end", None), ("bottom", "top", "ladder"), ("head", "tail", "snake")]
+_ENDS = {role for first, second, _ in _PAIRS for role in (first, second)}
 _ALL_KINDS = JUMP_LABELS | SPECIALS
 NO_TILES = "a row or an object for each tile is not read, so delete every row that has no jump"
 
@@ -78,14 +79,7 @@ class Header:
         own = _one_kind([_stated_kind(cells[at]) for at in cells if at in self.kinds])
         is_special, values = own in SPECIALS.values(), [at for at in cells if at in self.values]
         for at in [at for at in cells if at not in self.known] + ([] if is_special else values):
-            if at not in self.names:
-                raise BoardError(f"{show(cells[at])} is in a column with no name; delete it")
-            if kind_of(cells[at], SPECIALS) and not draft.ignores(self.names[at]):
-                raise BoardError(
-                    f"{show(cells[at])} is a kind of square; call the column "
-                    f"{show(self.names[at])} 'kind', or 'notes' if it holds only remarks"
-                )
-            draft.refuse(place, self.names[at], COLUMN_ROLES)
+            self._refuse(place, at, cells[at], draft)
         filled = self._pairs_in(cells)
         if not filled and not all(map(is_numeric, cells.values())):
             raise BoardError(f"{show(list(cells.values()))} has no squares; add them, or delete it")
@@ -103,9 +97,30 @@ class Header:
                 stated = _one_kind([*labels, pair.kind])
                 self._add(place, one, other, stated, pair.usual_kind, draft)
             elif end is None or (is_numeric(end) and number(end) == one):
-                draft.add_special(one, str(own), [cells[at] for at in values])
+                is_until = own == "hold" and "until" in (plain(self.names[at]) for at in values)
+                special = "hold_until" if is_until else str(own)
+                draft.add_special(one, special, [cells[at] for at in values])
             else:
                 raise BoardError(f"a {own} square has no end; put {show(end)} in a column 'value'")
+
+    def _refuse(self, place: str, column: int, cell: Any, draft: Draft) -> None:
+        """Refuse a filled cell in an unknown column, unless the caller ignores that column."""
+        if (name := self.names.get(column)) is None:
+            raise BoardError(f"{show(cell)} is in a column with no name; delete it")
+        if draft.ignores(name):
+            return
+        if kind_of(cell, SPECIALS):
+            raise BoardError(
+                f"{show(cell)} is a kind of square; call the column {show(name)} 'kind', or "
+                "'notes' if it holds only remarks"
+            )
+        kind, role = _kind_and_role(name.rstrip(f"{digits}."))  # pandas calls a second "to" "to.1".
+        if kind or role in _ENDS:
+            raise BoardError(
+                f"the column {show(name)} has no partner; name both squares of its jump alike, as "
+                "in 'snake start' and 'snake end'"
+            )
+        draft.refuse(place, name, " (a column: if it holds only remarks, call it notes)")
 
     def _pairs_in(self, cells: Mapping[int, Any]) -> list[_Pair]:
         """The pairs of columns in which a row has at least one cell."""

@@ -10,7 +10,7 @@ from typing import IO, Any
 from .. import limits
 from .._util.arguments import listed, show
 from ..board import Board
-from ..board.constructors import from_fields
+from ..board.constructors import from_fields, refuse_dropping
 from ..errors import BoardError, SkippedInputWarning, warn
 from . import saved_format
 from .document import form_of, parse, read_document
@@ -58,8 +58,8 @@ def read_board(
         Stands in for the file's own. YAML needs ``".yaml"`` or ``".yml"``, and TOML ``".toml"``.
     **fields
         Any of `Board`'s arguments. They supply what the file leaves out, and overrule what it
-        states. With no size from either, the file's highest square must be from 91 to 100, and
-        the board then has 100.
+        states, but ``squares`` and ``rules`` may not drop its own. With no size from either, the
+        file's highest square must be from 91 to 100, and the board then has 100.
 
     Returns
     -------
@@ -88,6 +88,7 @@ def read_board(
             raise BoardError(f"this is not {error.encoding} text; {cure}") from None
         except RecursionError:
             raise BoardError("this is nested too deeply to be a board; flatten it") from None
+        refuse_dropping(stated, fields, "sl.read_board(path)")
         board = from_fields(Board, stated, fields)
     if draft.empty_rows:
         places = "; ".join(draft.empty_rows[:10])

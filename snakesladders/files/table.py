@@ -17,19 +17,20 @@ from itertools import groupby
 
 from .._util.arguments import show
 from ..errors import BoardError
+from ..rules.choice import STRATEGIES
+from ..rules.overshoot import BUILT_IN_MOVES
 from .draft import Draft, located
 from .headers import Header, read_unnamed
-from .rows import COLOUR, Row
+from .rows import COLOUR, Row, listed_jumps
 from .vocabulary import (
     BOTH_KINDS,
     HARMLESS,
     JUMP_LABELS,
-    RULES,
+    RULE_IN_TITLE,
     SPECIALS,
     SWITCHES,
     is_numeric,
     kind_of,
-    may_state_a_rule,
     number,
     only_kind_in,
     plain,
@@ -39,9 +40,12 @@ from .vocabulary import (
 _DEFAULT_NAMES = re.compile(r"0\W+1|(v|x|column ?)1\W+\1[2]", re.IGNORECASE)
 # Lines that say nothing: a section of an .ini file, or the name of a printed frame's index.
 _SECTION_NAMES = {"rules", "house rules", "settings", "jump"}
-_SETTINGS_THAT_TAKE_WORDS = {"overshoot", "strategy", "move", *RULES}
+_SETTINGS_THAT_TAKE_WORDS = {"overshoot", "roll again on", "roll again after", "streak penalty"}
 _NOT_SETTINGS = {*HARMLESS, *BOTH_KINDS, *JUMP_LABELS, *SPECIALS}
-_HIGHEST_USUAL_ROLL = 12
+_HIGHEST_USUAL_ROLL = 12  # Of two dice. A higher number can only be a square.
+_DATE = re.compile(r"\d+([-/.])\d+\1\d+")
+_SQUARE = re.compile(r"\b\d{1,3}\b")  # A title may have a year, or a class such as 4B.
+_BEGINNING_OF_A_JUMP = re.compile(rf"\d+(?::| \w*\d\w*$)|(?i:{'|'.join(JUMP_LABELS)}) \d+$")
 
 
 class Table:
@@ -83,19 +87,32 @@ class Table:
         elif heading := row.heading():
             self._read_heading(row, *heading)
         elif row.is_comment:
-            self.comment = row
+            self.comment = row if self.has_begun else None  # Above the jumps, it is a title.
         elif self._read_setting(row) or plain(row.text) in _SECTION_NAMES:
             pass
         elif self.header and row.numbers and not _looks_like_a_setting(row):
-            self._read_under_header(
-                self.header, row
-            )  # It does not fit, and the header can say why.
+            self._read_under_header(self.header, row)  # The header can say why it does not fit.
         elif not self.header and (entries := row.entries(is_under_a_heading=bool(self.kind))):
             for values in entries:
                 self._read_without_header(row, values)
-        elif self.has_begun or not _is_harmless_title(row, below):
-            name = row.name_and_value()[0] if _looks_like_a_setting(row) else row.text
-            self.draft.refuse(row.place, name)
+        elif self.has_begun or not _is_title(row, below):
+            self._refuse(row, below)
+
+    def _refuse(self, row: Row, below: Row | None) -> None:
+        """Refuse an unknown row. If it may hold, count or head jumps, ignoring it is no cure."""
+        is_setting = _looks_like_a_setting(row)
+        name, value = row.name_and_value() if is_setting else (row.text, "")
+        if listed_jumps(value) or (not is_setting and _may_be_a_jump(row)):
+            raise BoardError(
+                f"{show(row.text)} may be a size, a count or a faulty jump; write those as in "
+                "'size: 30', 'Snakes (8)' and 'snake 17 4', and begin a title with #"
+            )
+        if self.has_begun and below and _may_be_a_jump(below):
+            raise BoardError(
+                f"{show(row.text)} may head the rows below it; write 'Ladders' or 'Snakes' if they "
+                "are jumps, and else delete them too. Put a title or a setting at the top"
+            )
+        self.draft.refuse(row.place, name)
 
     def _without_row_number(self, row: Row) -> Row:
         """Drop a first cell that numbers the row, unless the header has a column for it."""
@@ -148,16 +165,18 @@ class Table:
         if plain(name) in HARMLESS:
             # Under a header, "player,3," is a jump that has a name and lacks a square.
             is_row = self.header and row.numbers and min(row.cells) in self.header.notes
-            return not is_row and (value.isdecimal() or not may_state_a_rule(row.text))
-        # "Board game" and "Start here" are titles, though each begins with a setting's name.
-        has_a_value = plain(name) in _SETTINGS_THAT_TAKE_WORDS or re.search(r"\d", value)
+            is_jump = row.numbers > 1 and _may_be_a_jump(row)
+            return not (is_row or is_jump or RULE_IN_TITLE.search(row.text))
+        # "Board game" and "Block party" are titles, though each begins with a setting's name.
+        has_digits = bool(re.search(r"\d", value))
+        is_known_word = value.lower() in (*STRATEGIES, *BUILT_IN_MOVES)
+        has_a_value = has_digits or is_known_word or plain(name) in _SETTINGS_THAT_TAKE_WORDS
         if not (has_a_value or _looks_like_a_setting(row)):
             return False
         try:
             return self.draft.take_setting(plain(name), value)
         except BoardError as error:
-            cure = f"To skip the line, pass ignore={[row.text[:100]]}"
-            raise type(error)(f"{error}. {cure}") from None
+            raise type(error)(f"{error}. If the line is only a title, begin it with #") from None
 
     def _read_under_header(self, header: Header, row: Row) -> None:
         if row.is_spaced and len(header.pairs) > 1 and max(row.cells) < header.last_column:
@@ -208,18 +227,25 @@ def _looks_like_a_setting(row: Row) -> bool:
     return bool(has_colon) or is_pair or value.lower() in SWITCHES
 
 
-def _is_harmless_title(row: Row, below: Row | None) -> bool:
+def _is_title(row: Row, below: Row | None) -> bool:
     """Whether a line above the jumps can be passed over."""
     if below and _may_be_a_header(row, below):
         raise BoardError(
             f"{show(row.text)} is not a jump, nor names that say which way one goes; name two "
             "columns start and end, or begin the line with # if it is a title"
         )
-    begins_with_a_number = is_numeric(row.cells[min(row.cells)])
-    has_squares = row.numbers == len(row.cells) or (
-        not row.is_spaced and (begins_with_a_number or row.numbers > 1)
-    )
-    return not (has_squares or _looks_like_a_setting(row) or may_state_a_rule(row.text))
+    return not (_may_be_a_jump(row) or _looks_like_a_setting(row) or RULE_IN_TITLE.search(row.text))
+
+
+def _may_be_a_jump(row: Row) -> bool:
+    """Whether `row` may be a count or a faulty jump, such as ``8``, ``3,x`` or ``portal 5 9``."""
+    text = _DATE.sub("", row.text)
+    squares, words = _SQUARE.findall(text), re.findall(r"[^\W\d]+", text)
+    if len(squares) > 1 and (len(words) < 2 or only_kind_in(text)):
+        return True
+    if row.numbers == len(row.cells) or _BEGINNING_OF_A_JUMP.match(text):
+        return True
+    return not row.is_spaced and any(map(_SQUARE.fullmatch, row.cells.values()))
 
 
 def _may_be_a_header(row: Row, below: Row) -> bool:

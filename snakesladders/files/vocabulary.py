@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
@@ -14,7 +13,7 @@ from ..errors import BoardError
 from ..rules.choice import Choice, as_strategy
 from ..rules.die import Die, as_die
 from ..rules.game_rules import as_size
-from ..rules.house import HouseRules
+from ..rules.house import HOUSE_RULES
 from ..rules.overshoot import BUILT_IN_MOVES, as_overshoot_rule
 from ..rules.special_squares import Chance, Hold, MissTurn, Prison, RollAgain, Safe, Shield, Special
 
@@ -47,6 +46,7 @@ def _synonyms(**meanings: str) -> dict[str, str]:
 KINDS = _synonyms(ladder="ladder, ladders", snake="snake, snakes, chute, chutes, slide, slides")
 JUMP_LABELS = KINDS | {"l": "ladder", "s": "snake"}
 SPECIALS = {name: name for name in ("shield", "hold", "chance", "choice")} | _synonyms(
+    hold_until="hold until",
     miss_turn="miss turn, miss a turn, miss a go, skip turn, skip a turn, lose turn, lose a turn",
     roll_again="roll again, throw again, go again, extra roll, extra turn",
     safe="safe, safe squares, safe spot, safe spots, safe zone, safe zones",
@@ -54,7 +54,8 @@ SPECIALS = {name: name for name in ("shield", "hold", "chance", "choice")} | _sy
 )
 BOTH_KINDS = _words("jump, jumps, snakes and ladders, chutes and ladders")
 
-RULES = {plain(name): name for name in HouseRules.__dataclass_fields__} | _synonyms(
+RULES = {plain(name): name for name in HOUSE_RULES} | _synonyms(
+    roll_again_on="roll again on a",
     capture="captures, capturing",
     swap="swaps, swapping, swap places",
     bump="bumps, bumping, bump back, knock back",
@@ -82,7 +83,7 @@ NOTES = _words(
 """Columns and keys that describe a board or a jump, and do not affect play."""
 PLAYERS = _words("players, player, player names, player count, num players, number of players")
 HARMLESS = NOTES | PLAYERS | _words("seed, runs, games, simulations, iterations")
-HARMLESS |= _words("class, teacher, school, made by, generated, printed, updated")
+HARMLESS |= _words("ages, class, teacher, school, made by, generated, printed, updated")
 """Settings that cannot change the game."""
 
 _ROW_LABELS = _words("index, unnamed 0, no, nr, number, row, jump")
@@ -107,32 +108,18 @@ _NEAR_MISSES = _synonyms(
     die="dice count, num dice, number of dice, spinner",
     start="start pos",
 )
-KNOWN_NAMES = SETTINGS | _NEAR_MISSES | {name: name for name in ("ladders", "snakes", "jumps")}
+_KNOWN_NAMES = SETTINGS | _NEAR_MISSES | {name: name for name in ("ladders", "snakes", "jumps")}
+_LEAST_LIKENESS = 0.7  # By difflib's measure. A letter or two may differ in a short word.
 
-# A title with one of these words may state a rule or a size, and is refused.
-_RULE_WORD = re.compile(
-    r"\b(?:exact(?:ly)?|(?:re)?roll\w*|throw\w*|die|dice|spinner|coin|six(?:es)?|doubles?|streak|"
-    r"bounc\w+|overshoot\w*|wrap|wins?|winner|finish\w*|start\w*|enter|goal|land\w{0,3}|moves?|"
-    r"captur\w+|swap\w*|bump\w*|knock\w*|block\w*|turns?|again|miss(?:es)? an?|skip\w*|back\w*|"
-    r"shields?|prison|jail|safe|chain\w*|optional|strategy|rules?|"
-    r"begins?|to end|needs?|must|"
-    r"sided|cards?|send|kick\w*|bonus|penalty|extra|reversed?|once|twice|"
-    r"size|squares?|cells|tiles|spaces|fields|rows|columns|hundred|by (?:six|eight|ten|twelve))\b"
-)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-# The numbers that a title may have: dates, and those of a class, a room or the players.
-_HARMLESS_NUMBER = re.compile(
-    rf"""\b(?:
-        \d{{1,4}} ([-/.]) \d\d? \1 \d{{1,4}} (?: \D{{1,4}} \d\d?:\d\d [\d:.+z]* )?  # 9/1/26 10:30
-      | (?: \d\d? \s {_MONTH} | {_MONTH} \s \d\d? )                               # 9 January
-      | (?:19|20)\d\d (?: [-/]\d\d )? (?! [\s,;|]+ \d )                           # 2025-26
-      | (?:class|year|grade|group|term|week|period|unit|lesson|table|sheet) \W{{0,3}} \d\d?
-      | (?:ages?|players?|room|page|version) \W{{0,3}} \d+ (?:-\d+)?
-      | (?:\d+-)? \d+ \s players
+RULE_IN_TITLE = re.compile(
+    r"""\b(?:
+        \d+ [\s-]* (?:squares?|cells|tiles|spaces) | \d+ \s* (?:[x\xd7]|by) \s* \d+
+      | \d*d\d+ | (?:two|three|2|3) \s dice | sided \s (?:die|dice)
+      | exact \s (?:roll|throw|finish) | land \s exactly
     )\b""",
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
-_SQUARE_OR_DIE = re.compile(r"\d{3}|\b(?:\d*[dx])?\d+\b")  # 30, 8x8 or 2d6, but not the 4 of 4B.
+"""The phrases that state a size, a die or a finish. A title with none of them is passed over."""
 
 UNCOMPUTED = "the formula in "  # With a cell's name, this stands for a formula that has no result.
 
@@ -161,20 +148,12 @@ def only_kind_in(text: str) -> str | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def may_state_a_rule(title: str) -> bool:
-    """Whether a title has a rule's word, one kind of jump, or a number that is not a date or class.
-
-    The number could be a size, a square or a die.
-    """
-    text = title.lower().replace("_", " ")
-    has_a_number = _SQUARE_OR_DIE.search(_HARMLESS_NUMBER.sub(" ", text))
-    return bool(has_a_number or _RULE_WORD.search(text) or only_kind_in(text))
-
-
-def nearest(name: str, meanings: Mapping[str, str]) -> str | None:
-    """The meaning of the known name that an unknown one most resembles, if any does."""
-    close = get_close_matches(plain(name), meanings, n=1, cutoff=0.7)
-    return meanings[close[0]] if close else None
+def hint_for(unknown: str) -> str:
+    """What to say, in brackets, after a name that was not understood. It may be nothing."""
+    if plain(unknown) in SETTINGS:
+        return " (which has no value)"
+    close = get_close_matches(plain(unknown), _KNOWN_NAMES, n=1, cutoff=_LEAST_LIKENESS)
+    return f" (did you mean {_KNOWN_NAMES[close[0]]}?)" if close else ""
 
 
 def is_numeric(value: Any) -> bool:
@@ -261,7 +240,12 @@ def special(kind: str, values: list[Any]) -> Special:
             return WITHOUT_VALUES[kind]()
         case "miss_turn", _ if len(values) < 2:
             return MissTurn(*map(number, values))
-        case "hold", faces:
+        case "hold", int() | float():
+            raise BoardError(
+                f"hold {value} may give a face or a number of turns; call the square 'hold until' "
+                "for a face, or 'miss a turn' for turns"
+            )
+        case "hold" | "hold_until", faces:
             return Hold(until=faces) if values else Hold()
         case "chance", dict(weights):
             return Chance(_weights(weights))

@@ -6,7 +6,6 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Any
 
 from .. import limits
@@ -17,7 +16,9 @@ from .rows import COMMENT, Row
 from .table import Table
 from .vocabulary import UNCOMPUTED, kind_of
 
-_MERGED = re.compile(rb"mergeCell ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")
+_Merged = dict[int, list[tuple[int, int]]]
+"""The column and last row of each merged cell, listed under its first row."""
+_MERGED_CELL = re.compile(rb"mergeCell ref=.([A-Z]+)(\d+):[A-Z]+(\d+)")
 
 
 def read_workbook(contents: bytes, draft: Draft, only: str | None) -> None:
@@ -48,14 +49,18 @@ def _sheets(contents: bytes, only: str | None) -> dict[str, list[Row]]:
         with warnings.catch_warnings():
             # These are about styles and extensions that would be lost on saving.
             warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
-            with _open(contents, True) as values, _open(contents, False) as formulas:
-                if only not in (None, *(titles := values.sheetnames)):
-                    raise BoardError(f"there is no sheet {show(only)}; use one of {titles}")
-                return {
-                    sheet.title: list(_rows(sheet, formulas[sheet.title], needs_calculation))
-                    for sheet in values.worksheets
-                    if only in (None, sheet.title)
-                }
+            values, formulas = _open(contents, computed=True), _open(contents, computed=False)
+            if only not in (None, *(titles := values.wb.sheetnames)):
+                raise BoardError(f"there is no sheet {show(only)}; use one of {titles}")
+            # A streamed sheet does not list its merged cells, so they are found in its XML.
+            paths = {sheet.name: link.target for sheet, link in values.parser.find_sheets()}
+            sheets = {}
+            for sheet in values.wb.worksheets:
+                if only in (None, sheet.title):
+                    merged = _merged_down(values.archive.read(paths[sheet.title]))
+                    rows = _rows(sheet, formulas.wb[sheet.title], merged, needs_calculation)
+                    sheets[sheet.title] = list(rows)
+            return sheets
     except (BoardError, ImportError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook fails in a dozen ways.
@@ -78,21 +83,23 @@ def _needs_calculation(contents: bytes) -> bool:
     return bool(re.search(rb'fullCalcOnLoad="(?:1|true)"', book))
 
 
-def _open(contents: bytes, computed: bool) -> closing[Any]:
+def _open(contents: bytes, computed: bool) -> Any:
+    """The reader behind ``load_workbook``, whose ``wb`` streams each sheet to save memory."""
     try:
-        import openpyxl
+        from openpyxl.reader.excel import ExcelReader
     except ImportError as error:
         raise ImportError(
             "reading an .xlsx workbook needs openpyxl: pip install openpyxl, or save it as .csv"
         ) from error
-    return closing(openpyxl.load_workbook(io.BytesIO(contents), read_only=True, data_only=computed))
+    reader = ExcelReader(io.BytesIO(contents), read_only=True, data_only=computed)
+    reader.read()
+    return reader
 
 
-def _rows(values: Any, formulas: Any, needs_calculation: bool) -> Iterator[Row]:
+def _rows(values: Any, formulas: Any, merged: _Merged, needs_calculation: bool) -> Iterator[Row]:
     """A sheet's filled rows, with a merged cell's text repeated in each row that it covers."""
     for sheet in values, formulas:
         sheet.reset_dimensions()  # Some programs record too small an extent.
-    merged = _merged_down(values)
     carried: dict[int, tuple[int, str]] = {}  # By column: a merged cell's last row, and its text.
     for count, cells in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
         texts = dict(
@@ -106,14 +113,12 @@ def _rows(values: Any, formulas: Any, needs_calculation: bool) -> Iterator[Row]:
             yield row._replace(is_comment=bool(COMMENT.match(row.text)))
 
 
-def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """The column and last row of each merged cell, listed under its first row."""
+def _merged_down(xml: bytes) -> _Merged:
     from openpyxl.utils import column_index_from_string
 
     merged = defaultdict(list)
-    with sheet._get_source() as source:  # A streamed sheet has no public list of them.
-        for column, first, last in _MERGED.findall(source.read()):
-            merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    for column, first, last in _MERGED_CELL.findall(xml):
+        merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
     return merged
 
 

@@ -24,6 +24,9 @@ def suggested(error):
         *("2025-26", "Year 4,2026", "Teacher: Miss Lee\nRoom 12", "Snakes and Ladders: our game"),
         *("Printed 5 March 2026", "Exported: 2026-03-05 10:30", "For 2-4 players, ages 5-8"),
         *("# 8x8", "5 March 2026", "The Board Game", "Year 4 - Term 2", "Grade 5, unit 3"),
+        *("Back to school", "Once upon a time", "Dino Dice Dash", "The Snake Pit", "Ages 5-8"),
+        *("Race to the Finish", "Capture the flag", "Snakes and Ladders 1-100", "# The Snake Pit"),
+        *("The Snake Pit 5/3/2026", "101 things to climb", "Title: Roll and win"),
     ],
 )
 @pytest.mark.parametrize("table", ["Start,End\n3,22\n97,4", "3;22\n97;4", "L 3 22\nS 97 4"])
@@ -35,15 +38,12 @@ def test_a_title_reads_like_a_clean_file(title, table, read):
     "line",
     [
         *("Exact roll to win", "Two dice", "30 squares", "Our 8 by 8 board", "Our 8x8", "Use 2d6"),
-        *("Roll again on a 6", "Snakes and Ladders 1-100", "Note: a six rolls again", "15 is bad"),
-        *("You must land exactly", "Class 4B, exact finish", "Players: Ann at 15", "portal 5 9"),
+        *("You must land exactly", "Class 4B, exact finish", "Title: our 30-square board"),
         *("Overshoot rule: bounce", "bounce,yes", "diceCount = 2", "mines,3", "mode: hard"),
-        *("Ten by twelve", "Two hundred", "120sq", "Table 120", "Snakes only bite once", "30"),
-        *("Our snakes", "die (two of them): 6", "Ladders (optional)"),
-        *("Need the right number to end", "Begin on one"),
+        *("die (two of them): 6", "With a four-sided die"),
     ],
 )
-def test_a_line_that_may_state_a_rule_is_refused_with_a_cure_that_works(line, read):
+def test_a_line_that_states_a_rule_is_refused_with_a_cure_that_works(line, read):
     text = f"Ours\n{line}\nStart,End\n3,22\n97,4\n"
     with pytest.raises(sl.BoardError, match=r"line 2: .* may change the game") as error:
         read(text)
@@ -69,6 +69,70 @@ def test_one_message_lists_everything_unknown(text, suffix, read):
     assert read(text, suffix, ignore=suggested(error)) == BOARD
     with pytest.raises(sl.BoardError, match=r"mine\.\w+: [^;]*'speed'[^;]*: not understood"):
         read(text, suffix, ignore=["overshot", "wrap"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\n3 14\n1\n17 6\n1\n7 12",
+        "Ladders\n3 14\nSnakes\n17 6\nCards\n7 12",
+        "Ladders: 1\n3 14\nSnakes: 1\n17 6\nCards: 1\n7 12",
+        "A ladder goes 3-14\n17,6",
+        "portal 3 14\n17 6",
+        "up: 3-14, 7-12\n17,6",
+        "3 1z\n17 6",
+        "ladder 3\n17 6",
+        "start,end,start2,end2\n3,14,17,6",
+        "ladder_start,ladder_end,snake_head,snake_end\n3,14,17,6",
+        '{"Board": "1", "Type": [{"LadderOBJ": [{"start": 3, "end": 9}]}]}',
+        '{"snakes": {"17": 6}, "laders": {"3": 14}}',
+        '{"snakes": {"17": 6}, "up": "3-14"}',
+        '{"numSnakes": 5, "numLadders": 5, "die": 6}',
+    ],
+)
+def test_no_offer_is_made_to_ignore_what_counts_or_holds_jumps(text, read):
+    with pytest.raises(
+        sl.BoardError, match=r"a count or|may head|no partner|may hold jumps|not understood"
+    ) as error:
+        read(text, size=30)
+    assert "ignore=" not in str(error.value)
+
+
+def test_a_board_that_ignoring_leaves_bare_is_refused(read):
+    text = '{"Board": "1", "Type": [{"LadderOBJ": [{"start": 3, "end": 9}]}]}'
+    with pytest.raises(sl.BoardError, match=r"without \['Type'\] there are no ladders or snakes"):
+        read(text, size=30, ignore="Type")
+    assert read(text, size=30, ignore="Type", ladders={3: 9}) == sl.Board(30, ladders={3: 9})
+
+
+ONE = '{"size": 30, "ladders": [[3, 14]]}'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'{{"boards": [{ONE}, {ONE}]}}',
+        f'{{"boards": {{"easy": {ONE}, "hard": {ONE}}}}}',
+        f'{{"data": [{ONE}, {ONE}]}}',
+        f"[{ONE}, {ONE}]",
+    ],
+)
+def test_a_list_of_boards_is_named(text, read):
+    with pytest.raises(sl.BoardError, match="a list of boards; .* one board"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "tiles",
+    [
+        '[{"id": 3, "action": {"type": "ladder", "to": 14}}]',
+        '[{"square": 3, "type": "ladder", "action": {"to": 14}}]',
+        '{"3": {"action": {"ladder": 14}}}',
+    ],
+)
+def test_a_jump_that_is_nested_in_a_tile_is_named(tiles, read):
+    with pytest.raises(sl.BoardError, match="nested under 'action'"):
+        read(f'{{"size": 30, "tiles": {tiles}}}')
 
 
 def test_ignoring_a_players_start_leaves_the_boards_own(read):
@@ -209,9 +273,8 @@ def random_file(rng, board):
 
 
 STRAYS = (
-    *("mines: {}", "bonus = {}", "Roll again on a {}", "First to {} wins", "cost,{}"),
-    *("portal {} {}", "portal,{},{}", "Our {}x{} board", "Up {}-{}"),
-    *("Hint: {} is lucky", "{}: swap places", "{},{},7,7"),
+    *("mines: {}", "bonus = {}", "portal {} {}", "portal,{},{}", "Our {}x{} board"),
+    *("Up {}-{}", "Hint: {} is lucky", "{}: swap places", "{},{},7,7"),
 )
 
 

@@ -170,6 +170,43 @@ def test_a_keyword_overrules_a_value_that_cannot_be_read(line, keyword, suffix, 
     assert read(f"{line}\n97: 4", suffix, **keyword) == sl.Board(snakes={97: 4}, **keyword)
 
 
+def test_a_house_rule_as_a_keyword_adds_to_the_files_own(read):
+    board = read("capture: yes\nstreak limit: 3\n97,4", roll_again_on=6)
+    assert board == sl.Board(snakes={97: 4}, capture=True, roll_again_on=6, streak_limit=3)
+    assert read("capture: yes\n97,4", capture=False) == sl.Board(snakes={97: 4})
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_keyword_may_not_drop_the_files_own_rules_or_squares(is_saved, read, tmp_path):
+    text = "capture: yes\n97,4\n19,shield"
+    if is_saved:
+        read(text).to_json(tmp_path / "saved.json")
+        text = (tmp_path / "saved.json").read_text()
+    with pytest.raises(sl.BoardError, match="would drop this board's own capture"):
+        read(text, rules=sl.HouseRules(roll_again_on=6))
+    with pytest.raises(sl.BoardError, match=r"would drop this board's own special squares on \[19"):
+        read(text, squares={10: sl.MissTurn()})
+    assert read(text, rules=sl.HouseRules(), squares={}) == sl.Board(snakes={97: 4})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "31,hold until,3",
+        "square,kind,until\n31,hold,3",
+        '{"31": {"hold": [3]}}',
+        '{"31": {"hold_until": 3}}',
+    ],
+)
+def test_a_hold_names_its_face(text, read):
+    assert read(text, size=40).squares == {31: sl.Hold(until=3)}
+
+
+@pytest.mark.parametrize("line", ["Roll again on a 6", "roll again on 6"])
+def test_a_rule_needs_no_colon(line, read):
+    assert read(f"{line}\n97,4") == sl.Board(snakes={97: 4}, roll_again_on=6)
+
+
 def test_the_callers_goal_frees_the_last_square(read):
     assert read("72,51", size=72, goal=68) == sl.Board(72, goal=68, snakes={72: 51})
 
@@ -193,6 +230,8 @@ def test_the_callers_goal_frees_the_last_square(read):
         ("goal: 30\n3,22", "the goal, 30, need not be the last square"),
         ("19,shield\n19,roll again", "line 2: square 19 already holds Shield"),
         ("19,shield\n19,99", "square 19 holds both"),
+        ("31,hold,3", "line 1: hold 3 may give a face or a number of turns"),
+        ("square,kind,turns\n31,hold,3", "line 2: hold 3 may give a face or a number of turns"),
         ("chance,30,44", "line 1: .* give two squares or more"),
         ("kind,start,end\nmiss turn,19,20", "line 2: a miss_turn square has no end"),
         ("start,end,turns\n3,22,1", "line 2: 'turns'.*: not understood"),

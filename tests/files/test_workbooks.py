@@ -148,6 +148,6 @@ def test_the_limit_is_on_the_unzipped_size(saved, monkeypatch):
 
 def test_without_openpyxl_the_error_gives_the_command(saved, monkeypatch):
     path = saved(Jumps=JUMPS)
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    monkeypatch.setitem(sys.modules, "openpyxl.reader.excel", None)
     with pytest.raises(ImportError, match="pip install openpyxl"):
         sl.read_board(path)

@@ -32,7 +32,7 @@ def test_each_shape_gives_the_same_board(text, suffix, read):
 
 
 @pytest.mark.parametrize(
-    ("text", "line"), list(zip(NESTED, [None, 3, 4, None, 2], strict=True)), ids=range(5)
+    ("text", "line"), list(zip(NESTED, [None, 7, 4, None, 6], strict=True)), ids=range(5)
 )
 def test_under_another_suffix_it_is_refused_or_read_rightly(text, line, read):
     if line is None:
@@ -42,12 +42,26 @@ def test_under_another_suffix_it_is_refused_or_read_rightly(text, line, read):
             read(text, ".txt")
 
 
+def test_yaml_may_merge_several_maps_and_the_first_wins(read):
+    text = """
+    size: 30
+    notes: [&up {kind: ladder, to: 22}, &low {from: 3, to: 9}]
+    jumps: [{<<: [*up, *low]}, {<<: [*up, *low], from: 10, to: 20}, [17, 4]]
+    """
+    assert read(text, ".yaml") == BOARD
+
+
+@pytest.mark.parametrize("null", ["~", "null", "Null", "NULL"])
+def test_yaml_has_several_words_for_nothing(null, read):
+    assert read(f"size: 30\ngoal: {null}\nsnakes: {null}\nmines: {null}", ".yaml") == sl.Board(30)
+
+
 BOMB = f"a0: &a0 [{'long' * 20}]\n" + "".join(
     f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 20}]\n" for n in range(9)
 )
 FAULTS = [
     (".yaml", "ladders:\n  3: 22\n  3: 9", "key '3' is given twice"),
-    (".yaml", "ladders:\n  3: 22\nmines:\n  5: 1", "'mines'.*: not understood"),
+    (".yaml", "ladders:\n  3: 22\nmines:\n  5: 1", "key 'mines': .* may hold jumps"),
     (".yaml", "ladders: [[3, 22]\nsnakes: []", "not valid YAML: .*line 2"),
     (".yaml", "size: 30\n---\nsize: 40", "not valid YAML: expected a single document"),
     (".yaml", "size: !!python/object/apply:abs [-30]", "is not a whole number"),
