@@ -10,25 +10,31 @@ import pandas as pd
 
 from .. import limits
 from .._util.arguments import counted
-from .._util.array_types import Floats, Ints, Mask
+from .._util.array_types import Floats, Mask
 from .._util.frames import frame
-from .._util.progress import progress_bar
-from ..errors import AccuracyError, EndlessError, LimitError, MissingValueWarning, warn
+from ..errors import AccuracyError, LimitError, MissingValueWarning, warn
 from ..markov.chain import MOVE_COUNTS, Chain, chances_of, mean_count, representable
 from ..markov.positions import visits
 from ..markov.races.race import Race
+from ..markov.sensitivity.changes import Changes
 from ..markov.sensitivity.die_gradient import die_gradient
-from ..markov.sensitivity.precise_means import ACCURACY, Effects
-from ..markov.sensitivity.what_if import WhatIf
-from ..markov.summary import totals
+from ..markov.sensitivity.precise_means import ACCURACY, Effects, PreciseMeans
+from ..markov.sensitivity.what_if import by_updates, solve_anew
+from ..markov.summary import Totals, totals
 from ..model.piece.arrivals import rides
 from ..model.piece.jumps_taken import taking
 from ..model.piece.move_table import Moves
 from ..rules.choice import Choice
+from ..rules.jumps import Jumps
 from ..rules.players import ONE
 
 if TYPE_CHECKING:
     from .board import Board
+
+# A race is summed over about ten times its mean number of rounds. If that is very many, its tail
+# turns geometric first.
+_ROUNDS_PER_MEAN, _MOST_ROUNDS = 10, 10_000
+_ANEW_AIM = ACCURACY / 100  # Turns. Two means with this error give an effect with room to spare.
 
 
 def jump_stats(
@@ -89,54 +95,51 @@ def jump_stats(
 
 def _stats_alone(self: "Board") -> tuple[Floats, Floats, dict[str, Any]]:
     """Each jump's uses and effect for one player, and the frame's ``attrs``."""
-    table, chain, starts = self._engines.table, self._engines.chain, self.jumps.starts
-    made = visits.moves_from(chain, self.start)
+    table, chain = self._engines.table, self._engines.chain
+    made, changes = visits.moves_from(chain, self.start), Changes.removing(self.jumps)
+    removed = _updated(self, changes)
     try:
-        removed, _ = _what_if(self, starts, starts[:, None], np.ones((len(starts), 1), dtype=bool))
-        effects, bound = _trusted(removed)
+        _solve_the_rest(self, changes, removed)
+        effects, bound = _trusted(removed.at(changes.wanted))
     except LimitError as refusal:
-        warn(f"effect is left missing, since {refusal}", MissingValueWarning)
-        effects, bound = np.full(len(starts), np.nan), 0.0
+        missing = counted(int((~removed.settled).sum()), "row")
+        warn(f"effect is left missing in {missing}, since {refusal}", MissingValueWarning)
+        effects = np.where(removed.settled, removed.effects, np.nan).ravel()
+        bound = float(removed.bounds.max(where=removed.settled, initial=0))
     attrs = {"method": made.method, "error_bound": max(bound, float(made.error_bound))}
     return visits.jump_uses(table, chain, made.values, self.jumps), -effects, attrs
 
 
 def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str, Any]]:
-    """The same for any race. It is solved without each jump, and again to count the uses."""
-    jumps, starts = self.jumps, self.jumps.starts.tolist()
-    # Each solve adds up about ten times the mean number of rounds, unless that is very many.
-    rounds = min(10 * race.moments.mean.values[list(race.starts)].max(), 10_000)
+    """The same for any race. It is solved once to count the uses, and again without each jump."""
+    jumps, longest = self.jumps, race.moments.mean.values[list(race.starts)].max()
+    rounds = np.nan_to_num(min(_ROUNDS_PER_MEAN * longest, _MOST_ROUNDS))
     limits.WHAT_IF_RACES.check(
-        int(1.5 * len(starts) * np.nan_to_num(rounds)) * race.cost,
+        int(len(jumps) * rounds) * race.cost,
         f"jump_stats for {counted(len(race.starts), 'player')} on this board",
         "use fewer players, or compare the summaries of boards with and without one jump",
     )
-    uses = {f"jump {start}": partial(taking, jumps, start) for start in starts}
-    present, without = totals(_also_counting(race, uses)), np.full((len(starts), 2), np.nan)
-    with progress_bar(len(starts), "jumps", None) as advance:
-        for row, start in enumerate(starts):
-            without[row] = _mean_without(self, race, start)
-            advance(1)
-    bound, (means, bounds) = present.provenance["error_bound"], without.T
-    with np.errstate(invalid="ignore"):
-        errors = bounds * means + bound * present.mean
-        removed = Effects.of(means, bounds * means, means - present.mean, errors, present.mean)
-    effects, in_effects = _trusted(removed)
-    attrs = present.provenance | {"error_bound": max(bound, in_effects)}
-    return np.array(present.counts[len(MOVE_COUNTS) :], dtype=float), -effects, attrs
+
+    def mean_with(others: Jumps) -> PreciseMeans:
+        engines = self.replace(jumps=others)._engines
+        try:
+            return _mean_of(totals(engines.race_from(race.starts, until=race.until)))
+        except AccuracyError as error:
+            (start,) = jumps.keys() - others.keys()
+            error.add_note(f"That was on the board without the jump from {start}.")
+            raise
+
+    counts = {f"jump {start}": partial(taking, jumps, start) for start in jumps}
+    present = totals(_also_counting(race, counts))
+    uses = np.array(present.counts[len(MOVE_COUNTS) :], dtype=float)
+    removed = solve_anew(mean_with, _mean_of(present), jumps, Changes.removing(jumps))
+    effects, bound = _trusted(removed)
+    attrs = present.provenance | {"error_bound": max(present.provenance["error_bound"], bound)}
+    return uses, -effects, attrs
 
 
-def _mean_without(self: "Board", race: Race, start: int) -> tuple[float, float]:
-    """The mean of the same race without the jump from `start`, and its relative error bound."""
-    try:
-        engines = self.replace(jumps=self.jumps.where(self.jumps.starts != start))._engines
-        found = totals(engines.race_from(race.starts, until=race.until))
-    except EndlessError:  # A turn or the game could then go on for ever.
-        return np.inf, 0
-    except AccuracyError as error:
-        error.add_note(f"That was on the board without the jump from {start}.")
-        raise
-    return found.mean, found.provenance["error_bound"]
+def _mean_of(race: Totals) -> PreciseMeans:
+    return PreciseMeans.single(race.mean, race.provenance["error_bound"] * race.mean)
 
 
 def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Mask]]) -> Race:
@@ -182,7 +185,11 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     starts = np.setdiff1d(squares, [0, self._engines.rules.goal, *self.jumps, *self.squares])
     rests = rides(self.size, self.jumps, True).end if self.rules.chain_jumps else squares
     wanted = starts[:, None] != rests  # Any other jump goes nowhere, or round in a cycle.
-    found, method = _what_if(self, starts, np.broadcast_to(squares, wanted.shape), wanted)
+    changes = Changes(starts, np.broadcast_to(squares, wanted.shape), wanted)
+    found = _updated(self, changes)
+    method = "low-rank updates" if found.settled.any() else "a solve for each jump"
+    _solve_the_rest(self, changes, found)
+    found = found.at(wanted)
     representable(found.means[~np.isinf(found.means)], "the mean with some jump added")
     effects, bound = _trusted(found)
     means = np.where(found.mean_bounds <= ACCURACY, found.means, np.nan)
@@ -237,10 +244,48 @@ def die_effects(self: "Board") -> pd.DataFrame:
     return frame(columns, index, method=method, error_bound=bound)
 
 
-def _what_if(self: "Board", starts: Ints, ends: Ints, wanted: Mask) -> tuple[Effects, str]:
+def _updated(self: "Board", changes: Changes) -> Effects:
+    """The effects, by start and end, as far as they follow from this board's solved game."""
     engines = self._engines
-    what_if = WhatIf(engines.rules, self.strategy, engines.decisions, engines.chain)
-    return what_if.effects(starts, ends, wanted)
+    return by_updates(engines.rules, self.strategy, engines.table, engines.chain, changes)
+
+
+def _solve_the_rest(self: "Board", changes: Changes, found: Effects) -> None:
+    """Fill in each wanted effect that is not settled yet, by solving that board."""
+    rest = changes.wanted & ~found.settled
+    if not rest.any():
+        return
+    limits.SOLVED_MOVES.check(
+        int(rest.sum()) * self._engines.every_option.moves.next_state.size,
+        "a solve for each jump",
+        "try the jumps that interest you with replace()",
+    )
+
+    def mean_with(jumps: Jumps) -> PreciseMeans:
+        return _mean_alone(self.replace(jumps=jumps))
+
+    old, changes = _mean_alone(self), changes._replace(wanted=rest)
+    found.put(rest, solve_anew(mean_with, old, self.jumps, changes))
+
+
+def _mean_alone(board: "Board") -> PreciseMeans:
+    """One player's mean: infinite if the game may never end, and NaN if floats cannot find it."""
+    engines, start = board._engines, board.start
+    try:
+        chain, loss = engines.chain, 0.0
+        if not chain.sure[start]:
+            return PreciseMeans.single(np.inf)
+        if engines.rules.has_choices and not callable(board.strategy):
+            # Rounding may have decided a close choice, and so have cost this many turns.
+            loss = engines.fastest.loss_bound * chain.mean("turns").values[start]
+            if loss > _ANEW_AIM and len(engines.policy) <= limits.RATIONAL_STATES.most:
+                chain, loss = Chain.of(engines.table_for(1, rational=True)), 0.0
+        mean = PreciseMeans.of(chain, _ANEW_AIM).at(start)
+    except AccuracyError:
+        return PreciseMeans.single(np.nan)
+    if not np.isfinite(mean.values):
+        return PreciseMeans.single(np.nan)
+    return mean._replace(error=mean.error + loss)
 
 
 def _trusted(found: Effects) -> tuple[Floats, float]:

@@ -49,8 +49,8 @@ class SolvedGame:
     @cached_property
     def growth(self) -> Numbers:
         """The factor by which each jump multiplies the landings on its start; huge for a trap."""
-        before, after = self.landings.diagonal()[:, None], self.landings.T
-        return woodbury(before[..., None, None], after[..., None, None], np.eye(1))[..., 0, 0]
+        kept, after = 1 + self.landings.diagonal()[:, None], self.landings.T
+        return woodbury(kept[..., None, None], after[..., None, None], np.eye(1))[..., 0, 0]
 
     def means_from(self, start: int) -> Numbers:
         """The mean from `start` with each jump added."""

@@ -15,6 +15,7 @@ from boards import (
     boards,
     mean_turns,
     needs_sixes,
+    option_by_square,
     scattered,
     wrap_around,
 )
@@ -23,10 +24,10 @@ from hypothesis import strategies as st
 
 import snakesladders as sl
 from snakesladders import limits
+from snakesladders.board import jump_questions
 from snakesladders.errors import EndlessError
 from snakesladders.markov.chain import mean_count
 from snakesladders.markov.sensitivity.low_rank import LowRank
-from snakesladders.markov.sensitivity.what_if import WhatIf
 
 both_infinite = pytest.mark.filterwarnings("ignore::snakesladders.MissingValueWarning")
 
@@ -189,13 +190,13 @@ def test_each_route_keeps_the_house_rules(rules, traps):
 
 @pytest.mark.parametrize("overshoot", ["clamp", "exact", "bounce", wrap_around])
 def test_the_classic_board_needs_only_one_factorisation(overshoot, monkeypatch):
-    monkeypatch.delattr(LowRank, "_censored")
+    monkeypatch.delattr(LowRank, "_from_stopped_game")
     assert_sample_is_right(sl.Board.classic(overshoot=overshoot))
 
 
 @pytest.mark.parametrize("penalty", ["restart", "forfeit", "cancel", 7])
 def test_three_sixes_need_no_solve_for_each_jump(penalty, monkeypatch):
-    monkeypatch.delattr(WhatIf, "_solve_each")
+    monkeypatch.delattr(jump_questions, "solve_anew")
     rules = sl.HouseRules(roll_again_on=6, streak_limit=3, streak_penalty=penalty)
     assert_sample_is_right(sl.Board(24, ladders={3: 15}, snakes={20: 2}, rules=rules))
 
@@ -210,10 +211,36 @@ def test_three_sixes_need_no_solve_for_each_jump(penalty, monkeypatch):
     ],
     ids=str,
 )
-def test_best_play_adapts_with_no_solve_for_each_jump(fields, monkeypatch):
-    monkeypatch.delattr(WhatIf, "_solve_each")
+def test_best_play_adapts_under_other_rules(fields):
     dice = sl.Choice({"d3": 3, "d5": 5})
     assert_sample_is_right(sl.Board(18, ladders={3: 12}, snakes={14: 2}, die=dice, **fields))
+
+
+@both_infinite
+@pytest.mark.parametrize(
+    "board",
+    [
+        sl.Board(30, die="2d6", overshoot="exact"),
+        sl.Board(30, die=1),
+        needs_sixes(8),
+        sl.Board.classic(chain_jumps=True, shields=1, roll_again_after="ladder"),
+        sl.Board.classic(squares={5: sl.MissTurn(), 7: sl.Chance({3: 1, 30: 1}), 12: sl.Shield()}),
+        sl.Board.classic(die=sl.Choice({"d4": 4, "d6": 6}), strategy=option_by_square),
+    ],
+    ids=str,
+)
+def test_traps_long_games_and_other_rules_need_no_solve_for_each_jump(board, monkeypatch):
+    monkeypatch.delattr(jump_questions, "solve_anew")
+    assert_sample_is_right(board)
+
+
+def test_an_effect_that_is_too_much_work_is_missing_and_the_others_are_kept(monkeypatch):
+    board = sl.Board.from_jumps({3: 6, 6: 9, 11: 2}, 12, chain_jumps=True)
+    expected = board.jump_stats()["effect"]
+    monkeypatch.setattr(limits, "SOLVED_MOVES", limits.Limit(0, "moves solved in all"))
+    with pytest.warns(sl.MissingValueWarning, match="missing in 1 row, since a solve for each"):
+        found = board.jump_stats()["effect"]
+    np.testing.assert_array_equal(found, [expected[3], np.nan, expected[11]])
 
 
 HARD_START = sl.Board(150, snakes={s: 0 for s in range(1, 120) if s % 6}, ladders={123: 145})

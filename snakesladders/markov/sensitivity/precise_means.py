@@ -24,8 +24,9 @@ EPSILON = 2.0**-52
 ACCURACY = 1e-6
 """The largest error bound with which an effect is returned."""
 
-_AIM = 1e-10  # A mean whose error is below so many turns needs no more digits.
-_SPARE_DIGITS = 30
+_AIM = 1e-10  # Turns. This leaves room for an update or a gradient to magnify the error.
+_FLOAT_DIGITS = 16
+_SPARE_DIGITS = 30  # A float's own, and those that the roundings of a solve may cost.
 _MOST_DIGITS = 320  # With more, the relative error bound would underflow.
 
 
@@ -36,17 +37,25 @@ class PreciseMeans(NamedTuple):
     error: Floats
 
     @classmethod
-    def of(cls, chain: Chain) -> "PreciseMeans":
-        """The mean turns from each state, until the finish or a closed class."""
+    def of(cls, chain: Chain, aim: float = _AIM) -> "PreciseMeans":
+        """The mean turns from each state, until the finish or a closed class.
+
+        More digits are sought only if some error is above so many turns.
+        """
         found = chain.mean("turns")
         plain = cls((found.values,), found.error_bound * found.values)
-        if not (plain.error > _AIM).any():
+        if not (plain.error > aim).any():
             return plain
         with np.errstate(all="ignore"):
             if len(chain) <= limits.RATIONAL_STATES.most:
                 with suppress(LimitError):  # Its elimination may still fill in.
                     return _in_decimals(chain, found.values)
             return _refined(chain, plain)
+
+    @classmethod
+    def single(cls, mean: float, error: float = 0) -> "PreciseMeans":
+        """One mean, as a float."""
+        return cls((np.array(mean),), np.array(error))
 
     @property
     def values(self) -> Floats:
@@ -97,6 +106,10 @@ class Effects(NamedTuple):
         """The answers that are within `ACCURACY`."""
         return self.bounds <= ACCURACY
 
+    def at(self, where: Any) -> "Effects":
+        """Some of the entries."""
+        return Effects._make(each[where] for each in self)
+
     def put(self, where: Any, others: "Effects") -> None:
         """Overwrite some entries."""
         for own, theirs in zip(self, others, strict=True):
@@ -110,7 +123,7 @@ def _in_decimals(chain: Chain, rough: Floats) -> PreciseMeans:
     with decimal.localcontext(decimal.Context(prec=digits, traps=[])):
         found = replace(chain, number=decimal.Decimal).mean("turns")
         left, terms = found.values, []
-        for _ in range(math.ceil(digits / 16)):
+        for _ in range(math.ceil(digits / _FLOAT_DIGITS)):
             terms.append(left.astype(float))
             left = left - np.array([*map(decimal.Decimal, terms[-1])])
     error = found.error_bound * terms[0] + abs(left.astype(float))

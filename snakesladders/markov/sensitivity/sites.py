@@ -1,0 +1,145 @@
+"""The moves that a change of jump redirects, found by building changed tables and comparing.
+
+On a plain board, every move that lands on square 28 has the same result, wherever it came from, and
+whatever jump is put there. Under other rules there are a few results: a piece may hold a shield, or
+have earned another roll. A *site* is a set of moves to one square that have the same result as each
+other in every table. So a change of jump is a change of low rank, one for each site of its start.
+
+A move meets at most one of the changed jumps, so one table can try a change on every start at once.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..._util import graph
+from ..._util.array_types import Ints, Mask
+from ..._util.progress import progress_bar
+from ...model.piece.decisions import packed
+from ...model.piece.move_table import MoveTable
+from ...rules.game_rules import GameRules
+from .changes import Changes, changed_jumps
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """The sites of some changes, numbered by start and then by their place among that start's.
+
+    Every start has `rank` places. One that no move passes through leads to the goal at no cost.
+    """
+
+    state: Ints
+    outcome: Ints
+    site: Ints
+    """With `state` and `outcome`, an entry for each move that is redirected, in order of site."""
+    next_state: Ints
+    ends_turn: Mask
+    """With `next_state`, what the moves do now, by start and place."""
+    new_state: Ints
+    new_ends_turn: Mask
+    """With `new_state`, what they would do, by start, end and place."""
+
+    @property
+    def rank(self) -> int:
+        """The most sites of any one start."""
+        return int(self.next_state.shape[1])
+
+    def moves_through(self, rows: slice) -> tuple[Ints, Ints, Ints]:
+        """`state`, `outcome` and `site` for these starts, whose sites are numbered from 0."""
+        first_site = rows.start * self.rank
+        moves = slice(*self.site.searchsorted([first_site, rows.stop * self.rank]))
+        return self.state[moves], self.outcome[moves], self.site[moves] - first_site
+
+
+def find_sites(
+    rules: GameRules, table: MoveTable, table_of: Callable[[GameRules], MoveTable], changes: Changes
+) -> Sites:
+    """Compare `table` with those that `table_of` builds, which must have the same states."""
+    starts, ends, wanted = changes
+    cells, row = _moves_to(table, starts)
+    # On a plain board a jump just leads to its end, so the first table shows all that is needed.
+    is_plain = not (rules.house.in_use or rules.squares)
+    tried = range(1 if is_plain else ends.shape[1])
+
+    def results() -> Iterable[Ints]:
+        yield _results(table, cells)
+        with progress_bar(len(tried), "tables", None) as advance:
+            for column in tried:
+                made = wanted[:, column]
+                jumps = changed_jumps(rules.jumps, starts[made], ends[made, column])
+                yield _results(table_of(replace(rules, jumps=jumps)), cells)
+                advance(1)
+
+    group, by_table = _grouped(row, results())
+    is_changed = (by_table != by_table[:, :1]).any(axis=1)
+    turn_may_go_on = (by_table % 2 == 0).any(axis=1)
+    kept = is_changed[group] & _can_occur(table, cells, row, turn_may_go_on[group])
+    cells, row, group = cells[kept], row[kept], group[kept]
+
+    # Each group that is left is a site. The groups are in order of start, so give each its place.
+    groups, examples, site = np.unique(group, return_index=True, return_inverse=True)
+    site_row = row[examples]
+    place = np.arange(len(groups)) - site_row.searchsorted(site_row)
+    rank = int(place.max(initial=0)) + 1
+    padded = np.full((len(starts), 1 + len(tried), rank), 2 * table.goal, dtype=np.int32)
+    padded[site_row, :, place] = by_table[groups]
+    next_state, ends_turn = padded // 2, padded % 2 == 1
+
+    order = np.argsort(site, kind="stable")
+    state, outcome = np.divmod(cells[order], len(table.weights))
+    new_state = ends[:, :, None] if is_plain else next_state[:, 1:]
+    new_ends_turn = np.broadcast_to(ends_turn[:, 1:], new_state.shape)
+    return Sites(
+        state, outcome, (site_row * rank + place)[site[order]],
+        next_state[:, 0], ends_turn[:, 0], new_state, new_ends_turn,
+    )  # fmt: skip
+
+
+def _moves_to(table: MoveTable, starts: Ints) -> tuple[Ints, Ints]:
+    """The flat index of each move that lands on one of the starts or rests there, and which."""
+    row_of = np.full(table.size + 1, -1)
+    row_of[starts] = np.arange(len(starts))
+    landed_on, rests_on = row_of[table.moves.landed], row_of[table.square[table.moves.next_state]]
+    row = np.where(landed_on >= 0, landed_on, rests_on).ravel()
+    cells = np.flatnonzero(row >= 0)
+    return cells, row[cells]
+
+
+def _results(table: MoveTable, cells: Ints) -> Ints:
+    """What each of these moves does: twice its next state, plus 1 if it ends the turn."""
+    return 2 * table.moves.next_state.take(cells) + table.moves.ends_turn.take(cells)
+
+
+def _grouped(labels: Ints, columns: Iterable[Ints]) -> tuple[Ints, Ints]:
+    """Group the rows that agree in their label and in every column, in order of label.
+
+    Returns each row's group, and each group's values. The columns can be many and long, so only
+    one value is kept for each group, and a group is split when a column shows that it must be.
+    """
+    _, examples, group = np.unique(labels, return_index=True, return_inverse=True)
+    values: list[Ints] = []
+    for column in columns:
+        if (column != column[examples][group]).any():
+            before = group
+            _, examples, group = np.unique(
+                packed(before, column), return_index=True, return_inverse=True
+            )
+            values = [earlier[before[examples]] for earlier in values]
+        values.append(column[examples])
+    return group, np.column_stack(values)
+
+
+def _can_occur(table: MoveTable, cells: Ints, row: Ints, turn_may_go_on: Mask) -> Mask:
+    """False for the moves that would need a site of their own, but that no changed game can make.
+
+    Where a state remembers the square on which its turn began, a turn that goes on has a site for
+    each such square, and most are too far away. Until a turn first comes to a start, the jump there
+    makes no difference to it. So a turn that cannot come there now, and go on, never can.
+    """
+    if not turn_may_go_on.any():
+        return np.ones(len(cells), dtype=bool)
+    state = cells // len(table.weights)
+    occurs_now = graph.reachable(table.moves.next_state, np.arange(table.turn_states))[state]
+    journey = packed(table.states.began_on[state], row)
+    return np.asarray(~turn_may_go_on | np.isin(journey, journey[turn_may_go_on & occurs_now]))
