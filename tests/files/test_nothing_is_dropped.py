@@ -118,7 +118,7 @@ ONE = '{"size": 30, "ladders": [[3, 14]]}'
     ],
 )
 def test_a_list_of_boards_is_named(text, read):
-    with pytest.raises(sl.BoardError, match="a list of boards; .* one board"):
+    with pytest.raises(sl.BoardError, match=r"a list of boards; .* one board"):
         read(text)
 
 
