@@ -23,6 +23,7 @@ Font: TypeAlias = str | PathLike[str]
 """The name of an installed font, or the path of a font file."""
 
 LINE_SPACING = 1.25
+_SHRINK = 0.93  # From one size of type that is tried to the next.
 
 # Chinese and Japanese have no spaces, so a line may end after any of their characters, unless
 # punctuation follows.
@@ -96,7 +97,9 @@ def wrapped(text: str, width: float, font: FontProperties) -> list[str]:
     for paragraph in text.splitlines():
         lines.append("")
         for word in _WORD.findall(paragraph):
-            for piece in [word] if width_of(word.lstrip(), font) <= width else word:
+            # A word that is longer than a line may be broken at any letter.
+            pieces = [word] if width_of(word.lstrip(), font) <= width else list(word)
+            for piece in pieces:
                 if lines[-1] and width_of(lines[-1] + piece, font) > width:
                     lines.append("")
                 lines[-1] = (lines[-1] + piece).lstrip()
@@ -108,10 +111,11 @@ def fitted(
 ) -> tuple[Sequence[str], float]:
     """The lines of `text`, and the size of type up to `largest`, that best fill a box."""
     widest_word = max(width_of(word.lstrip(), font) for word in _WORD.findall(text))
-    # A word is broken only if it would otherwise be under a third of the largest size.
+    # A word is broken only if it would otherwise be under a third of the largest size. It is made a
+    # little narrower than the box, so that rounding cannot break it.
     size = float(np.clip(0.999 * width / (widest_word or 1), largest / 3, largest))
     while len(lines := wrapped(text, width / size, font)) * LINE_SPACING * size > height:
-        size *= 0.93
+        size *= _SHRINK
     return lines, size
 
 

@@ -99,3 +99,19 @@ def test_a_plot_opens_one_figure_or_uses_ax_and_changes_no_setting(plot, subject
     assert len(pyplot.get_fignums()) == before + 1
     pyplot.close(ax.figure)
     assert dict(matplotlib.rcParams) == settings
+
+
+def test_a_polars_frame_is_drawn_as_the_same_frame_of_pandas_is():
+    polars = pytest.importorskip("polars")
+
+    def drawn(plot, frame):
+        ax = draw(plot, frame)
+        ax.figure.savefig(pixels := io.BytesIO(), format="raw", dpi=30)
+        return pixels.getvalue()
+
+    for plot, frame in [
+        (partial(sl.plot.board, BOARD), BOARD.expected_turns()[["mean_turns"]].iloc[3:]),
+        (partial(sl.plot.convergence, BOARD), BOARD.simulate(20, seed=1)),
+        (sl.plot.game, BOARD.play([2, 1])),
+    ]:
+        assert drawn(plot, polars.from_pandas(frame.reset_index())) == drawn(plot, frame)

@@ -12,6 +12,7 @@ from pandas.api.types import is_scalar
 
 from ... import limits
 from ..._util.arguments import is_keyed, is_number, is_whole, keyed, show, switch
+from ..._util.frames import as_pandas
 from ...board import Board, as_board
 from ...geometry import Grid
 from ..canvas import COLOUR_BAR_INCHES, axes
@@ -40,9 +41,9 @@ def board(
         Of up to 2,500 squares.
     values : Series, mapping, one-column DataFrame or sequence, optional
         Shade the squares by these, and add a colour bar under the Series' name. They are indexed
-        by square; a sequence has one for each of ``0..size``. A square that is left out is
-        unshaded. So is one whose value is infinite or NaN, and it says so. So is the goal, if
-        its value would more than double the scale.
+        by square, or have a ``square`` column; a sequence has one for each of ``0..size``. A
+        square that is left out is unshaded. So is one whose value is infinite or NaN, and it says
+        so. So is the goal, if its value would more than double the scale.
     cmap, norm : optional
         The colours for `values`, and their scale, as matplotlib's ``imshow`` takes them.
     columns : int, optional
@@ -135,13 +136,16 @@ def _fill(square: int, colour: Any) -> Any:
 
 def _read_values(values: Any, board: Board) -> tuple[dict[int, float], str]:
     """The number for each square, from any form that `board` takes, and the name of the numbers."""
+    values = as_pandas(values)
     if isinstance(values, pd.DataFrame):
+        if "square" in values:
+            values = values.set_index("square")
         if values.shape[1] != 1:
             raise ValueError(f"values has columns {show(list(values.columns))}; choose one")
         values = values.iloc[:, 0]
     if isinstance(values, pd.Series) and values.index.name in ("turn", "move", "game", "jump"):
         raise ValueError(f"values is indexed by {values.index.name}; give a value for each square")
-    name = getattr(values, "name", "")
+    name = values.name if isinstance(values, pd.Series) else ""
     if not is_keyed(values):
         if np.shape(values) != (board.size + 1,):
             raise ValueError(

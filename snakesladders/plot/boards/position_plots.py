@@ -27,6 +27,7 @@ from .pages import image_tag
 _USUAL_PANELS = 6
 _PANEL_INCHES = 3.6
 _TICKS = (0.1, 0.5, 1, 2, 5, 10, 15, 25, 50, 100)
+_LOWEST_TICK = 1 / 300  # As a share of the highest chance. A lower one would run into the 0.
 _BAR_NAME = "Chance of being here (%)"
 _FRAMES_PER_SECOND = 4
 # A GIF's delays are whole hundredths of a second, up to 65,535. Browsers slow any that is below 2.
@@ -111,10 +112,11 @@ def _title(turn: int, finished: float) -> str:
     after = f"After {counted(turn, 'turn')}"
     if finished == 0:
         return after
-    share = (
-        "under 1%" if finished < 1 else "over 99%" if 99 < finished < 100 else f"{finished:.0f}%"
-    )
-    return f"{after}: {share} finished"
+    if finished < 1:
+        return f"{after}: under 1% finished"
+    if 99 < finished < 100:
+        return f"{after}: over 99% finished"
+    return f"{after}: {finished:.0f}% finished"
 
 
 def _panels(picture: BoardPicture, shadings: list[Shading], titles: list[str]) -> Figure:
@@ -136,7 +138,7 @@ def _panels(picture: BoardPicture, shadings: list[Shading], titles: list[str]) -
 
 def _tick_small_chances(bar: Any) -> None:
     """Spread the ticks of a colour bar over the small chances as well as the large."""
-    shown = [tick for tick in _TICKS if max(bar.vmin, bar.vmax / 300) < tick <= bar.vmax]
+    shown = [tick for tick in _TICKS if max(bar.vmin, bar.vmax * _LOWEST_TICK) < tick <= bar.vmax]
     if len(shown) > 2:
         bar.set_ticks([bar.vmin, *shown], labels=[f"{tick:g}" for tick in (bar.vmin, *shown)])
 
@@ -217,11 +219,12 @@ class TurnAnimation(FuncAnimation):
         return gif.getvalue()
 
     def _image(self, dpi: float | str, hide: Any, transparent: bool = False) -> Image.Image:
-        whole, tiff = self.figure.bbox_inches, io.BytesIO()
+        """The whole figure, without the artists in `hide`."""
+        uncropped, tiff = self.figure.bbox_inches, io.BytesIO()
         setp(hide, visible=False)
         try:
             self.figure.savefig(
-                tiff, format="tiff", dpi=dpi, bbox_inches=whole, transparent=transparent
+                tiff, format="tiff", dpi=dpi, bbox_inches=uncropped, transparent=transparent
             )
         finally:
             setp(hide, visible=True)
@@ -237,16 +240,17 @@ class _Palette:
     def __init__(self, shades: Any, overlay: Image.Image) -> None:
         on_white = Image.alpha_composite(Image.new("RGBA", overlay.size, "white"), overlay)
         others = on_white.convert("RGB").quantize(255 - len(shades), Image.Quantize.MAXCOVERAGE)
-        self._colours = np.array([*shades.flat, 255, 255, 255, *(others.getpalette() or [])], "u1")
+        white, rest = [255, 255, 255], np.reshape(others.getpalette() or [], (-1, 3))
+        self._colours = np.vstack([shades, white, rest]).astype(np.uint8)
         self._nearest = np.full(2**24, -1, np.int16)  # By RGB value, filled in as each is met.
 
     def applied_to(self, image: Image.Image) -> Image.Image:
         """An RGBA image with each pixel in the nearest of the colours."""
+        # Each pixel as one number, with red in the lowest byte and no alpha.
         pixels = np.asarray(image).view("<u4")[..., 0] & 0xFFFFFF
         new = np.unique(pixels[self._nearest.take(pixels) < 0])
-        _, self._nearest[new] = KDTree(self._colours.reshape(-1, 3)).query(
-            new[:, None] >> np.array([0, 8, 16]) & 255
-        )
+        blue, green, red = np.unravel_index(new, (256, 256, 256))
+        _, self._nearest[new] = KDTree(self._colours).query(np.column_stack([red, green, blue]))
         reduced = Image.fromarray(self._nearest.take(pixels).astype(np.uint8))
         reduced.putpalette(self._colours.tobytes())
         return reduced

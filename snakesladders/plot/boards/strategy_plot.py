@@ -12,6 +12,7 @@ from matplotlib.colors import Colormap, Normalize, PowerNorm
 from ..._util.arguments import show
 from ...board import Board, engines_of
 from ...geometry import Grid
+from ...rules.choice import Choice
 from .. import canvas
 from ..canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION
 from ..lettering import font_for
@@ -166,8 +167,8 @@ def _tag(decision: dict[Any, Any], board: Board) -> tuple[str, str]:
     square, option, colour = decision["square"], decision["option"], INK
     if decision["tied"]:
         words, colour = "any", GREY
-    elif decision["decision"] == "die":
-        words, place = str(option), getattr(board.die, "options", ()).index(option)
+    elif decision["decision"] == "die" and isinstance(board.die, Choice):
+        words, place = str(option), board.die.options.index(option)
         colour = _DICE_COLOURS[place % len(_DICE_COLOURS)]
         if len(words) > _MOST_LETTERS:
             words = f"{words[: _MOST_LETTERS - 5]}\N{HORIZONTAL ELLIPSIS}{words[-4:]}"

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from ..._util.arguments import counted, real
 from ..._util.array_types import Floats, Ints
+from ..._util.frames import as_pandas
 from ...board import Board
 from ...checking.observed import Games, observe_some, race_behind
 from ...markov.summary import totals
@@ -96,7 +97,8 @@ def _in_order(games: Any) -> Ints:
         )
     runs = games if isinstance(games, list | tuple) and np.ndim(games[0]) else [games]
     listed: list[Any] = [
-        run.get("turns", []) if isinstance(run, pd.DataFrame) else run for run in runs
+        run.get("turns", []) if isinstance(run, pd.DataFrame) else run
+        for run in map(as_pandas, runs)
     ]
     lengths = np.concatenate(listed).astype(np.int64)
     if not np.array_equal(np.bincount(lengths)[1:], seen.finished):

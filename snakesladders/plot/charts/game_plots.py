@@ -107,7 +107,8 @@ def _legend_keys(colours: dict[int, str], kinds: set[str]) -> list[Artist]:
     keys: list[Artist] = []
     if 1 < len(colours) <= len(PLAYER_COLOURS):  # Past that, colours repeat and name nobody.
         keys += [Line2D([], [], color=each, label=f"Player {n}") for n, each in colours.items()]
-    for kind in [*filter(kinds.__contains__, _STYLES), *kinds.difference(_STYLES)]:
+    with_own_style = [kind for kind in _STYLES if kind in kinds]
+    for kind in with_own_style + sorted(kinds - set(_STYLES)):
         style = _style_of(kind, GREY if len(colours) > 1 else None, linestyle="")
         keys.append(Line2D([], [], label=kind.capitalize(), **style))
     return keys
@@ -213,7 +214,7 @@ def _name_above(ax: Axes, events: pd.DataFrame, colours: dict[int, str]) -> floa
     size, (left, right) = labels[0].get_fontproperties().get_size_in_points(), ax.get_xlim()
     share = (widest + 1.5) * size * ax.figure.dpi / 72 / ax.bbox.width  # Of a row, for each name.
     rows = math.ceil(len(labels) / max(1, int(1 / share)))
-    for row in range(rows):
+    for row in range(rows):  # Neighbours in time go in different rows.
         some = labels[row::rows]
         wanted = np.array([(label.xy[0] - left) / (right - left) for label in some])
         for label, x in zip(some, _spread(wanted, share), strict=True):

@@ -18,9 +18,10 @@ from ..canvas import BLUE, GREEN, INK, ORANGE, PURPLE, SKY, VERMILION, chart, wh
 from ..lettering import font_for, literal
 from .length_sources import Exact, known_edges, read_sources, running_total, smoothed
 
-_DISTINCT_BARS = 100
-_DISTINCT_DOTS = 500
-_FEW_TURNS = 30
+_DISTINCT_BARS, _DISTINCT_DOTS = 100, 500  # Any more run together across a figure.
+_FEW_TURNS = 30  # A curve over so few has a dot on each.
+_GAMES_FOR_DOTS = 10  # At the curve's peak. With fewer, the dots would fall in a few level rows.
+_LEGEND_WIDTH, _LEGEND_HEIGHT = 0.7, 0.6  # The most of the axes that a legend should take.
 _LEGEND_STYLE: dict[str, Any] = {"edgecolor": "none", "handlelength": 1.5}
 _SPARE_COLOURS = (VERMILION, BLUE, GREEN, PURPLE, ORANGE, INK, SKY)
 
@@ -139,11 +140,12 @@ def density(
         pmf, known = seen.finished / seen.games, known_edges(seen, edges)
         entry = _games_entry(seen, edges, label, _colour(ax, color, BLUE))
         curve = pmf
-        if smooth and np.count_nonzero(pmf) > 1:  # One length has no spread to smooth by.
+        smooth = smooth and bool(np.count_nonzero(pmf) > 1)  # One length has no spread.
+        if smooth:
             curve, entry = smoothed(seen), entry._replace(name=f"{entry.name}, smoothed")
         _density_curve(ax, curve, known, int(curve.argmax()) + 1 if pmf.any() else math.nan, entry)
-        # With few games the dots would fall in rows, and one high dot would flatten the curve.
-        has_dots = curve is not pmf and curve.max() >= max(10 / seen.games, pmf.max() / 2)
+        # A dot at over twice the curve's height would flatten it.
+        has_dots = smooth and curve.max() >= max(_GAMES_FOR_DOTS / seen.games, pmf.max() / 2)
         if has_dots and len(known) <= _DISTINCT_DOTS:
             style = {"color": entry.color, "alpha": 0.45, "markeredgewidth": 0, "zorder": 1.9}
             ax.plot(*_per_turn(pmf, known), ".", label="The games, unsmoothed", **style)
@@ -220,16 +222,13 @@ class LegendEntry(NamedTuple):
 
 def _exact_entry(exact: Exact, label: str | None, color: Any) -> LegendEntry:
     """The legend entry for a board's curve."""
-    players, until, finish = (
-        len(exact.race.starts),
-        exact.race.until,
-        100 * exact.finish_probability,
-    )
+    players, until = len(exact.race.starts), exact.race.until
     usual = f"Exact, {players:,} players" if players > 1 else "Exact"
     if until > 1:
         usual = f"Exact, {'last' if until == players else f'first {until:,}'} of {players:,}"
     name = usual if label in (None, "") else literal(label)
-    share = f"{finish:.3g}%" if finish < 99.9 else "not quite all"
+    per_cent = f"{100 * exact.finish_probability:.3g}%"
+    share = "not quite all" if per_cent == "100%" else per_cent
     return LegendEntry(name, [] if exact.race.sure else [f"{share} ever finish"], color)
 
 
@@ -297,7 +296,7 @@ def _fit_and_add_legend(ax: Axes, edges: Ints, rising: bool = False) -> Axes:
     for size in "large", "medium", "small":
         font.set_size(size)
         legend = ax.legend(loc="best" if rising else "upper right", prop=font, **_LEGEND_STYLE)
-        if legend.get_window_extent().width <= 0.7 * ax.bbox.width:
+        if legend.get_window_extent().width <= _LEGEND_WIDTH * ax.bbox.width:
             break
     if not rising and ax.get_yscale() == "linear":
         _make_room_for(legend, ax)
@@ -313,7 +312,7 @@ def _make_room_for(legend: Legend, ax: Axes) -> None:
     turns, heights = np.concatenate([path.vertices for path in paths]).T
     before = turns[turns <= left + corner.x0 * (right - left)].max(initial=left)
     tallest = np.nanmax(heights[turns >= before], initial=0)
-    ax.update_datalim([(left, tallest / max(corner.y0, 0.4))], updatex=False)
+    ax.update_datalim([(left, tallest / max(corner.y0, 1 - _LEGEND_HEIGHT))], updatex=False)
     ax.autoscale_view(scalex=False)
     ax.set_ylim(bottom=0, auto=None)
 

@@ -166,7 +166,8 @@ def smoothed(seen: Observed) -> Floats:
 
 
 def _bandwidth(values: Floats, games: Ints) -> float:
-    """Silverman's rule of thumb, for values that each occur so many times."""
+    """Silverman's rule of thumb, 0.9 min(sd, IQR / 1.34) n^-0.2, where values have counts."""
     deviation = np.sqrt(np.cov(values, aweights=games, ddof=0))
     lower, upper = values[games.cumsum().searchsorted(games.sum() * np.array([0.25, 0.75]))]
-    return float(0.9 * min(deviation, (upper - lower) / 1.34 or deviation) * games.sum() ** -0.2)
+    spread = min(deviation, (upper - lower) / 1.34) if upper > lower else deviation
+    return float(0.9 * spread * games.sum() ** -0.2)

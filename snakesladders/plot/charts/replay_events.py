@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._util.arguments import show
+from ..._util.frames import as_pandas
 from ...board import Board
 from ...rules.players import ONE
 from ...simulation.replays.move_frame import COLUMNS
@@ -22,7 +23,7 @@ def steps_of(
 
     Each runs from ``began``, when that piece last moved, to ``time``. Both are in turns.
     """
-    cure = "give a frame from replay, play or shortest_game"
+    rolls, cure = as_pandas(rolls), "give a frame from replay, play or shortest_game"
     if not isinstance(rolls, pd.DataFrame):
         raise ValueError(f"rolls is {show(rolls)}; {cure}")
     if lacking := [name for name in COLUMNS if name not in rolls]:
