@@ -109,11 +109,17 @@ def test_a_board_without_special_squares_has_no_key():
 
 
 def test_an_arrow_points_to_each_end_of_a_chance_or_a_choice():
-    ax = draw(sl.Board(20, squares={7: sl.Chance({7: 1, 19: 1, 2: 1}), 8: sl.Choice([8, 15])}))
+    ax = draw(sl.Board(20, squares={7: sl.Chance({19: 1, 2: 1}), 8: sl.Choice([8, 15, 17])}))
     for name, start, end in [("chance", 7, 19), ("chance", 7, 2), ("choice", 8, 15)]:
         strokes = part(ax, f"{name}-{start}-{end}").get_paths()
         assert squares_under(ax, [strokes[0].vertices[0]]) == {start}
         assert squares_under(ax, [strokes[-1].vertices[0]]) == {end}
+
+
+def test_a_chance_of_three_outcomes_has_its_badge_and_no_arrows():
+    ax = draw(sl.Board(20, squares={7: sl.Chance({7: 1, 19: 1, 2: 1})}))
+    assert squares_under(ax, points(ax, "special-7")) == {7}
+    assert not [each for each in ax.collections if str(each.get_gid()).startswith("chance")]
 
 
 @pytest.mark.parametrize("snakes", [{95: 6, 86: 15}, {50: 41, 49: 43}, {99: 2, 82: 19, 79: 22}])

@@ -7,7 +7,7 @@ circle, so what is drawn there has offsets of its own.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,14 +27,16 @@ from ..canvas import GREEN, INK, ORANGE, PURPLE, SNAKE
 from ..lettering import LINE_SPACING, ScaledText, fitted, font_for, is_dark, literal, width_of
 from . import badges, shapes
 from .badges import Badge, BoardKey, draw_badge
-from .routing import Link, route
+from .routing import Link, LinkKind, route
 from .shapes import Points, paint
 
 _UNSHADED = "#F1E7D0"
 _CHEQUER_COLOURS = (_UNSHADED, "#FFFCF4")
 _SNAKE_COLOURS = (SNAKE, GREEN, PURPLE, ORANGE, "#5A4636")
 _DIRECTION_COLOUR, _NEUTRAL = "#8C7B55", "#666666"
-_MOST_ARROWS = 6  # From one square. More would hide the board.
+# A square with more outcomes than this has no arrows, since they would hide the board.
+_MOST_OUTCOMES = {"chance": 2, "choice": 6}
+_SMALL_SQUARES = 150  # A board with more squares has larger numbers for their size.
 _ARROWHEAD = np.array([0.1, -0.07 + 0.1j, -0.03, -0.07 - 0.1j])
 _LABEL_WIDTH, _LABEL_HEIGHT, _LABEL_TYPE = 0.84, 0.5, 0.2  # As shares of a square.
 
@@ -76,12 +78,18 @@ class BoardPicture:
         return engines_of(self.board).rules.goal
 
     @property
+    def extent(self) -> tuple[float, float]:
+        """The width and height of the board with its key, in squares."""
+        left, right, bottom, top = self._bounds()
+        return right - left, top - bottom
+
+    @property
     def inches(self) -> tuple[float, float]:
         """A figure size at which the numbers and labels can be read."""
         longest = max(self.grid.columns, self.grid.rows)
         square = min(max(6 / longest, 0.8 if self.labels else 0.45), 1, 24 / longest)
-        left, right, bottom, top = self._bounds()
-        return square * (right - left) + 0.2, square * (top - bottom) + 0.2
+        width, height = self.extent
+        return square * width + 0.2, square * height + 0.2
 
     def draw(self, ax: Axes, shading: Shading | None = None) -> PolyCollection:
         """Draw the board, and return its squares."""
@@ -214,19 +222,8 @@ class BoardPicture:
                 ax.add_artist(ScaledText(at, words, height, bbox=_patch(colour, 0.18), **style))
 
     def _draw_numbers(self, ax: Axes, dark: Any) -> None:
-        """All the numbers are outlines in one artist, which is far quicker to draw than text."""
-        font, outlines = self.font.copy(), []
-        font.set_weight("bold" if self.for_play else "normal")
-        height = 0.25 if self.labels else 0.33 if self.for_play else 0.27
-        if self.grid.size > 150:
-            height = max(height, 0.3)
-        for square in self.numbers:
-            outline = _outline_of(str(square), font)
-            left = -0.44 if square else -height * outline.vertices[:, 0].max() / 2
-            if not square and self._has_text(0):
-                left -= 0.15
-            at = self.grid.centre(square) + left + ((0.44 if square else 0.35) - 0.75 * height) * 1j
-            outlines.append(Path(height * outline.vertices + (at.real, at.imag), outline.codes))
+        """All the numbers are outlines in one artist, which is quicker to draw than text."""
+        outlines = self._number_outlines
         ink, outline_colour = np.where(dark, "white", INK), np.where(dark, INK, "white")
         ax.add_collection(
             _Outlines(outlines, color=outline_colour, joinstyle="round", zorder=3), autolim=False
@@ -242,6 +239,23 @@ class BoardPicture:
         if self._has_text(square):
             return self.grid.centre(square) + (0.25 + 0.26j if square else 0.15 + 0.22j)
         return self.grid.centre(square) + (0.08 - 0.12j if square else -0.14j)
+
+    @cached_property
+    def _number_outlines(self) -> list[Path]:
+        """Each square's number in its place: the top left corner, or the middle of square 0."""
+        font, placed = self.font.copy(), []
+        font.set_weight("bold" if self.for_play else "normal")
+        height = 0.25 if self.labels else 0.33 if self.for_play else 0.27
+        if self.grid.size > _SMALL_SQUARES:
+            height = max(height, 0.3)
+        for square in self.numbers:
+            outline: Any = TextPath((0, 0), str(square), size=1, prop=font)
+            left = -0.44 if square else -height * outline.vertices[:, 0].max() / 2
+            if not square and self._has_text(0):
+                left -= 0.15
+            at = self.grid.centre(square) + left + ((0.44 if square else 0.35) - 0.75 * height) * 1j
+            placed.append(Path(height * outline.vertices + (at.real, at.imag), outline.codes))
+        return placed
 
     @cached_property
     def _badges(self) -> dict[int, Badge]:
@@ -293,10 +307,9 @@ def _links(board: Board) -> Iterator[Link]:
     yield from (Link("ladder", *ends) for ends in board.ladders.items())
     yield from (Link("snake", *ends) for ends in board.snakes.items())
     for square, ends in board.squares.forks().items():
-        by_chance = isinstance(board.squares[square], Chance)
-        if len(ends) <= _MOST_ARROWS:
-            others = (end for end in ends if end != square)
-            yield from (Link("chance" if by_chance else "choice", square, end) for end in others)
+        kind: LinkKind = "chance" if isinstance(board.squares[square], Chance) else "choice"
+        if len(ends) <= _MOST_OUTCOMES[kind]:
+            yield from (Link(kind, square, end) for end in ends if end != square)
 
 
 def _least_used_colour(covered: dict[str, set[complex]], curve: Points) -> str:
@@ -305,11 +318,6 @@ def _least_used_colour(covered: dict[str, set[complex]], curve: Points) -> str:
     colour = min(covered, key=lambda colour: (len(covered[colour] & way), len(covered[colour])))
     covered[colour] |= way
     return colour
-
-
-@lru_cache(4_096)
-def _outline_of(text: str, font: FontProperties) -> Any:
-    return TextPath((0, 0), text, size=1, prop=font)
 
 
 def _patch(colour: Any, pad: float) -> dict[str, Any]:

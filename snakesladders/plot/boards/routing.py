@@ -20,16 +20,19 @@ _LANES = np.array([-0.2, -0.1, 0, 0.1, 0.2])  # Offsets across a curve, which co
 _DISC = np.outer([0, 0.1, 0.2, 0.3], CIRCLE).ravel()
 _SHIFTS = np.array([0, 0.22, -0.22])  # How far to one side an end may move, in squares.
 _BOWS = np.array([0, 0.3, -0.3, 0.6, -0.6, 1, -1])  # How far to one side the middle may bend.
+_FURTHEST_END = 0.36  # From the middle of its square. Any further, and it may seem to be next door.
 
 # A cell under another curve costs 1. A landmark is the goal, a badge or the start of a link.
 _OFF_THE_BOARD, _ON_A_LANDMARK, _ON_A_NUMBER, _ON_TEXT = 5.0, 3.0, 0.3, 0.5
 _PER_SQUARE_ASIDE = 5.0
 
+LinkKind = Literal["ladder", "snake", "chance", "choice"]
+
 
 class Link(NamedTuple):
     """Something that leads from one square to another."""
 
-    kind: Literal["ladder", "snake", "chance", "choice"]
+    kind: LinkKind
     start: int
     end: int
 
@@ -53,7 +56,7 @@ def route(
     costs.add(_discs(corners, 0.5), _ON_A_NUMBER)
     costs.add(_discs((grid.centre(square) - 0.22j for square in with_text), 0.8), _ON_TEXT)
     curves: dict[Link, Points] = {}
-    for link in [*links, *links]:
+    for link in [*links, *links]:  # Each chooses twice.
         if link in curves:
             costs.add(_band(curves[link]), -1)
         shapes, aside = _candidates(link.kind, anchor(link.start), anchor(link.end))
@@ -61,7 +64,7 @@ def route(
         own = _discs(map(anchor, {link.start, link.end} & {link.start, goal}))
         costs.add(own, -_ON_A_LANDMARK)
         ends = shapes[:, [0, -1]] - [grid.centre(link.start), grid.centre(link.end)]
-        near_an_edge = (np.maximum(abs(ends.real), abs(ends.imag)) > 0.36).any(axis=1)
+        near_an_edge = (np.maximum(abs(ends.real), abs(ends.imag)) > _FURTHEST_END).any(axis=1)
         cost = np.where(near_an_edge, np.inf, costs.along(shapes) + _PER_SQUARE_ASIDE * aside)
         curves[link] = shapes[np.argmin(cost)]
         costs.add(own, _ON_A_LANDMARK)
