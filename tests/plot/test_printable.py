@@ -10,6 +10,7 @@ from pictures import cells, part, texts
 
 import snakesladders as sl
 from snakesladders.board.wording import rules_in_words
+from snakesladders.geometry import Grid, Legibility
 
 BOARD = sl.Board(12, ladders={2: 11}, snakes={9: 3}, squares={5: sl.MissTurn()})
 
@@ -93,8 +94,49 @@ def test_the_goose_has_its_name_and_a_badge_on_each_goose_and_prison(tmp_path):
     assert {"Move as far again", "Prison"} < {caption.get_text() for caption in texts(ax, "key")}
 
 
-def test_a_title_of_none_is_no_title(tmp_path):
-    assert sl.plot.printable(sl.Board(2), tmp_path / "a.svg", title=None).texts[0].get_text() == ""
+@pytest.mark.parametrize(("title", "shown"), [(None, "Snakes and Ladders"), ("", "")])
+def test_an_empty_title_is_no_title(title, shown, tmp_path):
+    page = sl.plot.printable(sl.Board(2), tmp_path / "a.svg", title=title)
+    assert page.texts[0].get_text() == shown
+
+
+def columns_on(page):
+    return 1 + max(column for column, _ in cells(page.axes[0]).values())
+
+
+@pytest.mark.parametrize(
+    ("size", "options", "columns"),
+    [
+        (40, {}, 5),
+        (40, {"notes": ["A rule."] * 15}, 7),
+        (40, {"columns": 10}, 10),
+        (30, {}, 5),
+        (100, {"paper": "legal"}, 10),
+        (1, {}, 1),
+    ],
+)
+def test_the_columns_suit_the_space_above_the_rules(size, options, columns, tmp_path):
+    assert columns_on(sl.plot.printable(sl.Board(size), tmp_path / "a.svg", **options)) == columns
+
+
+@pytest.mark.parametrize("size", [26, 40, 53])
+def test_no_other_columns_would_give_much_larger_squares(size, tmp_path):
+    def side(columns):
+        page = sl.plot.printable(sl.Board(size), tmp_path / "a.svg", columns=columns)
+        page.draw_without_rendering()
+        return np.diff(page.axes[0].transData.transform([(0, 0), (1, 0)])[:, 0]).item()
+
+    assert side(None) > 0.92 * max(map(side, range(4, 9)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_board_that_was_designed_to_be_legible_is_legible_on_the_page(seed, tmp_path):
+    looks = {"min_rows": 1, "max_crossings": 0}
+    board = sl.design_board(40, mean_turns=12, tol=0.5, ladders=3, snakes=3, seed=seed, **looks)
+    grid = Grid(40, columns_on(sl.plot.printable(board, tmp_path / "a.svg")))
+    legibility, jumps = Legibility(grid, np.arange(0), **looks), np.array([*board.jumps.items()])
+    assert legibility.crossings(jumps) == 0
+    assert legibility.steep()[jumps[:, 0], jumps[:, 1]].all()
 
 
 def test_an_arrowhead_points_from_each_square_into_the_next(tmp_path):

@@ -4,11 +4,14 @@ import base64
 import html
 import inspect
 import io
+import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -17,7 +20,7 @@ from ... import limits
 from ..._util.arguments import listed, show
 from ...board import Board, as_board, engines_of
 from ...board.wording import geese_on, rules_in_words, strategy_in_words
-from ...geometry import Grid
+from ...geometry import Grid, Legibility
 from ..canvas import INK
 from ..lettering import Font, printed, width_of, wrapped
 from .board_plot import picture_from_arguments
@@ -37,16 +40,11 @@ _MARGIN, _BOTTOM, _TOP, _GAP = 0.06, 0.045, 0.915, 0.015
 # For each size of type, in points on A4, the share of the page that the rules may take.
 _ROOM_FOR_RULES = {13: 0.22, 12: 0.26, 11: 0.3, 10: 0.34}
 _LINE, _INDENT = 1.45, 1.0  # Multiples of the size of the type.
+# A full rectangle looks better than a short top row, and is worth squares of this relative width.
+_RECTANGLE_SCALE = 0.92
 
 _PIXELS_PER_INCH = 72
 _MOST_SQUARES = 1_024  # A larger picture is too slow to draw unasked, and too fine for a notebook.
-
-
-class _DefaultTitle(str):
-    """The default title, as a type of its own so that it differs from the same words given."""
-
-
-_USUAL_TITLE = _DefaultTitle("Snakes and Ladders")
 
 
 def printable(
@@ -54,7 +52,7 @@ def printable(
     path: str | PathLike[str],
     paper: str = "A4",
     *,
-    title: str = _USUAL_TITLE,
+    title: str | None = None,
     columns: int | None = None,
     labels: Mapping[int, Any] | None = None,
     colors: Mapping[int, Any] | None = None,
@@ -75,9 +73,12 @@ def printable(
         under the board go on a second page. In a format without pages, that is a second file,
         such as ``game-page-2.png``.
     paper : {"A4", "A3", "A5", "letter", "legal", "tabloid"}
-    title : str
-        If you give none, a board with geese is called "The Game of the Goose".
-    columns, labels, colors, destinations, font
+    title : str, optional
+        By default "Snakes and Ladders", or "The Game of the Goose" if the board has geese.
+    columns : int, optional
+        The squares in a row. By default, as many as best fill the page, though a square board
+        stays square. If no jumps cross as `board` draws them, none cross on the page.
+    labels, colors, destinations, font
         As for `board`.
     rules_text : str or sequence of str, optional
         Your own rules, in place of those made from the board. Each line of a text is a paragraph,
@@ -98,18 +99,22 @@ def printable(
     ...     page = sl.plot.printable(board, f"{folder}/board.pdf", labels={12: "Bedtime"})
     """
     limits.PRINTED_SQUARES.check(as_board(board).size, "this board", "draw it with plot.board")
-    if title is _USUAL_TITLE and geese_on(engines_of(board).rules):
-        title = "The Game of the Goose"
-    inches, title, path = _inches(paper), printed(str(title or "")), Path(path).expanduser()
+    if title is None:
+        has_geese = geese_on(engines_of(board).rules)
+        title = "The Game of the Goose" if has_geese else "Snakes and Ladders"
+    inches, title, path = _inches(paper), printed(str(title)), Path(path).expanduser()
     rules = rules_in_words(board) if rules_text is None else rules_text
     paragraphs = _paragraphs(rules, "rules_text") + _paragraphs(notes, "notes")
     other_text = [title, *(text for _, text in paragraphs)]
     picture = picture_from_arguments(board, columns, labels, colors, destinations, font, other_text)
-    picture.for_play = True
+    picture = replace(picture, for_play=True)
 
     pages = [_page(inches, title, picture.font)]
     floor = _write_rules(pages, paragraphs, title, picture.font) + _GAP
-    picture.draw(pages[0].add_axes((_MARGIN, floor, 1 - 2 * _MARGIN, _TOP - floor)))
+    width, height = 1 - 2 * _MARGIN, _TOP - floor
+    if columns is None:
+        picture = _filling(picture, width * inches[0], height * inches[1])
+    picture.draw(pages[0].add_axes((_MARGIN, floor, width, height)))
     _save(pages, path)
     return pages[0]
 
@@ -151,6 +156,40 @@ def _inches(paper: object) -> tuple[float, float]:
     raise ValueError(f"unknown paper {show(paper)}; use {', '.join(map(repr, _PAPERS))}")
 
 
+def _filling(picture: BoardPicture, width: float, height: float) -> BoardPicture:
+    """The picture with the columns that give it the largest squares, in a space of this size."""
+    usual, board = picture.grid, picture.board
+    side = math.ceil(math.sqrt(board.size))
+    if side * side == board.size:  # People expect 10 by 10 to stay as it is.
+        return picture
+    widths = range(math.ceil(side / 2), min(2 * side, board.size) + 1)
+    grids = [Grid(board.size, columns) for columns in widths]
+    # `design_board` keeps jumps apart and steep on the usual grid, and another must not undo that.
+    if not _has_crossing(board, usual):
+        grids = [grid for grid in grids if not _has_crossing(board, grid)]
+        if not _has_flat_jump(board, usual):
+            grids = [grid for grid in grids if not _has_flat_jump(board, grid)]
+
+    def worth(layout: BoardPicture) -> float:
+        across, down = layout.extent
+        is_rectangle = board.size % layout.grid.columns == 0
+        return min(width / across, height / down) * (1 if is_rectangle else _RECTANGLE_SCALE)
+
+    return max((replace(picture, grid=grid) for grid in grids), key=worth)
+
+
+def _has_crossing(board: Board, grid: Grid) -> bool:
+    jumps = np.array(list(board.jumps.items()), dtype=np.int64).reshape(-1, 2)
+    special_squares = np.array(list(board.squares), dtype=np.int64)
+    return Legibility(grid, special_squares, min_rows=0, max_crossings=0).crossings(jumps) > 0
+
+
+def _has_flat_jump(board: Board, grid: Grid) -> bool:
+    return any(
+        grid.centre(start).imag == grid.centre(end).imag for start, end in board.jumps.items()
+    )
+
+
 def _paragraphs(text: Any, name: str) -> list[tuple[bool, str]]:
     """Whether each paragraph has a bullet, and its text."""
     if isinstance(text, str):
@@ -167,7 +206,7 @@ def _page(inches: tuple[float, float], title: str, font: FontProperties) -> Figu
     bold.set_weight("bold")
     widest = max((width_of(line, bold) for line in title.splitlines()), default=0) or 1
     tallest = 3.2 * inches[0] / max(1, 0.75 * len(title.splitlines()))
-    points = min(tallest, 70 * inches[0] * (1 - 2 * _MARGIN) / widest)
+    points = min(tallest, 72 * inches[0] * (1 - 2.5 * _MARGIN) / widest)
     style: dict[str, Any] = {"color": INK, "ha": "center", "va": "center", "parse_math": False}
     page.text(0.5, 0.95, title, font=bold, size=points, gid="title", **style)
     return page
@@ -198,7 +237,7 @@ def _write_rules(
         if len(lines) * step <= share:
             y = taken = _BOTTOM + len(lines) * step
             break
-    else:
+    else:  # No size fits, so begin at the foot of the page, which sends every line to the next.
         lines, points, step = typeset(max(_ROOM_FOR_RULES))
         y = taken = _BOTTOM
     style: dict[str, Any] = {"font": font, "size": points, "color": INK, "parse_math": False}
