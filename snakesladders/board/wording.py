@@ -321,7 +321,10 @@ def _lucky_roll(house: HouseRules) -> str:
 def _streak(house: HouseRules) -> str:
     """The rolls that bring the penalty, such as "a 6 three times in one turn"."""
     times = house.streak_limit or 1
-    return _lucky_roll(house) + (f" {_spelled(times)} times in one turn" if times > 1 else "")
+    if times == 1:
+        return _lucky_roll(house)
+    how_often = "twice" if times == 2 else f"{_spelled(times)} times"
+    return f"{_lucky_roll(house)} {how_often} in one turn"
 
 
 def _meeting(play: PossibleMoves) -> Iterator[str]:

@@ -317,6 +317,8 @@ def test_the_words_for_a_square_lead_where_the_square_does(ends):
         ("smallest roll", {"overshoot": "reroll"}, False),
         ("stop waiting", {"rules": sl.HouseRules((6,), 3, "miss_turn", capture=True)}, True),
         ("stop waiting", {"rules": sl.HouseRules((6,), 3, capture=True)}, False),
+        ("a 5 or 6 twice in one turn", {"rules": sl.HouseRules((5, 6), 2)}, True),
+        ("roll an 8, it does not count", {"die": 8, "rules": sl.HouseRules((8,), 1)}, True),
         ("nobody wins", {"squares": {4: sl.Prison()}}, False),
         ("miss your next turn", {"rules": sl.HouseRules((6,), 3, "miss_turn")}, True),
     ],
