@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Generic, TypeVar, cast
 
 from .threads import run_on_threads
@@ -24,15 +24,18 @@ def compiled(function: Function) -> Function:
 
     kernel = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     with suppress(RuntimeError, OSError):  # No cache folder is writable.
-        kernel._cache = OptionalCache(function)
+        kernel._cache = OptionalCache(function)  # Where ``cache=True`` would put numba's own.
     return cast(Function, kernel)
 
 
 @cache
 def load_numba() -> Any:
-    """Import numba on a thread, since an import that Ctrl-C cuts short leaves it broken."""
-    (module,) = run_on_threads([lambda: importlib.import_module(".kernel_cache", __package__)])
-    return module.numba
+    """Import numba, and the parts of it that our cache uses.
+
+    That is done on a thread, since an import that Ctrl-C cuts short leaves numba broken.
+    """
+    run_on_threads([partial(importlib.import_module, ".kernel_cache", __package__)])
+    return importlib.import_module("numba")
 
 
 def helper(function: Function) -> Function:

@@ -53,6 +53,7 @@ class OptionalCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # numba's key leaves out this setting, though the code differs with it.
         return super()._index_key(sig, codegen), numba.config.BOUNDSCHECK
 
 
@@ -64,7 +65,10 @@ class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
         super().save(key, (zlib.crc32(contents), contents))
 
     def load(self, key: Any) -> Any:
-        checksum, contents = super().load(key) or (None, b"")
+        entry = super().load(key)
+        if entry is None:
+            return None
+        checksum, contents = entry
         if checksum != zlib.crc32(contents):
             return None
         stamp, own_key, data = pickle.loads(contents)
