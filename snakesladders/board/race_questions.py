@@ -17,7 +17,7 @@ from ..markov.races.winning import odds_from, win_chances, win_chances_and_prove
 from ..model.meetings import pieces_interact
 from ..rules.players import ONE, TWO
 from .engines import Engines
-from .replayed_games import history_of
+from .replayed_games import positions_of
 
 if TYPE_CHECKING:
     from .board import Board
@@ -111,8 +111,9 @@ def odds(
     Returns
     -------
     DataFrame
-        Indexed by ``move``, where 0 is before the first, with a column for each ``player``, from
-        1. The winner is the first to finish. A player alone has the chance of finishing at all.
+        Indexed by ``move``, where 0 is before the first, with a column for each ``player``, by
+        number or by name. The winner is the first to finish. A player alone has the chance of
+        finishing at all.
 
     Examples
     --------
@@ -124,19 +125,20 @@ def odds(
     1       0.566  0.434
     2       0.585  0.415
     """
-    history = history_of(self, game, players, starts)
-    pieces, seats = history.pieces, np.arange(history.game.players)
+    seating, positions, to_move = positions_of(self, game, players, starts)
+    pieces, seats = np.array(positions), np.arange(len(seating.players))
     chances = (pieces == self._engines.rules.goal).astype(float)
     undecided = int((~chances.any(axis=1)).sum())
     chances[undecided:] = chances[undecided : undecided + 1]
 
-    order = (history.to_move[:undecided, None] + seats) % len(seats)
+    order = (np.array(to_move)[:undecided, None] + seats) % len(seats)
     in_order = np.take_along_axis(pieces[:undecided], order, axis=1)
     line_ups, of_move = np.unique(in_order, axis=0, return_inverse=True)
-    found = odds_from(self._engines.race_from(tuple(history.game.starts)), line_ups)
+    found = odds_from(self._engines.race_from(positions[0]), line_ups)
     np.put_along_axis(chances[:undecided], order, found[of_move.ravel()], axis=1)
     moves = pd.RangeIndex(len(chances), name="move")
-    return pd.DataFrame(chances, moves, pd.Index(seats + 1, name="player"))
+    result = pd.DataFrame(chances, moves, pd.Index(seating.players, name="player"))
+    return result.sort_index(axis=1) if result.columns.dtype.kind == "i" else result
 
 
 def drama(self: "Board", behind: int | None = None) -> pd.DataFrame:

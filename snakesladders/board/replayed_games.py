@@ -1,27 +1,28 @@
 """Games told move by move."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from .. import limits
-from .._util.arguments import is_several, is_whole, listed, show, whole
+from .._util.arguments import is_several, iterated, listed, show, whole
 from .._util.array_types import Ints
-from .._util.frames import frame
+from .._util.frames import as_pandas, frame
 from ..errors import BoardError
 from ..markov import possible_lengths
-from ..rules.players import ONE, seat_of
+from ..rules.players import ONE
 from ..simulation.dice import plain_seed, seeded
-from ..simulation.replays.given_rolls import Seen, follow, read_log, read_rolls
-from ..simulation.replays.history import History
-from ..simulation.replays.move_frame import COLUMNS, move_columns
+from ..simulation.kernels import KernelSimulator
+from ..simulation.replays.logs import Seen, naming_game, read_log, read_rolls
+from ..simulation.replays.move_frame import COLUMNS, games_and_moves, move_columns
+from ..simulation.replays.move_record import Move, MoveRecord
+from ..simulation.replays.referee import Referee, refuse_spare_chances
+from ..simulation.replays.seating import Seating, seatings_of
 from ..simulation.replays.seeded_games import replayed
-from ..simulation.timed_game import TimedGame
-from .simulated_games import _given_game, _simulated_game, _warn_unfinished
+from ..simulation.replays.table_moves import TableGame
+from .simulated_games import _given_game, _refuse_deadlock, _simulated_game, _warn_unfinished
 
 if TYPE_CHECKING:
     from .board import Board
@@ -55,9 +56,9 @@ def replay(
     """
     if is_several(game):
         raise ValueError(f"game is {show(game)}; give one game's number, or use replays")
-    timed = _simulated_game(self, players, starts, until, max_turns, to_move)
-    history, seed = _seeded(timed, _game_numbers([whole(game, "game")]), seed, to_move)
-    return _moves_frame(self, history, seed=seed)
+    numbers = _game_numbers([whole(game, "game")])
+    record, seating, seed = _seeded(self, numbers, seed, max_turns, players, starts, until, to_move)
+    return _moves_frame(self, record, [seating], seed=seed)
 
 
 def replays(
@@ -100,16 +101,8 @@ def replays(
     312
     """
     numbers = _game_numbers(games)
-    timed = _simulated_game(self, players, starts, until, max_turns, to_move)
-    history, seed = _seeded(timed, numbers, seed, to_move)
-    lengths = history.lengths
-    game = np.arange(len(numbers), dtype=np.int32).repeat(lengths)
-    move = np.arange(len(game), dtype=np.int32)
-    move -= (lengths.cumsum() - lengths).astype(np.int32).repeat(lengths)
-    levels: Any = [numbers, np.arange(1, lengths.max(initial=0) + 1)]
-    codes: Any = [game, move]
-    index = pd.MultiIndex(levels, codes, names=["game", "move"], verify_integrity=False)
-    return _moves_frame(self, history, index, seed=seed)
+    record, seating, seed = _seeded(self, numbers, seed, max_turns, players, starts, until, to_move)
+    return _moves_frame(self, record, [seating], pd.Index(numbers), seed=seed)
 
 
 def play(
@@ -117,7 +110,7 @@ def play(
     rolls: Iterable[Any] | pd.DataFrame,
     *,
     players: int = ONE,
-    starts: Iterable[int] | None = None,
+    starts: Iterable[int] | Mapping[Any, int] | None = None,
     until: str | int = "first",
     to_move: int = 1,
     chances: Iterable[int] = (),
@@ -129,9 +122,11 @@ def play(
     rolls : iterable, or DataFrame
         Faces, or for two dice pairs such as ``(3, 3)``, which tell a double. Missed turns may be
         left out, or given as NA. A frame is a log, with a ``roll`` for each move. Its ``position``
-        after the move is checked, and so are any columns that it shares with a replay.
+        after the move is checked, and so are any columns that it shares with a replay. A
+        ``player`` column may hold names, and a ``game`` column tells several games apart.
     players, starts, until, to_move
-        As for `simulate`. The board's strategy makes any choices.
+        As for `simulate`. The board's strategy makes any choices. A log's ``player`` column shows
+        who plays each game, in order of first move; `starts` may then be ``{name: square}``.
     chances : iterable of int
         For each chance that the game meets, in order, the square to which it sends the piece.
 
@@ -146,6 +141,9 @@ def play(
         ``roll`` is NA. Where the rules have them, there follow the ``die`` chosen, whether the roll
         was a ``double``, the square that a chance or a choice ``sent_to``, the mover's ``shields``
         afterwards, the players whom the move ``displaced``, and the square ``displaced_to``.
+
+        A log that has a ``game`` column gives a frame indexed by ``game`` and ``move``, as from
+        `replays`. Games and players keep the names that the log gave them.
 
     Raises
     ------
@@ -163,12 +161,26 @@ def play(
     """
     if isinstance(rolls, Mapping) and "roll" in rolls:
         raise BoardError("rolls is a mapping of columns; give pd.DataFrame(rolls) to check a log")
+    rolls, rules = as_pandas(rolls), self._engines.rules
+    ends = iterated(chances, "chances", error=BoardError)
+    games: list[Iterable[Seen]]
     if isinstance(rolls, pd.DataFrame):
-        history = _follow_log(self, rolls, players, starts, until, to_move, chances)
-        return _moves_frame(self, history)
-    game, rules = _given_game(self, players, starts, until), self._engines.rules
-    first_seat = seat_of(to_move, game.players)
-    return _moves_frame(self, follow(game, rules, read_rolls(rolls, rules), chances, first_seat))
+        log = read_log(rolls, rules)
+        games, labels, spare_rolls = list(log.games), log.labels, log.has_only_rolls
+        seatings = seatings_of(log, rules, players, starts, until, to_move)
+    else:
+        games, labels, spare_rolls = [read_rolls(rolls, rules)], None, True
+        seatings = [Seating.numbered(self._engines.line_up(players, starts), until, to_move)]
+
+    def moves_of(game: int) -> Iterator[Move[int]]:
+        with naming_game(labels, game):
+            referee = Referee(_playable(self, seatings[game]), rules, seatings[game], ends)
+            for option in referee.follow(games[game], spare_rolls):
+                yield option.move
+
+    record = MoveRecord.of(map(moves_of, range(len(games))))
+    refuse_spare_chances(ends)
+    return _moves_frame(self, record, seatings, labels)
 
 
 def shortest_game(self: "Board") -> pd.DataFrame:
@@ -185,81 +197,45 @@ def shortest_game(self: "Board") -> pd.DataFrame:
     7
     """
     outcomes = possible_lengths.shortest_game(self._engines.chain, self.start)
-    return _moves_frame(self, History.of(_given_game(self, ONE, None, "first"), outcomes))
+    seating = Seating([1], [self.start], "first")
+    moves = _playable(self, seating).moves_alone(outcomes)
+    return _moves_frame(self, MoveRecord.of([moves]), [seating])
 
 
-def history_of(
+def positions_of(
     board: "Board", game: Any, players: int = ONE, starts: Iterable[int] | None = None
-) -> History:
-    """All that happened in a frame from `replay` or `play`, which must fit the board."""
+) -> tuple[Seating, list[Any], list[int]]:
+    """Follow a frame from `replay` or `play`, which must fit the board.
+
+    Return its seating; and before the first move and after each, the pieces and whose go it is.
+    """
+    game, rules = as_pandas(game), board._engines.rules
     cure = "give a frame from replay, play or shortest_game"
     if not isinstance(game, pd.DataFrame):
         raise BoardError(f"the game is {show(game)}; {cure}")
     if lacking := [name for name in COLUMNS if name not in game]:
         raise BoardError(f"the game has no column {lacking[0]!r}; {cure}")
-    return _follow_log(board, game, players, starts)
+    log = read_log(game, rules)
+    if len(log.games) != 1:
+        raise BoardError(f"the frame has {len(log.games):,} games; give one, as in moves.loc[game]")
+    (seating,) = seatings_of(log, rules, players, starts, "first", 1)
+    count = len(seating.players)
+    if players is ONE and starts is None and count < len(game.attrs.get("starts", ())):
+        raise BoardError(
+            f"these moves show only {show(seating.players)} of the game's players; give more of "
+            "its moves, or give every player's square as starts="
+        )
+    playable = _playable(board, seating)
+    pieces, seats = [playable.opening], [seating.goes % count]
+    for move, after, _ in Referee(playable, rules, seating, iter(())).follow(log.games[0], False):
+        pieces.append(after)
+        seats.append((move.seat + move.ends_turn) % count)
+    return seating, pieces, seats
 
 
-def _follow_log(
-    board: "Board",
-    log: pd.DataFrame,
-    players: int,
-    starts: Iterable[int] | None,
-    until: str | int = "first",
-    to_move: int = 1,
-    chances: Iterable[int] = (),
-) -> History:
-    """Check a log against the board. Unless they are stated, its players are read from it.
-
-    A replay also shows where they start, who moves first and when the game ends. It may begin in
-    the middle of a game.
-    """
-    rules = board._engines.rules
-    moves = read_log(log, rules)
-    first_squares, is_replay = _first_squares(moves), set(COLUMNS) <= set(log)
-    if until == "first" and is_replay:
-        plays_on = any(move.to_square == rules.goal for move in moves[:-1])
-        until = log.attrs.get("until", "last" if plays_on else until)
-    if to_move == 1 and is_replay:
-        to_move = log.attrs.get("to_move") or _first_to_move(moves)
-
-    def followed(line_up: Iterable[int]) -> History:
-        game = _given_game(board, players, line_up, until)
-        first_seat, goes = seat_of(to_move, game.players), 0
-        if is_replay and moves:
-            turn = whole(moves[0].turn, "the first move's turn", 1, BoardError)
-            limits.SIMULATED_TURNS.check(turn, "the first move", "number the turns from 1")
-            seat = whole(moves[0].player, "the first move's player", 1, BoardError) - 1
-            goes = (turn - 1) * game.players + (seat - first_seat) % game.players
-        return follow(game, rules, moves, chances, first_seat, goes)
-
-    if starts is not None:
-        return followed(starts)
-    if "starts" in log.attrs:  # They include pieces that never move, but do not fit a slice.
-        with suppress(BoardError):
-            return followed(log.attrs["starts"])
-    count = max(first_squares, default=1) if players is ONE else players
-    usual, shown = board._engines.line_up(count, None), first_squares if is_replay else {}
-    return followed([shown.get(player, start) for player, start in enumerate(usual, 1)])
-
-
-def _first_squares(moves: list[Seen]) -> dict[int, Any]:
-    """The square on which each player is first seen, whether moving or being displaced."""
-    squares: dict[int, Any] = {}
-    for move in moves:
-        if move.player is not None and move.player not in squares:
-            if not is_whole(move.player) or move.player < 1:
-                raise BoardError(f"a player is {show(move.player)}; number the players from 1")
-            squares[int(move.player)] = move.from_square
-        for other in move.displaced or ():
-            squares.setdefault(other, move.to_square)
-    return squares
-
-
-def _first_to_move(moves: list[Seen]) -> int:
-    """Who begins each round. It is player 1, unless play passes to a lower number within one."""
-    same_turn = ((a.player or 1, b.player or 1) for a, b in pairwise(moves) if a.turn == b.turn)
-    return (moves[0].player or 1) if any(b < a for a, b in same_turn) else 1
+def _playable(board: "Board", seating: Seating) -> TableGame:
+    """The game that these players play from given rolls."""
+    return TableGame(_given_game(board, ONE, seating.starts, seating.until))
 
 
 def _game_numbers(games: Any) -> Ints:
@@ -284,25 +260,45 @@ def _game_numbers(games: Any) -> Ints:
     return numbers.to_numpy(np.int64)
 
 
-def _seeded(game: TimedGame, numbers: Ints, seed: Any, to_move: int) -> tuple[History, int]:
-    """The moves of these games of a run, and the run's seed as an int."""
+def _seeded(
+    board: "Board",
+    numbers: Ints,
+    seed: Any,
+    max_turns: int | None,
+    players: int,
+    starts: Iterable[int] | None,
+    until: str | int,
+    to_move: int,
+) -> tuple[MoveRecord, Seating, int]:
+    """The moves of these games of a run, their seating, and the run's seed as an int."""
+    game = _simulated_game(board, players, starts, until, max_turns, to_move)
     if seed is None:
         raise ValueError("seed is None; give the run's seed, which is in its attrs['seed']")
     seed = plain_seed(seed)
-    history, unfinished = replayed(game, seeded(game.table.weights, seed), numbers)
-    _warn_unfinished(unfinished, len(numbers), game)
-    return history.reseated(seat_of(to_move, game.players)), seed
+    dice = seeded(game.table.weights, seed)
+    record, finished = replayed(game, dice, numbers)
+    if not finished.all():
+        longest = numbers[np.where(finished, -1, record.lengths).argmax()]
+        _refuse_deadlock(board, KernelSimulator(game, dice), int(longest))
+        _warn_unfinished(int((~finished).sum()), len(numbers), game)
+    in_order = np.roll(np.arange(1, game.players + 1), 1 - int(to_move)).tolist()
+    return record, Seating(in_order, list(game.starts), until), seed
 
 
 def _moves_frame(
-    board: "Board", history: History, index: pd.MultiIndex | None = None, **attrs: Any
+    board: "Board",
+    record: MoveRecord,
+    seatings: list[Seating],
+    labels: pd.Index | None = None,
+    **attrs: Any,
 ) -> pd.DataFrame:
-    """The frame of one game; or with an `index`, the compact frame of many."""
-    if history.game.players > 1:
-        attrs["starts"] = list(history.game.starts)
-    if history.first_seat:
-        attrs["to_move"] = history.first_seat + 1
-    if (until := history.game.until) > 1:
-        attrs["until"] = "last" if until == history.game.players else until
-    columns = move_columns(history, board._engines.rules, compact=index is not None)
-    return frame(columns, ("move", 1) if index is None else index, **attrs)
+    """The frame of one game; or given the games' `labels`, the compact frame of many.
+
+    There is a seating for each game, or one for them all.
+    """
+    if seatings and all(each.attrs == seatings[0].attrs for each in seatings):
+        attrs |= seatings[0].attrs
+    line_ups = [each.players for each in seatings]
+    columns = move_columns(record, board._engines.rules, line_ups, compact=labels is not None)
+    index = ("move", 1) if labels is None else games_and_moves(labels, record.lengths)
+    return frame(columns, index, **attrs)

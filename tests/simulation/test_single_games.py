@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import snakesladders as sl
 from snakesladders import limits
-from snakesladders.board.replayed_games import history_of
+from snakesladders.board.replayed_games import positions_of
 from snakesladders.simulation.replays import seeded_games
 
 SPECIAL = sl.Board(
@@ -66,9 +66,8 @@ def check_replay(board, starts, until, seed, max_turns):
     row = board.simulate(3, **options).loc[2].to_dict()
     assert {name: totals[name] for name in row if name != "finished"}.items() <= row.items()
     assert board.play(replay).equals(replay)
-    history = history_of(board, replay)
-    assert (history.to_move[-1] == -1) == row["finished"]
-    assert (history.to_move[:-1] + 1).tolist() == replay["player"].tolist()
+    _, pieces, _ = positions_of(board, replay)
+    assert (pieces[-1].count(board.goal or board.size) >= until) == row["finished"]
     assert as_lists(board.replays(20, **options).loc[2]) == as_lists(replay)
     return replay
 
@@ -118,6 +117,7 @@ def test_replays_are_the_very_games_of_simulate(board, options, monkeypatch):
     assert snakes.tolist() == rows["snakes"].tolist()
     winners = moves[moves["event"].str.contains("finish")].groupby("game")["player"].first()
     assert "winner" not in rows or winners.tolist() == rows.query("winner > 0")["winner"].tolist()
+    assert board.play(moves).equals(moves)
     some = board.replays([299, 3, 150], seed=5, **options)
     assert some.index.unique("game").tolist() == [299, 3, 150]
     for number in (299, 3, 150):
@@ -126,6 +126,12 @@ def test_replays_are_the_very_games_of_simulate(board, options, monkeypatch):
         assert moves.loc[number].index.tolist() == one.index.tolist()
         assert board.play(moves.loc[number]).equals(one)
         assert board.play(pd.read_csv(io.StringIO(one.to_csv()))).equals(one)
+
+
+def test_a_replay_that_ends_in_a_deadlock_is_refused_as_by_simulate():
+    board = CAPTURE.replace(die=sl.Choice({"step": 1, "d6": 6}))
+    with pytest.raises(sl.BoardError, match="stop each other from finishing"):
+        board.replays(2000, seed=1, starts=[5] * 4, max_turns=500)
 
 
 def test_replays_are_compact():
@@ -192,9 +198,7 @@ def test_play_stops_when_every_piece_is_in_prison():
         ({"turn": [1, 2, 2]}, "move 3, it is turn 3, not 2"),
         ({"where": [38, 44, 47]}, "'where' would go unchecked"),
         ({"to_square": [38, 44, 26], "position": 1}, "two columns named 'to_square' or 'position'"),
-        ({"game": [1, 1, 2]}, "several games"),
         ({"roll": [1, 7, 3]}, "move 2, .* cannot roll 7"),
-        ({"player": ["Ann", "Bo", "Ann"]}, "'Ann'; number the players"),
     ],
 )
 def test_the_first_wrong_move_of_a_log_is_named(log, fault):
@@ -210,8 +214,6 @@ def test_a_log_in_a_dict_is_told_to_be_a_frame():
 def test_a_log_that_is_right_is_played_but_not_past_the_end():
     log = pd.DataFrame({"roll": [2, 3, 6, 1], "position": [2, 9, 15, 16]})
     assert SPECIAL.play(log).equals(SPECIAL.play([2, 3, 6, 1], chances=[9]))
-    with pytest.raises(sl.BoardError, match="several games"):
-        CAPTURE.play(CAPTURE.replays(2, seed=0))
     with pytest.raises(sl.BoardError, match="on move 3, the game is already over"):
         sl.Board(5).play(log.assign(position=[2, 5, 5, 5]))
 
@@ -319,11 +321,10 @@ def test_the_shortest_game_takes_the_lucky_side_of_each_chance():
     assert sl.Board(4, die=1, snakes={2: 0}).shortest_game().empty
 
 
-def test_a_history_tells_who_was_captured_and_where_every_piece_is():
-    history = history_of(CAPTURE, CAPTURE.play([2, 3, 1, 6], starts=[0, 0, 2, 50, 60]))
-    assert history.displaced.tolist() == [[0, 2, 0]]
-    assert history.pieces[[0, -1]].tolist() == [[0, 0, 2, 50, 60], [2, 3, 38, 53, 60]]
-    assert history.to_move.tolist() == [0, 1, 2, 3, 4]
+def test_a_replay_tells_where_every_piece_is_and_whose_go_it_is():
+    _, pieces, seats = positions_of(CAPTURE, CAPTURE.play([2, 3, 1, 6], starts=[0, 0, 2, 50, 60]))
+    assert (pieces[0], pieces[-1]) == ((0, 0, 2, 50, 60), (2, 3, 38, 53, 60))
+    assert seats == [0, 1, 2, 3, 4]
 
 
 def test_a_game_is_read_back_from_a_file_or_from_its_later_moves(tmp_path):
@@ -343,10 +344,10 @@ def test_a_game_is_read_back_from_a_file_or_from_its_later_moves(tmp_path):
         (lambda game: game.assign(turn=1), "it is turn 2, not 1"),
         (lambda game: game.assign(roll=9), "cannot roll 9"),
         (lambda game: game.drop(columns="landed"), "no column 'landed'"),
-        (lambda game: game.assign(player=0), "number the players from 1"),
+        (lambda game: game.query("player == 2"), r"show only \[2\] of the game's players"),
         (lambda game: game["roll"].tolist(), "give a frame"),
     ],
 )
 def test_a_frame_that_does_not_fit_the_board_is_refused(spoil, fault):
     with pytest.raises(sl.BoardError, match=fault):
-        history_of(CAPTURE, spoil(CAPTURE.play([1, 2, 6, 1, 3, 2, 1], players=2)))
+        positions_of(CAPTURE, spoil(CAPTURE.play([1, 2, 6, 1, 3, 2, 1], players=2)))

@@ -1,17 +1,22 @@
-"""A history as a table for a person to read."""
+"""A record of moves as a table for a person to read."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..._util.array_types import Ints, Mask
-from ...model.piece.move_table import Event, Moves
+from ...model.piece.move_table import Event
 from ...rules.choice import Choice
 from ...rules.game_rules import GameRules
 from ...rules.house import DOUBLES
 from ...rules.special_squares import Chance
-from .history import History
+from .move_record import Move, MoveRecord
+
+Player = int | str
+"""A player's number or name."""
 
 COLUMNS = ("turn", "player", "roll", "from_square", "landed", "to_square")
 """A frame that has all of these columns is taken to be a replay."""
@@ -20,88 +25,116 @@ BLOCKED = "blocked"
 """The word for a roll that was undone."""
 
 
-def move_columns(history: History, rules: GameRules, compact: bool = False) -> dict[str, Any]:
-    """The columns of a replay. If `compact`, numbers have 32 bits and words are categories."""
-    game, number = history.game, np.int32 if compact else np.int64
-    # Many moves are alike. Describe each kind once: a cell, and whether it displaced a piece.
-    keys = history.cell * np.int64(2)
-    keys[history.displaced[:, 0]] |= 1
-    kind, keys = pd.factorize(keys)
-    cell = np.unravel_index(keys // 2, game.moves.roll.shape)
-    moves, states = Moves._make(column[cell] for column in game.moves), game.table.states
+def displaces(rules: GameRules) -> bool:
+    """Whether one piece's move can send another away."""
+    return rules.house.meeting_rule not in (None, "block")
+
+
+def move_columns(
+    record: MoveRecord, rules: GameRules, line_ups: Sequence[Sequence[Player]], compact: bool
+) -> dict[str, Any]:
+    """The columns of a replay. If `compact`, numbers have 32 bits and words are categories.
+
+    `line_ups` has the player in each seat: a list for each game, or one list for all the games.
+    """
+    moves, number = record.moves, np.int32 if compact else np.int64
+    players = [player for line_up in line_ups for player in line_up]
+    # For each move, where its game's line-up begins in `players`.
+    firsts = np.cumsum([0, *map(len, line_ups[:-1])], dtype=np.int32)
+    first = np.broadcast_to(firsts, len(record.lengths)).repeat(record.lengths)
+    missed = _has(moves, Event.MISSED_TURN)
+    displacing = moves.displaced.astype(bool)
 
     def numbers(values: Ints, missing: Mask | None = None) -> Any:
-        taken: Any = values.astype(number).take(kind)
-        return taken if missing is None else pd.arrays.IntegerArray(taken, missing.take(kind))
+        column: Any = values.astype(number, copy=False)
+        return column if missing is None else pd.arrays.IntegerArray(column, missing)
 
-    finishes = moves.next_state == game.table.goal
-    events = _events(moves, rules.house.meeting_rule, keys % 2 == 1, finishes)
+    if any(isinstance(player, str) for player in players):
+        mover = _text([str(player) for player in players], first + moves.seat, compact)
+    else:
+        mover = np.array(players, dtype=np.int16 if compact else number)[first + moves.seat]
     columns = {
-        "turn": history.turn.astype(number, copy=False),
-        "player": (history.seat + 1).astype(np.int16 if compact else number),
-        "roll": numbers(moves.roll, ~moves.rolled),
-        "from_square": numbers(states.square[cell[-2]]),
+        "turn": numbers(moves.turn),
+        "player": mover,
+        "roll": numbers(moves.roll, missed),
+        "from_square": numbers(moves.from_square),
         "landed": numbers(moves.landed),
-        "to_square": numbers(states.square[moves.next_state]),
-        "event": _text(events, kind, compact),
+        "to_square": numbers(moves.to_square),
+        "event": _text(*_events(moves, rules, displacing), compact),
     }
     if isinstance(rules.die, Choice):
-        chosen = np.where(moves.rolled, moves.die, -1)
-        columns["die"] = pd.Categorical.from_codes(chosen, pd.Index(rules.die.options)).take(kind)
+        chosen = np.where(missed, -1, moves.die.astype(np.int32))
+        columns["die"] = pd.Categorical.from_codes(chosen, pd.Index(rules.die.options))
     if rules.house.roll_again_on == DOUBLES:
-        columns["double"] = (moves.double & moves.rolled).take(kind)
+        columns["double"] = moves.double & ~missed
     forks = rules.squares.of_kind(Chance)[1] or rules.squares.of_kind(Choice)[1]
     if forks or rules.house.optional_ladders:
-        columns["sent_to"] = numbers(moves.sent_to, moves.without(Event.CHANCE | Event.CHOICE))
+        columns["sent_to"] = numbers(moves.sent_to, ~_has(moves, Event.CHANCE | Event.CHOICE))
     if rules.has_shields:
-        # The goal is one state for any number of shields, so they are counted from the events.
-        used, gained = ~moves.without(Event.SHIELD_USED), ~moves.without(Event.SHIELD_GAINED)
-        columns["shields"] = numbers(states.shields[cell[-2]].astype(np.int64) - used + gained)
-    if game.meetings is not None and rules.house.meeting_rule and not game.undoes_rolls:
-        move, _, state = history.displaced.T
-        sent_to = pd.arrays.IntegerArray(np.zeros(len(kind), number), np.ones(len(kind), bool))
-        sent_to[move] = states.square[state]
-        columns["displaced"] = _text(*_players_displaced(history), compact)
-        columns["displaced_to"] = sent_to
+        used, gained = _has(moves, Event.SHIELD_USED), _has(moves, Event.SHIELD_GAINED)
+        columns["shields"] = numbers(moves.shields) - used + gained
+    if displaces(rules) and any(len(line_up) > 1 for line_up in line_ups):
+        names, squares = [""], [0]
+        for displaced, at in zip(moves.displaced[displacing], first[displacing], strict=True):
+            names.append(_listed([players[at + seat] for seat, _ in displaced]))
+            squares.append(displaced[0][1])
+        index = np.where(displacing, displacing.cumsum(dtype=np.int32), 0)
+        columns["displaced"] = _text(names, index, compact)
+        columns["displaced_to"] = numbers(np.array(squares, dtype=number)[index], ~displacing)
     return columns
 
 
-def _events(moves: Moves, meeting_rule: str | None, displaces: Mask, finishes: Mask) -> list[str]:
-    """What happened on each move, in words, and in the order of one roll."""
+def games_and_moves(labels: pd.Index, lengths: Ints) -> pd.MultiIndex:
+    """The index of many games, which have these labels and these numbers of moves."""
+    game = np.arange(len(labels), dtype=np.int32).repeat(lengths)
+    move = np.arange(len(game), dtype=np.int32)
+    move -= (lengths.cumsum() - lengths).astype(np.int32).repeat(lengths)
+    levels: Any = [labels, np.arange(1, lengths.max(initial=0) + 1)]
+    codes: Any = [game, move]
+    return pd.MultiIndex(levels, codes, names=["game", "move"], verify_integrity=False)
+
+
+def _has(moves: Move[NDArray[Any]], events: Event) -> Mask:
+    """The moves in which any of these events happens."""
+    return np.asarray(moves.event & events.value != 0)
+
+
+def _events(
+    moves: Move[NDArray[Any]], rules: GameRules, displacing: Mask
+) -> tuple[list[str], Ints]:
+    """What can happen on a move, in words in the order of one roll, and each move's index."""
     happened = {
-        "missed turn": ~moves.rolled,
-        "in prison": ~moves.without(Event.IMPRISONED),
-        "held": ~moves.without(Event.SPENT),
-        "does not fit": ~moves.without(Event.VOID),
-        "penalty": ~moves.without(Event.PENALTY),
-        BLOCKED: ~moves.without(Event.UNDONE),
-        "chance": ~moves.without(Event.CHANCE | Event.LANDED_BY_CHANCE),
-        "choice": ~moves.without(Event.CHOICE),
+        "missed turn": _has(moves, Event.MISSED_TURN),
+        "in prison": _has(moves, Event.IMPRISONED),
+        "held": _has(moves, Event.SPENT),
+        "does not fit": _has(moves, Event.VOID),
+        "penalty": _has(moves, Event.PENALTY),
+        BLOCKED: _has(moves, Event.UNDONE),
+        "chance": _has(moves, Event.CHANCE | Event.LANDED_BY_CHANCE),
+        "choice": _has(moves, Event.CHOICE),
         "ladder": moves.ladders > 0,
         "snake": moves.snakes > 0,
-        "shield used": ~moves.without(Event.SHIELD_USED),
-        "shield gained": ~moves.without(Event.SHIELD_GAINED),
-        str(meeting_rule): displaces,
+        "shield used": _has(moves, Event.SHIELD_USED),
+        "shield gained": _has(moves, Event.SHIELD_GAINED),
+        str(rules.house.meeting_rule): displacing,
         "roll again": ~moves.ends_turn,
-        "finish": finishes,
+        "finish": moves.to_square == rules.goal,
     }
     # Give each word a bit, so that each combination of words is joined only once.
-    bits = sum(mask * (1 << bit) for bit, mask in enumerate(happened.values()))
-    kinds, kind = np.unique(bits, return_inverse=True)
+    bits = np.zeros(len(displacing), dtype=np.min_scalar_type(2 ** len(happened) - 1))
+    for bit, mask in enumerate(happened.values()):
+        bits |= mask.astype(bits.dtype) << bit
+    index, combinations = pd.factorize(bits)
     words = [
-        ", ".join(word for bit, word in enumerate(happened) if each >> bit & 1) for each in kinds
+        ", ".join(word for bit, word in enumerate(happened) if each >> bit & 1)
+        for each in combinations.tolist()
     ]
-    return [words[each] for each in kind.tolist()]
+    return words, index
 
 
-def _players_displaced(history: History) -> tuple[list[str], Ints]:
-    """Lists of players, as in "2" or "2, 3", and for each move the index of those it displaced."""
-    players: dict[int, str] = {}
-    for move, seat, _ in history.displaced.tolist():
-        players[move] = f"{players[move]}, {seat + 1}" if move in players else str(seat + 1)
-    index = np.zeros(len(history.cell), dtype=np.int32)
-    index[list(players)] = np.arange(len(players)) + 1
-    return ["", *players.values()], index
+def _listed(players: list[Player]) -> str:
+    """Such as "2, 10" or "Ann, Bo": numbers in order, and then names."""
+    return ", ".join(map(str, sorted(players, key=lambda each: (isinstance(each, str), each))))
 
 
 def _text(words: list[str], index: Ints, compact: bool) -> Any:

@@ -1,47 +1,43 @@
-"""Playing the numbered games of a seed again, and keeping every move."""
+"""Playing the numbered games of a seed again on a move table, and keeping every move."""
 
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ... import limits
-from ..._util.array_types import Ints
+from ..._util.array_types import Ints, Mask
 from ..._util.progress import progress_bar
-from ...model.game.game import Positions
+from ...model.game.game import Advanced, Positions
 from ..dice import Dice, outcomes
 from ..kernels import KernelSimulator
 from ..timed_game import TimedGame
-from .history import History, Recorder
+from .move_record import Move, MoveRecord
+from .table_moves import TableGame, described
 
-_PIECES_IN_A_BATCH = 2**15
+_PIECES_IN_A_BATCH = 2**15  # So a batch stays in the cache, and its games are counted in 16 bits.
 _FEW_GAMES = 12  # So few are played quicker one after another than side by side.
-_BLOCKS_AT_ONCE = 128
+_BLOCKS_AT_ONCE = 128  # Drawing so many blocks of dice takes little longer than drawing one.
+_MOVES_IN_A_STRETCH = 512  # Playing so many takes longer than the calls that record them.
 _MOVES_UNCHECKED = 1_000_000  # Replaying so many takes about as long as loading the kernel.
-_CURE = "lower max_turns, or set a streak_limit if a turn can go on so long"
+_SHORTER = "lower max_turns, or set a streak_limit if a turn can go on so long"
+_FEWER = f"take fewer games at a time, or {_SHORTER}"
 
 
-def replayed(game: TimedGame, dice: Dice, numbers: Ints) -> tuple[History, int]:
-    """The moves of the games with these numbers, and how many of the games did not finish."""
-    batch, parts, finished, moves = _PIECES_IN_A_BATCH // game.players, [], 0, 0
-    limit, cure = limits.MOVES_OF_REPLAYS, f"take fewer games at a time, or {_CURE}"
+def replayed(game: TimedGame, dice: Dice, numbers: Ints) -> tuple[MoveRecord, Mask]:
+    """The moves of the games with these numbers, and which of the games finished."""
+    batch, limit = _PIECES_IN_A_BATCH // game.players, limits.MOVES_OF_REPLAYS
     with progress_bar(None, "moves", None) as advance:
-
-        def report(more: int) -> None:
-            nonlocal moves
-            moves += more
-            limit.check(moves, "the beginning of these games", cure)
-            advance(more)
-
-        for first in range(0, max(len(numbers), 1), batch):
-            if first and (likely := moves * len(numbers) // first) > 2 * limit.most:
-                limit.check(likely, f"to judge by its first {first:,} games, this run", cure)
-            some = numbers[first : first + batch]
-            recorder = Recorder(game, len(some), report)
-            _play(recorder, dice, some)
-            parts.append(recorder.history())
-            finished += int(recorder.finished.sum())
-    return History.joined(game, parts), len(numbers) - finished
+        recorder = _Recorder(game, len(numbers), advance)
+        for first in range(0, len(numbers), batch):
+            # A run that is well past the limit need not be played as far as the limit.
+            if first and (likely := recorder.moves * len(numbers) // first) > 2 * limit.most:
+                limit.check(likely, f"to judge by its first {first:,} games, this run", _FEWER)
+            _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
+            recorder.end_batch(first)
+    return recorder.record(), recorder.finished
 
 
 def seeded_outcomes(dice: Dice, game: int, first_block: int = 0) -> Iterator[int]:
@@ -50,34 +46,124 @@ def seeded_outcomes(dice: Dice, game: int, first_block: int = 0) -> Iterator[int
         yield from outcomes(dice, game, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
 
 
-def _play(recorder: Recorder, dice: Dice, numbers: Ints) -> None:
-    """Play the games side by side, a block of dice at a time, and the last few one by one."""
-    game, playing, block = recorder.game, np.arange(len(numbers)), 0
-    positions = game.opening(len(numbers))
-    goes: Ints = positions.seat.astype(np.int64)
+class _Kept(NamedTuple):
+    """Some moves, in as little room as will tell them. Each field has an entry for each move."""
+
+    game: Ints
+    turn: Ints
+    seat: Ints
+    cell: Ints
+    """An index into the flattened arrays of `Game.moves`."""
+    displaced: Ints
+    """An index into the recorder's list of displacements."""
+
+    @classmethod
+    def joined(cls, parts: list["_Kept"]) -> "_Kept":
+        nothing = [np.empty(0, dtype=np.int32)] * len(cls._fields)
+        return cls._make(map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+class _Recorder:
+    """Keeps the moves of some games, counted from 0. Those of one batch may be interleaved."""
+
+    def __init__(self, game: TimedGame, games: int, report: Callable[[int], None]):
+        self.game, self.moves, self.finished = game, 0, np.zeros(games, dtype=bool)
+        self._report, self._steps, self._batches = report, list[_Kept](), list[_Kept]()
+        self._displacements: list[tuple[tuple[int, int], ...]] = [()]
+
+    def play(
+        self, games: Ints, before: Positions, goes: Ints, outcome: Ints
+    ) -> tuple[Positions, Ints, Mask]:
+        """Make and keep a move from each position. Return the positions, goes, and games over."""
+        game = self.game
+        made = game.advance(before, outcome)
+        ends_turn = game.moves.ends_turn[made.cell]
+        goes_after = goes + ends_turn
+        over = goes_after == game.max_turns * game.players
+        stopping = np.flatnonzero(ends_turn & game.may_stop[game.moves.next_state[made.cell]])
+        over[stopping] |= game.is_over(made.after.pieces[stopping])
+        self.finished[games[over]] = game.is_finished(made.after.pieces[over])
+        self._keep(games, goes, made)
+        return made.after, goes_after, over
+
+    def _keep(self, games: Ints, goes: Ints, made: Advanced) -> None:
+        """Keep these moves, but not the goes of pieces that had already finished."""
+        game, displaced = self.game, np.zeros(len(games), dtype=np.int32)
+        moves, others = np.nonzero(made.displaced)
+        squares = game.table.square[made.after.pieces[moves, others]]
+        for move, other, square in np.column_stack([moves, others, squares]).tolist():
+            self._displacements.append((*self._displacements[displaced[move]], (other, square)))
+            displaced[move] = len(self._displacements) - 1
+        rounds = goes // game.players
+        cell = np.ravel_multi_index(made.cell, game.moves.roll.shape)
+        columns = games, rounds + 1, goes - rounds * game.players, cell, displaced
+        in_play = np.flatnonzero(made.cell[-2] != game.table.goal)
+        self._steps.append(_Kept._make(column[in_play].astype(np.int32) for column in columns))
+        self.moves += len(in_play)
+        limits.MOVES_OF_REPLAYS.check(self.moves, "the beginning of these games", _FEWER)
+        self._report(len(in_play))
+
+    def end_batch(self, first: int) -> None:
+        """Sort the moves of the batch that begins with game `first`."""
+        kept, self._steps = _Kept.joined(self._steps), []
+        order = np.argsort((kept.game - first).astype(np.uint16), kind="stable")
+        self._batches.append(_Kept._make(column[order] for column in kept))
+
+    def record(self) -> MoveRecord:
+        """The moves, game by game. Many are alike, so each cell is described only once."""
+        kept, self._batches = _Kept.joined(self._batches), []
+        which, cells = pd.factorize(kept.cell)
+        cell = np.unravel_index(cells, self.game.moves.roll.shape)
+        shared = {name: each[which] for name, each in described(self.game, cell).items()}
+        displaced = np.fromiter(self._displacements, dtype=object)[kept.displaced]
+        moves = Move(turn=kept.turn, seat=kept.seat, displaced=displaced, **shared)
+        return MoveRecord(np.bincount(kept.game, minlength=len(self.finished)), moves)
+
+
+def _play(recorder: _Recorder, dice: Dice, numbers: Ints, playing: Ints) -> None:
+    """Play these of the games side by side, a block of dice at a time, and the last few alone."""
+    positions, block = recorder.game.opening(len(playing)), 0
+    goes: Ints = np.zeros(len(playing), dtype=np.int64)
     while len(playing) > _FEW_GAMES:
         drawn, lane = outcomes(dice, numbers[playing], block), np.arange(len(playing))
         block += 1
         for outcome in drawn:
-            after, goes, over = recorder.play_one_move(playing, positions, goes, outcome[lane])
+            after, goes, over = recorder.play(playing, positions, goes, outcome[lane])
             going = np.flatnonzero(~over)
             positions = Positions(after.pieces.take(going, axis=0), after.seat[going])
             playing, lane, goes = playing[going], lane[going], goes[going]
-    for each, pieces, ended in zip(playing, positions.pieces, goes, strict=True):
-        rest = _unless_endless(game, dice, int(numbers[each]), block)
-        recorder.play_on(int(each), pieces, int(ended), rest)
+    for each, pieces, ended in zip(playing, positions.pieces.tolist(), goes.tolist(), strict=True):
+        rest = _unless_endless(recorder.game, dice, int(numbers[each]), block)
+        _play_alone(recorder, each, tuple(pieces), ended, rest)
+
+
+def _play_alone(
+    recorder: _Recorder, which: int, pieces: tuple[int, ...], goes: int, rest: Iterator[int]
+) -> None:
+    """Play one game to its end. Its positions are found one by one, and recorded in stretches."""
+    game, table, over = recorder.game, TableGame(recorder.game), False
+    players, last_go = game.players, game.max_turns * game.players
+    ends_turn, may_stop = game.moves.ends_turn.item, game.may_stop.item
+    while not over:
+        stretch = []
+        for outcome in islice(rest, _MOVES_IN_A_STRETCH):
+            stretch.append((pieces, goes, outcome))
+            seat = goes % players
+            pieces, cell, _ = table.advance(pieces, seat, outcome)
+            if ends_turn(cell):
+                goes += 1
+                if goes == last_go or (may_stop(pieces[seat]) and game.is_over(np.array([pieces]))):
+                    over = True
+                    break
+        each_pieces, each_goes, each_outcome = map(np.array, zip(*stretch, strict=True))
+        before = Positions(each_pieces, each_goes % players)
+        recorder.play(np.full(len(stretch), which), before, each_goes, each_outcome)
 
 
 def _unless_endless(game: TimedGame, dice: Dice, number: int, block: int) -> Iterator[int]:
-    """A game's outcomes from this block on. A very long game is checked against the limit."""
-    for moves, outcome in enumerate(seeded_outcomes(dice, number, block)):
-        if moves == _MOVES_UNCHECKED // game.players:
-            _check_length(game, dice, number)
-        yield outcome
-
-
-def _check_length(game: TimedGame, dice: Dice, number: int) -> None:
-    """Let the kernel run ahead, so that a game too long to list is refused in good time."""
-    limit = limits.REPLAYED_MOVES
+    """A game's outcomes from this block on. A game too long to list is refused in good time."""
+    rest, limit = seeded_outcomes(dice, number, block), limits.REPLAYED_MOVES
+    yield from islice(rest, _MOVES_UNCHECKED // game.players)
     if not KernelSimulator(game, dice).ends_within(number, limit.most):
-        limit.check(limit.most + 1, "the beginning of this game", _CURE)
+        limit.check(limit.most + 1, "the beginning of this game", _SHORTER)
+    yield from rest

@@ -1,0 +1,207 @@
+"""Reading the rolls and the logs that users give."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ... import limits
+from ..._util.arguments import is_several, is_whole, iterated, show
+from ...errors import BoardError
+from ...rules.die import Die, is_pair
+from ...rules.game_rules import GameRules
+from .move_frame import BLOCKED, COLUMNS, Player, displaces
+
+_OTHER_NAMES = {"position": "to_square", "pos": "to_square", "square": "to_square"}
+_POSITIONS = ["from_square", "landed", "to_square"]
+_NUMBERS = ["roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
+_CHECKED = [*_NUMBERS, "player", "die", "double", "displaced"]
+_KNOWN = [*_CHECKED, "game", "move", "event", "shields"]
+
+
+class Seen(NamedTuple):
+    """What is known of a move, named as a replay's columns. With no `roll`, it is a missed turn."""
+
+    roll: int | None = None
+    double: bool | None = None
+    turn: int | None = None
+    player: Player | None = None
+    die: Any = None
+    from_square: int | None = None
+    landed: int | None = None
+    sent_to: int | None = None
+    to_square: int | None = None
+    displaced: tuple[Player, ...] | None = None
+    displaced_to: int | None = None
+    blocked: bool | None = None
+    pair: tuple[int, ...] | None = None
+    """Both dice, if they were given."""
+
+
+class Log(NamedTuple):
+    """What a user's frame says."""
+
+    games: list[list[Seen]]
+    labels: pd.Index | None
+    """What the ``game`` column calls each game, if there is one."""
+    is_replay: bool
+    has_only_rolls: bool
+    attrs: dict[Hashable, Any]
+
+
+@contextmanager
+def naming_game(labels: pd.Index | None, game: int) -> Iterator[None]:
+    """Let any `BoardError` say which of a log's games it is about."""
+    try:
+        yield
+    except BoardError as error:
+        if labels is None:
+            raise
+        raise type(error)(f"in game {labels[game]}, {error}") from error.__cause__
+
+
+def read_rolls(rolls: Any, rules: GameRules) -> Iterable[Seen]:
+    """Faces, or pairs of faces. An iterator is read only as far as it is needed."""
+    given = iterated(rolls, "rolls", error=BoardError)
+    seen = map(partial(_read_roll, rules, frozenset(rules.faces)), given)
+    return seen if isinstance(rolls, Iterator) else list(seen)
+
+
+def _read_roll(rules: GameRules, faces: frozenset[int], roll: Any) -> Seen:
+    if is_whole(roll) and roll in faces:
+        return Seen(int(roll))
+    if pd.api.types.is_scalar(roll) and pd.isna(roll):
+        return Seen()
+    pair = list(roll) if isinstance(roll, tuple | list | np.ndarray) else []
+    sides = max(map(sides_of_pair, rules.dice))
+    if len(pair) == 2 and all(is_whole(each) and 0 < each <= sides for each in pair):
+        return Seen(int(sum(pair)), bool(pair[0] == pair[1]), pair=tuple(map(int, pair)))
+    pairs = ", or pairs such as (1, 2)" if sides else ""
+    log = ", or a frame with 'roll' and 'position'" if is_several(roll) else ""
+    raise BoardError(
+        f"{rules.die} cannot roll {show(roll)}; give faces among {show(rules.faces)}{pairs}{log}"
+    )
+
+
+def sides_of_pair(die: Die) -> int:
+    """The sides of each die in a pair; 0 if this is no pair."""
+    return die.faces[-1] // 2 if is_pair(die) else 0
+
+
+def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
+    """A frame that has a ``roll`` for each move, and perhaps its game, player and squares."""
+    table = _with_our_names(frame)
+    game, labels = np.zeros(len(table), dtype=np.intp), None
+    if "game" in table:  # People leave a line between games, and number only a game's first row.
+        table = table.dropna(how="all")
+        game, labels = pd.factorize(table["game"].ffill())
+        if (game < 0).any():
+            raise BoardError("the log's first row is in no game; fill in its 'game'")
+        if labels.dtype.kind == "f":  # Empty cells have turned the numbers into floats.
+            labels = pd.Index([_as_number(label) for label in labels])
+
+    columns = {name: _cells(table[name]) for name in _CHECKED if name in table}
+    for name in columns.keys() & _NUMBERS:
+        columns[name] = map(_as_number, columns[name])
+    columns |= _players_of(table, rules)
+    if "event" in table and rules.house.meeting_rule:
+        columns["blocked"] = [BLOCKED in str(event) for event in table["event"]]
+
+    games: list[list[Seen]] = [[] for _ in ([0] if labels is None else labels)]
+    blank = [None] * len(table)
+    rows = zip(*(columns.get(name, blank) for name in Seen._fields), strict=True)
+    for at, row in zip(game.tolist(), rows, strict=True):
+        games[at].append(Seen._make(row))
+    faces = frozenset(rules.faces)
+    for at, moves in enumerate(games):
+        with naming_game(labels, at):
+            games[at] = list(_with_rolls_read(moves, rules, faces))
+    has_only_rolls = not {"game", "player", *_POSITIONS} & set(table)
+    return Log(games, labels, set(COLUMNS) <= set(table), has_only_rolls, frame.attrs)
+
+
+def _with_rolls_read(moves: list[Seen], rules: GameRules, faces: frozenset[int]) -> Iterator[Seen]:
+    for number, seen in enumerate(moves, 1):
+        try:
+            roll = _read_roll(rules, faces, seen.roll)
+        except BoardError as error:
+            raise BoardError(f"on move {number}, {error}") from None
+        double = roll.double if roll.pair else seen.double
+        yield seen._replace(roll=roll.roll, double=double, pair=roll.pair)
+
+
+def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """The log, with its index as columns, and each column named as in a replay."""
+    table = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    table = table.rename(columns=lambda name: str(name).strip().lower())
+    # These hold the row numbers or the spare cells of a CSV file, as polars and pandas name them.
+    table = table.loc[:, [name != "" and not name.startswith("unnamed:") for name in table]]
+    table = table.rename(columns=_OTHER_NAMES)
+    if "roll" not in table:
+        raise BoardError(f"the log has columns {show(list(frame))}; name one of them 'roll'")
+    if len(twice := table.columns[table.columns.duplicated()]):
+        names = [twice[0], *(name for name in _OTHER_NAMES if _OTHER_NAMES[name] == twice[0])]
+        raise BoardError(f"the log has two columns named {' or '.join(map(repr, names))}; drop one")
+    unknown = [name for name in table if name not in _KNOWN]
+    if unknown and len(table) and table.filter(_POSITIONS).isna().all(axis=None):
+        raise BoardError(
+            f"the log's column {unknown[0]!r} would go unchecked, and the log has no position; "
+            "name it 'position' if it is the square after the move, 'from_square' if before, "
+            "'player' if it says who moved or 'game' if it tells games apart, or else drop it"
+        )
+    return table
+
+
+def _cells(column: pd.Series) -> Iterable[Any]:
+    """A column's values, with None for an empty cell."""
+    return column.to_numpy(dtype=object, na_value=None).tolist()
+
+
+def _as_number(cell: Any) -> Any:
+    """A whole number as an int, even if a file has made it a float or text. Blank text is None."""
+    if isinstance(cell, str):
+        try:
+            cell = float(cell)
+        except ValueError:
+            return cell.strip() or None
+    return int(cell) if is_whole(cell) else cell
+
+
+def as_player(cell: Any) -> Player | None:
+    """A player's number, or else their name."""
+    cell = _as_number(cell)
+    is_number = type(cell) is int and 0 <= cell <= limits.PLAYERS.most
+    return cell if cell is None or is_number else str(cell)
+
+
+def _players_of(table: pd.DataFrame, rules: GameRules) -> dict[str, Iterable[Any]]:
+    """The columns ``player`` and ``displaced``, with one spelling for each player."""
+    spellings: dict[Player | None, Player | None] = {}
+
+    def spelt(cell: Any) -> Any:
+        player = as_player(cell)
+        return spellings.setdefault(folded(player), player)
+
+    columns: dict[str, Iterable[Any]] = {}
+    if "player" in table:
+        columns["player"] = [spelt(cell) for cell in _cells(table["player"])]
+    if displaces(rules) and (unclear := [name for name in spellings.values() if "," in str(name)]):
+        raise BoardError(
+            f"a player is called {show(unclear[0])}, but commas part the names in 'displaced'; "
+            "write the name without one"
+        )
+    if "displaced" in table:
+        lists = (str(cell or "").split(",") for cell in _cells(table["displaced"]))
+        columns["displaced"] = [
+            tuple(sorted((spelt(name) for name in names if name.strip()), key=str))
+            for names in lists
+        ]
+    return columns
+
+
+def folded(player: Any) -> Any:
+    """The same for any capitals in a name."""
+    return player.casefold() if isinstance(player, str) else player

@@ -1,0 +1,221 @@
+"""Following the rolls that a user gives, and checking what else their log says of each move."""
+
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any
+
+from ... import limits
+from ..._util.arguments import is_whole, show
+from ...errors import BoardError, UnfinishedGamesWarning, warn
+from ...model.piece.move_table import Event
+from ...rules.choice import Choice
+from ...rules.game_rules import GameRules
+from ...rules.house import DOUBLES
+from ...rules.players import as_until
+from .logs import Seen, sides_of_pair
+from .move_frame import Player
+from .move_record import Move, Option, Playable
+from .seating import Seating
+
+_RESULTS = ("landed", "sent_to", "to_square", "displaced", "displaced_to", "blocked")
+
+
+class Referee:
+    """Finds the move that each roll stands for in one game, and refuses one that breaks the rules.
+
+    Where neither the roll nor the log shows how a chance fell, it takes the next of `chances`.
+    """
+
+    def __init__(self, game: Playable, rules: GameRules, seating: Seating, chances: Iterator[Any]):
+        self._game, self._rules, self._chances = game, rules, chances
+        self._players, self._until = seating.players, as_until(seating.until, len(seating.players))
+        self._pieces, self._goes, self._finished = game.opening, seating.goes, set[int]()
+        self._moves_made = 0
+
+    @property
+    def _seat(self) -> int:
+        return self._goes % len(self._players)
+
+    @property
+    def _turn(self) -> int:
+        return self._goes // len(self._players) + 1
+
+    def follow(self, rolls: Iterable[Seen], spare_rolls: bool) -> Iterator[Option]:
+        """Each move, until the rolls run out. With `spare_rolls`, the game may end before that."""
+        for number, seen in enumerate(rolls, 1):
+            try:
+                if len(self._finished) >= self._until:
+                    raise BoardError(self._already_over())
+                can_go_on = yield from self._take(seen)
+            except BoardError as error:
+                raise type(error)(f"on move {number}, {error}") from error.__cause__
+            if not can_go_on:
+                message = "nobody can roll again, so the game stops with rolls left over"
+                warn(message, UnfinishedGamesWarning)
+                return
+            if spare_rolls and len(self._finished) >= self._until:
+                return
+
+    def _cure(self) -> str:
+        """What to do about a wrong move. It lists any names, since a misspelt one adds a player."""
+        if self._players == list(range(1, len(self._players) + 1)):
+            return "correct the log, or give the board, players and starts with which it was played"
+        return (
+            f"correct the log, whose order of play is {show(self._players)}, or give the board "
+            "and starts with which it was played"
+        )
+
+    def _already_over(self) -> str:
+        others = len(self._finished) < len(self._players)
+        play_on = "give until='last' if the others played on, " if others else ""
+        cures = f"{play_on}number several games in a 'game' column, or correct the log"
+        return f"the game is already over; {cures}"
+
+    def _take(self, seen: Seen) -> Generator[Option, None, bool]:
+        """Make this move, after any missed turns that are left out. False if nobody can roll."""
+        unchanged = 0
+        while unchanged < len(self._players):
+            before, seat = self._pieces, self._seat
+            if seat in self._finished:
+                self._goes += 1
+            else:
+                die = self._game.die(before, seat)
+                is_this_miss = seen.roll is None and seen.player in (None, self._players[seat])
+                if die is not None or is_this_miss:
+                    yield self._make(self._chosen(self._options(seen, die), seen))
+                    return True
+                yield self._make(self._game.options(before, self._turn, seat, None)[0])
+            unchanged = unchanged + 1 if self._pieces == before else 0
+        return False
+
+    def _make(self, option: Option) -> Option:
+        self._moves_made += 1
+        limits.REPLAYED_MOVES.check(self._moves_made, "this game", "give fewer rolls")
+        if option.move.to_square == self._rules.goal:
+            self._finished.add(self._seat)
+        self._pieces = option.pieces
+        if option.move.ends_turn:
+            self._goes += 1
+        return option
+
+    def _options(self, seen: Seen, die: int | None) -> list[Option]:
+        """The moves that this roll allows, if it is by the right player, die, square and turn."""
+        player, dice = self._players[self._seat], self._rules.die
+        if seen.player not in (None, player):
+            raise BoardError(f"it is {_called(player)}'s turn, not {seen.player}'s; {self._cure()}")
+        if die is None:
+            options = self._game.options(self._pieces, self._turn, self._seat, None)
+        elif seen.roll is None:
+            raise BoardError(
+                f"the roll is missing, but {_called(player)} owes no turn; give a face"
+            )
+        else:
+            options = self._showing(seen, die)
+        square = options[0].move.from_square
+        if seen.from_square not in (None, square):
+            fault = f"the piece is on square {square}, not {show(seen.from_square)}"
+        elif seen.turn not in (None, self._turn):
+            fault = f"it is turn {self._turn}, not {show(seen.turn)}"
+        elif (
+            die is not None
+            and isinstance(dice, Choice)
+            and seen.die not in (None, dice.options[die])
+        ):
+            chosen = show(dice.options[die])
+            fault = f"the strategy rolls {chosen} on square {square}, not {show(seen.die)}"
+        else:
+            return options
+        raise BoardError(f"{fault}; {self._cure()}")
+
+    def _showing(self, seen: Seen, index: int) -> list[Option]:
+        """The moves in which the die with this index shows the roll."""
+        die, place = self._rules.dice[index], (self._pieces, self._turn, self._seat)
+        options = self._game.options(*place, seen.roll)
+        doubles_count = self._rules.house.roll_again_on == DOUBLES and sides_of_pair(die)
+        if doubles_count and seen.double is not None:
+            options = [option for option in options if option.move.double == seen.double]
+        if not options or (seen.pair and max(seen.pair) > sides_of_pair(die)):
+            square = self._game.options(*place, die.faces[0])[0].move.from_square
+            raise BoardError(
+                f"the die rolled on square {square} is {die}, which cannot roll "
+                f"{show(seen.pair or seen.roll)}; give faces among {show(die.faces)}"
+            )
+        if doubles_count and len({option.move.double for option in options}) > 1:
+            half = options[0].move.roll // 2
+            raise BoardError(
+                f"a roll of {seen.roll} may or may not be a double; give both dice, "
+                f"as in ({half}, {half}) or ({half - 1}, {half + 1})"
+            )
+        return options
+
+    def _chosen(self, options: list[Option], seen: Seen) -> Option:
+        """The option that agrees with what was seen. `chances` settles what that leaves open."""
+        for name in _RESULTS:
+            if (stated := getattr(seen, name)) is not None:
+                agreeing = [each for each in options if self._result(each.move, name) == stated]
+                if not agreeing:
+                    raise BoardError(self._wrong_move([each.move for each in options], seen, name))
+                options = agreeing
+        if len(options) == 1:
+            return options[0]
+        if seen.to_square is not None and all(_is_blocked(each.move) for each in options):
+            return options[0]  # A log cannot show where an undone chance led, and need not.
+        stage = 0
+        while stage < len(options[0].drawn):
+            if len(ends := {option.drawn[stage] for option in options}) > 1:
+                end = self._next_chance(sorted(ends))
+                options = [option for option in options if option.drawn[stage] == end]
+            stage += 1
+        return options[0]
+
+    def _result(self, move: Move[int], name: str) -> Any:
+        """What a right log of this move has for one of `_RESULTS`."""
+        if name == "displaced":
+            return tuple(sorted((self._players[seat] for seat, _ in move.displaced), key=str))
+        if name == "displaced_to":
+            return move.displaced[0][1] if move.displaced else None
+        return _is_blocked(move) if name == "blocked" else getattr(move, name)
+
+    def _wrong_move(self, moves: list[Move[int]], seen: Seen, name: str) -> str:
+        """What the move should have been, where the log's value for `name` is wrong."""
+        move, why = moves[0], ""
+        if name == "to_square" and len(moves) == 1:
+            if _is_blocked(move):
+                why = " (another piece is in the way)"
+            elif move.landed not in (move.from_square, move.to_square):
+                jump = "ladder" if move.to_square > move.landed else "snake"
+                why = f" (by the {jump} on {move.landed})"
+        whose = f"{seen.player}'s" if isinstance(seen.player, str) else "a"
+        what = "missed turn on" if seen.roll is None else f"roll of {seen.roll} from"
+        verb = {"landed": "land on", "to_square": "end on"}.get(name, f"have {name}")
+        right = " or ".join(sorted({show(self._result(each, name)) for each in moves}))
+        return (
+            f"{whose} {what} square {move.from_square} should {verb} {right}{why}, not "
+            f"{show(getattr(seen, name))}; {self._cure()}"
+        )
+
+    def _next_chance(self, ends: list[int]) -> int:
+        end = next(self._chances, None)
+        if end is None or not is_whole(end) or end not in ends:
+            fault = "there is none left" if end is None else f"the next is {show(end)}"
+            raise BoardError(
+                f"a chance sends the piece to one of {show(ends)}, and in chances= {fault}; "
+                "list there the square to which each chance led, in order"
+            )
+        return int(end)
+
+
+def refuse_spare_chances(chances: Iterator[Any]) -> None:
+    """Refuse what is left of ``chances=`` once every game has been followed."""
+    if (unused := next(chances, None)) is not None:
+        raise BoardError(
+            f"{show(unused)} is left over in chances=, as the game met no chance that needed it; "
+            "list only where each chance led, and none that a log's own columns settle"
+        )
+
+
+def _is_blocked(move: Move[int]) -> bool:
+    return bool(move.event & Event.UNDONE.value)
+
+
+def _called(player: Player) -> str:
+    return player if isinstance(player, str) else f"player {player}"

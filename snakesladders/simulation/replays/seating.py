@@ -1,0 +1,168 @@
+"""Who plays a game, in what order and from where: as the user states, or as a log shows."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ... import limits
+from ..._util.arguments import counted, is_keyed, keyed, show, whole
+from ...errors import BoardError
+from ...rules.game_rules import GameRules
+from ...rules.players import ONE, as_until, in_order_of_play, line_up, seat_of
+from .logs import Log, Seen, as_player, folded, naming_game
+from .move_frame import Player
+
+
+class Seating(NamedTuple):
+    """The players of one game, from the one who begins each round, and their squares."""
+
+    players: list[Player]
+    starts: list[int]
+    until: str | int
+    goes: int = 0
+    """How many goes had ended before the first move that is given."""
+
+    @classmethod
+    def numbered(cls, starts: tuple[int, ...], until: str | int, to_move: int) -> "Seating":
+        """Players 1, 2, ... on these squares. Each round begins with player `to_move`."""
+        first = seat_of(to_move, len(starts))
+        seats = [*range(first, len(starts)), *range(first)]
+        return cls([seat + 1 for seat in seats], [starts[seat] for seat in seats], until)
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """What a frame's ``attrs`` say of this seating, in the words of `play`'s arguments."""
+        attrs: dict[str, Any] = {}
+        count, first = len(self.players), self.players.index(1) if 1 in self.players else 0
+        if count > 1 and self.players[first:] + self.players[:first] == list(range(1, count + 1)):
+            attrs["starts"] = [int(each) for each in self.starts[first:] + self.starts[:first]]
+            if first:
+                attrs["to_move"] = self.players[0]
+        if (until := as_until(self.until, count)) > 1:
+            attrs["until"] = "last" if until == count else until
+        return attrs
+
+
+def seatings_of(
+    log: Log, rules: GameRules, players: int, starts: Any, until: str | int, to_move: int
+) -> list[Seating]:
+    """The seating of each game of a log. The log supplies whatever the user has not stated."""
+    starts, seatings = _read_starts(starts, log), []
+    for game, moves in enumerate(log.games):
+        with naming_game(log.labels, game):
+            seatings.append(_seating_of(moves, log, rules, players, starts, until, to_move))
+    return seatings
+
+
+def _read_starts(starts: Any, log: Log) -> list[int] | dict[Player, int] | None:
+    """A user's ``starts`` for a log: a list, or a dict if it gives squares by name."""
+    if starts is None:
+        return None
+    players = {folded(move.player): move.player for game in log.games for move in game}
+    names = [player for player in players.values() if isinstance(player, str)]
+    if names and is_keyed(starts):
+        by_name = {}
+        for name, square in keyed(starts, "starts", "{name: square}", BoardError).items():
+            if (player := players.get(folded(as_player(name)))) is None:
+                raise BoardError(f"starts has {show(name)}; give names among {show(names)}")
+            by_name[player] = square
+        return by_name
+    squares = in_order_of_play(starts)
+    if names and len(log.games) > 1 and any(square != squares[0] for square in squares):
+        raise BoardError(
+            f"starts={show(squares)} could go with the players, or with their order in each game; "
+            f"give the squares by name, as in starts={{{show(names[0])}: {show(squares[0])}}}"
+        )
+    return squares
+
+
+def _seating_of(
+    moves: list[Seen],
+    log: Log,
+    rules: GameRules,
+    players: int,
+    starts: list[int] | dict[Player, int] | None,
+    until: str | int,
+    to_move: int,
+) -> Seating:
+    order = _order_of_play(moves, log.is_replay)
+    shown = _first_squares(moves) if log.is_replay and starts is None else {}
+    first = order[0] if order else 1
+    if players is ONE and starts is None and _needs_attrs(moves, order, log):
+        starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
+    if to_move != 1:
+        first = to_move
+    if log.is_replay and until == "first":
+        plays_on = any(move.to_square == rules.goal for move in moves[:-1])
+        until = log.attrs.get("until", "last" if plays_on else until)
+
+    square_of = _line_up(order, rules, players, starts) | shown
+    seated = list(square_of)
+    if first not in seated:
+        raise BoardError(f"to_move is {show(first)}; give one of the players {show(seated)}")
+    seated = seated[seated.index(first) :] + seated[: seated.index(first)]
+
+    goes = 0
+    if log.is_replay and moves:  # It may begin in the middle of the game.
+        turn = whole(moves[0].turn, "the first move's turn", 1, BoardError)
+        limits.SIMULATED_TURNS.check(turn, "the first move", "number the turns from 1")
+        seat = seated.index(moves[0].player) if moves[0].player in seated else 0
+        goes = (turn - 1) * len(seated) + seat
+    return Seating(seated, [square_of[player] for player in seated], until, goes)
+
+
+def _line_up(order: list[Player], rules: GameRules, players: int, starts: Any) -> dict[Player, Any]:
+    """Each player's first square, in the order in which they sit round the board.
+
+    Where the user has counted the players, and the log numbers them from 1, they sit in order of
+    number, and some may never move. Otherwise they are those whom the log shows, in its `order`.
+    """
+    by_name = isinstance(starts, Mapping)
+    squares = line_up(players, None if by_name else starts, rules)
+    numbers = range(1, len(squares) + 1)
+    if not by_name and all(player in numbers for player in order):
+        return dict(zip(numbers, squares, strict=True))
+    if starts is None or by_name:
+        square_of = {player: (starts or {}).get(player, rules.start) for player in order}
+        if players is ONE or players == len(order):
+            return square_of
+    elif len(squares) == len(order):
+        return dict(zip(order, squares, strict=True))
+    raise BoardError(
+        f"players= or starts= is for {counted(len(squares), 'player')}, but the log has "
+        f"{show(order)}; leave out players=, and give any starts by name"
+    )
+
+
+def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
+    """The players in order of first move, and then any who are only displaced."""
+    first_turn: dict[Player, int | None] = {}
+    for move in moves:
+        if move.player is not None:
+            first_turn.setdefault(move.player, move.turn)
+    order = list(first_turn)
+    if is_replay:  # If it begins in the middle of a round, those who end that round come last.
+        order.sort(key=lambda player: first_turn[player] == moves[0].turn)
+    displaced = [player for move in moves for player in move.displaced or ()]
+    return list(dict.fromkeys(order + displaced)) if order else []
+
+
+def _first_squares(moves: list[Seen]) -> dict[Player, int]:
+    """The square on which each player is first seen, whether moving or being displaced."""
+    squares: dict[Player, int] = {}
+    for move in moves:
+        if move.player is not None and move.from_square is not None:
+            squares.setdefault(move.player, move.from_square)
+        if move.to_square is not None:
+            for other in move.displaced or ():
+                squares.setdefault(other, move.to_square)
+    return squares
+
+
+def _needs_attrs(moves: list[Seen], order: list[Player], log: Log) -> bool:
+    """Whether the line-up that a frame of ours carries in its ``attrs`` applies to these moves.
+
+    A replay shows its own line-up, unless it stops within the first round.
+    """
+    if "starts" not in log.attrs or (order and order[0] != log.attrs.get("to_move", 1)):
+        return False
+    return not (log.is_replay and moves and moves[-1].turn != 1)

@@ -1,0 +1,166 @@
+"""Logs as people keep them: players by name, several games, and columns of their own."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import snakesladders as sl
+
+CLASSIC = sl.Board.classic()
+FAMILY = sl.Board.classic(capture=True, roll_again_on=6, squares={30: sl.MissTurn()})
+LINE_UPS = [["Mum", "Ann", "Bo"], ["Bo", "Ann"], ["Ann", "Gran", "Mum", "Bo"], ["Gran"]] * 5
+
+
+def family_games():
+    """Twenty games as `replay` tells them, with names in place of the players' numbers."""
+    games = {}
+    for number, names in enumerate(LINE_UPS, 1):
+        game, name_of = FAMILY.replay(number, seed=3, players=len(names)), dict(enumerate(names, 1))
+        game = game.assign(player=game["player"].map(name_of))
+        if "displaced" in game:
+            game["displaced"] = [name_of[int(each)] if each else "" for each in game["displaced"]]
+        games[number] = game
+    return pd.concat(games, names=["game"])
+
+
+GAMES = family_games()
+LOG = (
+    GAMES.dropna(subset="roll")
+    .reset_index()[["game", "player", "roll", "to_square"]]
+    .rename(columns={"to_square": "position"})
+    .assign(date=lambda log: pd.Timestamp("2024-01-01") + pd.to_timedelta(log["game"], "D"))
+)
+
+
+def from_csv(text):
+    return pd.read_csv(io.StringIO(text))
+
+
+def as_lists(moves):
+    return moves.astype(object).where(moves.notna(), None).to_numpy().tolist()
+
+
+def test_twenty_games_in_which_different_people_go_first_or_sit_out():
+    moves = FAMILY.play(LOG)
+    assert moves.index.equals(GAMES.index)
+    assert as_lists(moves) == as_lists(GAMES.fillna({"displaced": ""}))
+    assert {"missed turn", "capture"} <= set(moves["event"])
+    like = FAMILY.replays(1, seed=0, players=2).dtypes.astype(str)
+    assert moves.dtypes.astype(str).to_dict() == like.to_dict() | {"player": "category"}
+
+
+@pytest.mark.parametrize("part", [np.s_[:], 3, [3]], ids=["all", "one game", "one with its number"])
+def test_the_result_is_a_log_too_even_from_a_file(part):
+    moves = FAMILY.play(LOG).loc[part]
+    for again in FAMILY.play(moves), FAMILY.play(from_csv(moves.to_csv())):
+        assert again.index.equals(moves.index)
+        assert as_lists(again) == as_lists(moves)
+
+
+def test_a_polars_log_reads_as_pandas_does():
+    polars = pytest.importorskip("polars")
+    log = polars.read_csv(LOG.to_csv().encode())
+    assert FAMILY.play(log).equals(FAMILY.play(LOG))
+    assert CLASSIC.play(polars.Series([1, 6])).equals(CLASSIC.play([1, 6]))
+
+
+def test_a_spreadsheet_as_it_is_typed_reads_like_a_clean_one():
+    typed = "Date, Game, Player, Roll, Position,\n1 May,1,Ann,1,38,\n,, Bo ,3,3,\n,,ann,6,44,\n"
+    typed += ",,,,,\n2 May,2,BO,4,14,\n,,Ann,2, ,\n"
+    clean = {"game": [1, 1, 1, 2, 2], "player": ["Ann", "Bo", "Ann", "Bo", "Ann"]}
+    expected = CLASSIC.play(pd.DataFrame(clean | {"roll": [1, 3, 6, 4, 2]}))
+    moves = CLASSIC.play(from_csv(typed))
+    pd.testing.assert_frame_equal(moves, expected)
+    assert moves["to_square"].tolist() == [38, 3, 44, 14, 2]
+
+
+def test_games_keep_their_labels_and_may_be_interleaved():
+    log = pd.DataFrame({"game": ["Tue", "Mon", "Tue"], "roll": [1, 4, 6]})
+    moves = CLASSIC.play(log)
+    assert moves["to_square"].to_dict() == {("Tue", 1): 38, ("Tue", 2): 44, ("Mon", 1): 14}
+    assert CLASSIC.play(log.iloc[:0]).index.names == ["game", "move"]
+
+
+@pytest.mark.parametrize("players", [[0, 1, 0], [2, 1, 2], [3, 1, 3], ["7", "Bo", "7"]])
+def test_numbers_too_play_in_order_of_first_move(players):
+    moves = CLASSIC.play(pd.DataFrame({"player": players, "roll": [1, 4, 6]}))
+    assert as_lists(moves[["player", "to_square"]].T) == [players, [38, 14, 44]]
+    assert CLASSIC.play(moves).equals(moves)
+
+
+def test_players_who_are_counted_may_not_be_skipped():
+    with pytest.raises(sl.BoardError, match="move 2, it is player 2's turn, not 3's"):
+        CLASSIC.play(pd.DataFrame({"player": [1, 3], "roll": [1, 4]}), players=3)
+
+
+@pytest.mark.parametrize("first", [0, 7, 8, 9])
+def test_the_odds_of_a_named_game_are_those_of_the_numbered_one(first):
+    board = sl.Board(30, snakes={20: 2}, capture=True)
+    numbered = board.replay(1, seed=1, starts=[0, 3, 1], to_move=2)
+    names = {1: "Cy", 2: "Bo", 3: "Ann"}
+    log = numbered[["roll", "to_square"]].assign(player=numbered["player"].map(names))
+    named = board.play(log, starts={"bo": 3, "Ann": 1})
+    expected = board.odds(numbered).rename(columns=names)[["Bo", "Ann", "Cy"]].iloc[first:]
+    odds = board.odds(named.iloc[first:])
+    assert list(odds) == list(expected)
+    assert np.allclose(odds, expected, rtol=1e-9)
+
+
+def test_the_odds_are_of_one_game():
+    moves = FAMILY.play(LOG)
+    assert FAMILY.odds(moves.loc[2]).equals(FAMILY.odds(moves.loc[[2]]))
+    with pytest.raises(sl.BoardError, match=r"20 games; give one, as in moves\.loc"):
+        FAMILY.odds(moves)
+
+
+def test_a_head_start_goes_with_its_player_whoever_begins():
+    log = pd.DataFrame({"game": [1, 1, 2, 2], "player": ["Ann", "Bo", "Bo", "Ann"], "roll": 2})
+    assert CLASSIC.play(log, starts={"Bo": 10})["to_square"].tolist() == [2, 12, 12, 2]
+    assert CLASSIC.play(log, starts=[5, 5], players=2)["to_square"].tolist() == [7] * 4
+
+
+def test_the_others_may_play_on_for_second_place():
+    log = pd.DataFrame({"player": ["Ann", "Bo", "Bo"], "roll": [6, 2, 4]})
+    with pytest.raises(sl.BoardError, match="move 2, the game is already over; give until='last'"):
+        sl.Board(6).play(log)
+    assert sl.Board(6).play(log, until="last")["turn"].tolist() == [1, 1, 2]
+
+
+def test_chances_are_taken_in_order_through_all_the_games():
+    board = sl.Board(20, squares={5: sl.Chance({2: 1, 9: 1})})
+    log = pd.DataFrame({"game": [1, 2], "roll": 5})
+    assert board.play(log, chances=[9, 2])["to_square"].tolist() == [9, 2]
+
+
+@pytest.mark.parametrize("position", ["position", "from_square", "landed"])
+def test_a_column_of_ones_own_is_passed_over_only_if_a_position_is_checked(position):
+    squares = {"position": [38, 44], "from_square": [0, 38], "landed": [1, 44]}[position]
+    log = pd.DataFrame({"date": "1 May", "roll": [1, 6], position: squares})
+    assert CLASSIC.play(log).equals(CLASSIC.play([1, 6]))
+    with pytest.raises(sl.BoardError, match="'date' would go unchecked"):
+        CLASSIC.play(log.assign(**{position: None}))
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "fault"),
+    [
+        ({"position": [38, 2, 44, 4]}, {}, "^in game 2, on move 1, Bo's roll of 4 .* end on 14"),
+        ({"player": ["Anne", "Bo", "Bo", "Bo"]}, {}, "move 3, it is Anne's turn, not Bo's"),
+        ({"player": ["Anne", "Bo", "Ann", "Bo"]}, {}, r"move 3, .* \['Anne', 'Bo', 'Ann'\]"),
+        ({"roll": ["1", "2", "6", "four"]}, {}, "^in game 2, on move 1, .* cannot roll 'four'"),
+        ({"game": [None, 1, 1, 2]}, {}, "first row is in no game"),
+        ({"player": ["Lee, A", "Bo", "Lee, A", "Bo"]}, {}, "'Lee, A', but commas"),
+        ({}, {"players": 2}, r"^in game 2, .* for 2 players, but the log has \['Bo'\]"),
+        ({}, {"starts": [0, 10]}, "give the squares by name"),
+        ({}, {"starts": {"Tom": 10}}, "starts has 'Tom'"),
+        ({}, {"starts": {"Bo": 100}}, "on or past the last square"),
+        ({}, {"to_move": 2}, "to_move is 2"),
+    ],
+)
+def test_a_fault_is_named_with_its_game_and_its_player(change, options, fault):
+    log = {"game": [1, 1, 1, 2], "player": ["Ann", "Bo", "Ann", "Bo"], "roll": [1, 2, 6, 4]}
+    log["position"] = [38, 2, 44, 14]
+    with pytest.raises(sl.BoardError, match=fault):
+        CLASSIC.replace(capture=True).play(pd.DataFrame(log | change), **options)
