@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from matplotlib import pyplot
+from matplotlib import pyplot, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blended_transform_factory
 
 from .._util.arguments import show
+from .lettering import font_for
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, SKY, GREEN = "#0072B2", "#56B4E9", "#009E73"
@@ -62,10 +63,13 @@ def legend_above(ax: Axes, keys: Sequence[Artist], gap: float = 0) -> None:
     """Put the legend `gap` points above the axes, in as many columns as fit."""
     if not keys:
         return
+    font = font_for(str(key.get_label()) for key in keys)
+    font.set_size(rcParams["legend.fontsize"])
     for columns in range(min(len(keys), 6), 0, -1):
         legend = ax.legend(
             handles=keys, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, gap),
             bbox_transform=points_above(ax), frameon=False, handletextpad=0.4, columnspacing=1.2,
+            prop=font,
         )  # fmt: skip
         if legend.get_window_extent().width <= 1.1 * ax.bbox.width:
             break

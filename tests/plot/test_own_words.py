@@ -72,6 +72,7 @@ def test_letters_that_the_font_lacks_come_from_another_wherever_a_user_can_write
         draw(sl.plot.cdf, board, label=word),
         draw(sl.plot.strategy, board),
         draw(sl.plot.game, board.replay(0, seed=1), board),
+        draw(sl.plot.game, BOARD.play(pd.DataFrame({"player": [word, "$_$"], "roll": 1}))),
     ]:
         ax.figure.savefig(io.BytesIO(), format="raw", dpi=30)
     sl.plot.printable(board, tmp_path / "page.pdf", title=word, notes=word)

@@ -157,6 +157,18 @@ def test_the_line_of_the_finish_is_at_the_goal():
     assert part(draw(board.play([4]), board), "finish").get_ydata() == [10, 10]
 
 
+def test_players_keep_the_names_that_a_log_gave_them():
+    log = {
+        "game": [1, 2, 2, 2],
+        "player": ["Cy", "Bo Peep", "Ann", "Bo Peep"],
+        "roll": [1, 2, 3, 1],
+    }
+    ax = draw(with_rules(sl.Board(20), capture=True).play(pd.DataFrame(log)).loc[2])
+    assert legend(ax) == ["Ann", "Bo Peep", "Capture"]
+    assert leaps(ax) == {"Capture": [[3, 0]]}
+    assert strokes(ax, "Player Ann")[..., 1].tolist() == [[0, 3], [3, 3]]
+
+
 def test_one_players_rows_can_be_drawn_alone():
     rolls = CLASSIC.play([2, 1, 3, 6, 2, 3], players=2).query("player == 2")
     assert leaps(draw(rolls, CLASSIC)) == {"Ladder": [[1, 38]], "Snake": [[47, 26]]}

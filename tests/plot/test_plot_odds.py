@@ -44,6 +44,16 @@ def test_a_capture_is_marked_on_the_move_that_made_it():
     assert names(ax) == ["Capture 6 → 0"]
 
 
+def test_named_players_have_the_lines_and_swings_of_numbered_ones():
+    named = GAME.assign(player=GAME["player"].map({1: "Zoe", 2: "Al"}))
+    ax, numbered = draw(sl.plot.odds, CLASSIC, named), draw(sl.plot.odds, CLASSIC, GAME)
+    assert legend(ax)[:2] == ["Al", "Zoe"]
+    assert np.allclose(part(ax, "Player Zoe").get_ydata(), part(numbered, "Player 1").get_ydata())
+    marks = [[label.xy for label in texts(each, "swing")] for each in (ax, numbered)]
+    assert len(marks[0]) > 0
+    assert np.allclose(*marks)
+
+
 def test_prison_is_marked_once_on_the_move_that_led_there():
     board = sl.Board(9, die=3, squares={2: sl.Prison()})
     ax = draw(sl.plot.odds, board, board.play([2, 1, 3, 3], players=2))

@@ -16,6 +16,7 @@ from ..._util.arguments import whole
 from ..._util.array_types import Floats
 from ...board import Board, as_board, engines_of
 from ...rules.players import ONE
+from ...simulation.replays.move_frame import Player
 from .. import canvas
 from ..canvas import GREY, INK, LADDER, PLAYER_COLOURS, SNAKE
 from ..lettering import font_for, literal, width_of
@@ -52,8 +53,8 @@ def game(rolls: pd.DataFrame, board: Board | None = None, *, ax: Axes | None = N
     Parameters
     ----------
     rolls : DataFrame
-        From `Board.replay`, `Board.play` or `Board.shortest_game`. The moves of one turn share
-        its width. A chain of jumps is drawn as one, up or down.
+        One game from `Board.replay`, `Board.play` or `Board.shortest_game`. The moves of one turn
+        share its width. A chain of jumps is drawn as one, up or down.
     board : Board, optional
         The board that it was played on. The goal is then marked.
     ax : Axes, optional
@@ -90,10 +91,14 @@ def game(rolls: pd.DataFrame, board: Board | None = None, *, ax: Axes | None = N
     return ax
 
 
-def _colours_of(players: Any) -> dict[int, str]:
+def _colours_of(players: Any) -> dict[Player, str]:
     """The colour of each player. One who plays alone is drawn in ink."""
-    numbers = sorted(set(players))
-    return dict(zip(numbers, cycle(PLAYER_COLOURS if len(numbers) > 1 else [INK]), strict=False))
+    players = sorted(set(players))
+    return dict(zip(players, cycle(PLAYER_COLOURS if len(players) > 1 else [INK]), strict=False))
+
+
+def _name_of(player: Player) -> str:
+    return literal(player) if isinstance(player, str) else f"Player {player}"
 
 
 def _style_of(kind: str, colour: str | None, **changes: Any) -> dict[str, Any]:
@@ -102,11 +107,11 @@ def _style_of(kind: str, colour: str | None, **changes: Any) -> dict[str, Any]:
     return style | {"color": colour or style["color"]}
 
 
-def _legend_keys(colours: dict[int, str], kinds: set[str]) -> list[Artist]:
+def _legend_keys(colours: dict[Player, str], kinds: set[str]) -> list[Artist]:
     """A key for each player, and for each of these kinds of event."""
     keys: list[Artist] = []
     if 1 < len(colours) <= len(PLAYER_COLOURS):  # Past that, colours repeat and name nobody.
-        keys += [Line2D([], [], color=each, label=f"Player {n}") for n, each in colours.items()]
+        keys += [Line2D([], [], color=each, label=_name_of(who)) for who, each in colours.items()]
     with_own_style = [kind for kind in _STYLES if kind in kinds]
     for kind in with_own_style + sorted(kinds - set(_STYLES)):
         style = _style_of(kind, GREY if len(colours) > 1 else None, linestyle="")
@@ -114,7 +119,7 @@ def _legend_keys(colours: dict[int, str], kinds: set[str]) -> list[Artist]:
     return keys
 
 
-def _draw_dice(ax: Axes, moves: pd.DataFrame, colours: dict[int, str]) -> float:
+def _draw_dice(ax: Axes, moves: pd.DataFrame, colours: dict[Player, str]) -> float:
     """A row above the axes for each die, dotted at its rolls. Return their height in points."""
     rolled = moves.dropna(subset="die")
     lane, names = pd.factorize(rolled["die"], sort=True)
@@ -168,17 +173,18 @@ def odds(
     >>> plt.close(ax.figure)
     """
     swings = whole(swings, "swings")
-    per_cent = 100 * as_board(board).odds(game, players=players, starts=starts).to_numpy(float)
+    per_cent = 100 * as_board(board).odds(game, players=players, starts=starts)
     if per_cent.shape[1] < 2:
         raise ValueError("this game has one player, so no odds; replay one with players=2")
     moves = steps_of(game, board, players, starts)
     times = np.append(moves["began"].iloc[0], moves["time"][~moves.index.duplicated()])
-    colours = _colours_of(range(1, per_cent.shape[1] + 1))
+    colours = _colours_of(per_cent.columns)
     events = events_with_swings(moves, per_cent)
 
     ax = canvas.chart(ax, "Turn", "Chance of winning (%)")
     ax.axhline(100 / len(colours), color=GREY, linewidth=1, linestyle="--", gid="even")
-    for (player, colour), chances in zip(colours.items(), per_cent.T, strict=True):
+    for player, colour in colours.items():
+        chances = per_cent[player].to_numpy()
         ax.plot(times, chances, color=colour, linewidth=2, gid=f"Player {player}")
         for kind, some in events[events["player"] == player].groupby("kind"):
             style = _style_of(str(kind), colour, linestyle="", clip_on=False)
@@ -191,7 +197,7 @@ def odds(
     return ax
 
 
-def _name_above(ax: Axes, events: pd.DataFrame, colours: dict[int, str]) -> float:
+def _name_above(ax: Axes, events: pd.DataFrame, colours: dict[Player, str]) -> float:
     """Name the events in rows above the axes, each with a line to its mark.
 
     Return the height of the rows, in points.

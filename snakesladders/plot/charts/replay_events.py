@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from ..._util.arguments import show
 from ..._util.frames import as_pandas
@@ -41,6 +42,8 @@ def steps_of(
     turns = steps.groupby("turn")["turn"]
     steps["time"] = steps["turn"] - 1 + (turns.cumcount() + 1) / turns.transform("size")
     steps["event"] = steps["event"].astype(object).fillna("").astype(str)
+    if not is_numeric_dtype(steps["player"]):
+        steps["player"] = steps["player"].astype(str)
     if "displaced" in steps:
         steps = pd.concat([steps, _displacements(steps)]).sort_index(kind="stable")
     began = steps.groupby("player")["time"].shift()
@@ -50,7 +53,9 @@ def steps_of(
 def _displacements(moves: pd.DataFrame) -> pd.DataFrame:
     """A step for each displaced piece, which waits on its square and is then sent away."""
     moves = moves[moves["displaced_to"].notna()]
-    players = moves["displaced"].astype(str).str.split(",").explode().astype(float).astype(int)
+    players = moves["displaced"].astype(str).str.split(",").explode().str.strip()
+    if is_numeric_dtype(moves["player"]):
+        players = players.astype(float).astype(int)  # A file may have turned "2" into 2.0.
     moves = moves.loc[players.index]
     return moves[["turn", "time"]].assign(
         player=players,
@@ -81,7 +86,7 @@ def events_of(steps: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(parts)[["player", "time", "kind", "start", "end"]]
 
 
-def events_with_swings(moves: pd.DataFrame, per_cent: Any) -> pd.DataFrame:
+def events_with_swings(moves: pd.DataFrame, per_cent: pd.DataFrame) -> pd.DataFrame:
     """The events, each with its player's ``chance`` afterwards, and the ``swing`` in it."""
     # A missed turn changes no odds. Prison does, on the move before the first turn spent there.
     waits = moves["event"].str.contains("in prison")
@@ -89,5 +94,6 @@ def events_with_swings(moves: pd.DataFrame, per_cent: Any) -> pd.DataFrame:
     prison = enters.assign(kind="in prison", start=enters["to_square"], end=enters["to_square"])
     events = events_of(moves).query("kind not in ('missed turn', 'in prison')")
     events = pd.concat([events, prison[events.columns]])
-    before, after = (per_cent[events.index + step, events["player"] - 1] for step in (0, 1))
+    column = per_cent.columns.get_indexer(pd.Index(events["player"]))
+    before, after = (per_cent.to_numpy()[events.index + step, column] for step in (0, 1))
     return events.assign(chance=after, swing=after - before)
