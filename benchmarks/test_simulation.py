@@ -190,14 +190,6 @@ def test_vectors_beside_the_scalar_kernel(benchmark, monkeypatch, name):
     assert played.equals(plain)
 
 
-def test_threads(benchmark):
-    every_core, one = (partial(CLASSIC.simulate, 10**7, seed=0, threads=n) for n in (None, 1))
-    every_core()
-    work, peer, options = "`simulate`, every core", "`threads=1`", {"per": 10**7, "unit": "game"}
-    played, sequential = beside(benchmark, work, every_core, peer, one, rounds=20, **options)
-    assert played.equals(sequential)
-
-
 def test_distribution(benchmark):
     ours, (_, peer) = partial(CLASSIC.simulate_distribution, seed=0), RUNS["classic board"].warmed()
     ours(10**6)

@@ -12,7 +12,7 @@ from .threads import stop_if_halted
 
 Advance = Callable[[int], None]
 
-_PATIENCE = 2.0  # Seconds.
+_PATIENCE = 2.0  # Seconds. A bar for a shorter wait would only flicker.
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from .._util.frames import frame
 from .._util.progress import progress_bar
 from ..errors import UnfinishedGamesWarning, warn
 from ..model.game.dead_ends import DeadEnds
+from ..model.game.game import Game
 from ..rules.players import ONE, as_until, seat_of
 from ..simulation.dice import plain_seed, seeded
 from ..simulation.kernels import KernelSimulator
@@ -102,8 +102,9 @@ def simulate(
     if game.players == 1:
         del columns["winner"]
     elif to_move != 1:
-        by_seat = np.roll(np.arange(1, game.players + 1, dtype=np.int32), 1 - int(to_move))
-        columns["winner"] = np.insert(by_seat, 0, 0)[results.winner]
+        # The kernels number the winner from the first to move, and give 0 for nobody.
+        in_order_of_play = np.roll(np.arange(1, game.players + 1), 1 - int(to_move))
+        results.winner[:] = np.array([0, *in_order_of_play], dtype=np.int32)[results.winner]
     return frame(columns, ("game", 0), **_settings(game, seed, to_move))
 
 
@@ -156,14 +157,21 @@ def simulate_distribution(
     return frame(columns, ("turn", 1), **_settings(game, seed, to_move), unfinished=unfinished)
 
 
+def _untimed_game(
+    board: "Board", players: int, starts: Iterable[int] | None, until: int | str
+) -> Game:
+    """The game of these players, from a user's arguments."""
+    line_up = board._engines.line_up(players, starts)
+    return board._engines.game(line_up, as_until(until, len(line_up)))
+
+
 def _given_game(
     board: "Board", players: int, starts: Iterable[int] | None, until: int | str
 ) -> TimedGame:
     """A game that goes on for as long as it is given rolls."""
-    line_up = board._engines.line_up(players, starts)
-    game = board._engines.game(line_up, as_until(until, len(line_up)))
+    game = _untimed_game(board, players, starts, until)
     return TimedGame(
-        game.table, line_up, game.until, limits.SIMULATED_TURNS.most, DeadEnds.none(game)
+        game.table, game.starts, game.until, limits.SIMULATED_TURNS.most, DeadEnds.none(game)
     )
 
 
@@ -180,11 +188,11 @@ def _simulated_game(
         max_turns = usual_max_turns(board.size)
     max_turns = whole(max_turns, "max_turns", 1)
     limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
-    game = _given_game(board, players, starts, until)
+    game = _untimed_game(board, players, starts, until)
     seat = seat_of(to_move, game.players)
     dead_ends = DeadEnds.of(game, board._engines.among(game.players).chain)
     seated = game.starts[seat:] + game.starts[:seat]
-    return replace(game, starts=seated, max_turns=max_turns, dead_ends=dead_ends)
+    return TimedGame(game.table, seated, game.until, max_turns, dead_ends)
 
 
 def _refuse_deadlock(board: "Board", simulator: KernelSimulator, number: int) -> None:

@@ -15,7 +15,7 @@ from .random_sequence import RandomBoards
 if TYPE_CHECKING:
     from .batch_kernel import BareGame
 
-_ACCURACY = 1e-9
+_ACCURACY = 1e-9  # A board whose relative error may be larger goes to the ordinary solver.
 _LONGEST = 1e100  # With a larger mean, a chance that underflows could matter.
 _BLOCK_WORK = 2**25  # Multiplications in one call of the kernel: about ten milliseconds.
 

@@ -66,6 +66,7 @@ class RandomBoards(Sequence[Board]):
             stream.advance((int(run[0]) - position) * width)
             words.append(stream.random_raw(len(run) * width))
             position = int(run[-1]) + 1
+        # The top 53 bits of a word are as many as a float holds.
         fractions = (np.concatenate(words) >> 11).view(np.int64) * np.float64(2.0**-53)
         return self.scatter.by_fractions(fractions.reshape(len(numbers), self.scatter.jumps, 2))
 

@@ -28,6 +28,7 @@ _KEYWORDS = [
     *HOUSE_RULES,
     "players",
 ]
+_ROUNDING = 1e-12  # Results that differ by no larger a share than this count as the same.
 
 
 def sweep(
@@ -123,11 +124,11 @@ def _lists_line_ups(starts: Any) -> bool:
         return False
     if is_keyed(starts):
         return any(is_several(each) for _, each in starts.items())
-    given = listed(starts, limits.BOARDS.most + 1, name="starts", any_order=True)
+    given = listed(starts, limits.PLAYERS.most + 1, name="starts", any_order=True)
     if len(given) > 1 and not any(map(is_several, given)):
         raise ValueError(
             f"starts is {show(given)}; give a list of line-ups, each with a square for every "
-            f"player: starts={show([given])} for one game of {len(given)}, or "
+            f"player: starts={show([given])} for one game of them all, or "
             f"starts={show([[each] for each in given])} to try each square for one player"
         )
     return any(map(is_several, given))
@@ -178,11 +179,11 @@ def _warn_of_idle_keywords(table: pd.DataFrame, levels: list[pd.Index]) -> None:
     """Warn of each keyword whose values give the same results, whatever the other settings are."""
     results = table.to_numpy().reshape(*map(len, levels), table.shape[1])
     finite = results[np.isfinite(results)]
-    if np.allclose(finite, finite.round(), rtol=1e-12, atol=0):
+    if np.allclose(finite, finite.round(), rtol=_ROUNDING, atol=0):
         return  # Different games often share a whole number, such as a median or a chance of 1.
     for axis, level in enumerate(levels):
         first = results.take([0], axis)
-        if len(level) > 1 and np.allclose(results, first, rtol=1e-12, atol=0, equal_nan=True):
+        if len(level) > 1 and np.allclose(results, first, rtol=_ROUNDING, atol=0, equal_nan=True):
             warn(
                 f"every value of {level.name} gives the same results. Another rule may override "
                 "it, as move does overshoot; or it may need what this game lacks, as capture needs "

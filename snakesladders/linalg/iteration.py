@@ -18,6 +18,7 @@ from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 from .._util.array_types import Floats, Ints, Mask
 from .._util.blockwise import over_rows, sample_of
 from .._util.jit import compiled
+from .._util.threads import stop_if_halted
 from ..errors import AccuracyError
 from .elimination import EXIT, Solution
 from .splitting import Split
@@ -119,6 +120,7 @@ class Iteration:
         split, coarse = self._split, self._coarse
 
         def mismatch(z: Floats) -> Floats:
+            stop_if_halted()
             ghosts = coarse.corrected(z, transposed)
             ghosts -= split.solve_near(scratch, 0.0, ghosts, transposed)
             return ghosts

@@ -13,7 +13,7 @@ from uuid import uuid4
 from distributed import WorkerPlugin, get_worker
 
 
-class _StoredTask(WorkerPlugin):
+class _StoredTask(WorkerPlugin):  # type: ignore[misc]  # mypy is not given Dask's types.
     def __init__(self, task: Callable[[Any], Any]) -> None:
         self.task = task
 

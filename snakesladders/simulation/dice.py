@@ -25,9 +25,12 @@ Words = NDArray[np.uint64]
 
 _WORD = 2**64
 _OUTCOMES = 2**34  # Fewer than this many share a word, so each is fair to within 2**-30.
-_TUPLES = 256
+_TUPLES = 256  # The most tuples of rolls in an alias table, which then stays in the quickest cache.
+_MOST_TOGETHER, _MOST_PER_WORD = 8, 32  # In rolls. They bound a die with one face or two.
 
 LOW, HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
+PHILOX_ROUNDS = 10
+_KEY_STEPS = 0x9E3779B9, 0xBB67AE85  # What each round of Philox adds to its two key words.
 PHILOX_MULTIPLIERS = np.uint64(0xD2511F53), np.uint64(0xCD9E8D57)
 
 
@@ -66,24 +69,26 @@ def seeded(weights: tuple[int, ...], seed: int) -> Dice:
     """The dice that `seed` rolls."""
     key = round_keys(*np.random.SeedSequence(seed).generate_state(3).tolist())
     rolls, alias = _rolls_per_word_and_alias(weights)
-    return Dice(key, len(weights), rolls, alias, 65 - len(alias).bit_length() if len(alias) else 0)
+    alias_shift = 64 - int(math.log2(len(alias))) if len(alias) else 0
+    return Dice(key, len(weights), rolls, alias, alias_shift)
 
 
 def round_keys(k0: int, k1: int, spare: int) -> Words:
     """`Dice.key`, from Philox's two key words and the spare word of its counter."""
-    keys = [(k0 + step * 0x9E3779B9, k1 + step * 0xBB67AE85) for step in range(10)]
+    keys = [(k0 + at * _KEY_STEPS[0], k1 + at * _KEY_STEPS[1]) for at in range(PHILOX_ROUNDS)]
     return np.array([*itertools.chain(*keys), spare], dtype=np.uint64) & LOW
 
 
 def outcomes(dice: Dice, game: Any, block: Any) -> Ints:
     """The rolls in these blocks of these games, which broadcast, along a new first axis."""
-    rolls = []
+    rolls, faces = [], np.uint64(dice.faces)
     for word in philox(dice.key, game, block):
         fraction = _loaded(dice.alias, word) if len(dice.alias) else word
         for _ in range(dice.rolls_per_word):
-            carry = (fraction & LOW) * np.uint64(dice.faces) >> HALF
-            rolls.append((fraction >> HALF) * np.uint64(dice.faces) + carry >> HALF)
-            fraction = fraction * np.uint64(dice.faces)
+            # The roll is the whole part of fraction * faces, found from the fraction's two halves.
+            carry = ((fraction & LOW) * faces) >> HALF
+            rolls.append(((fraction >> HALF) * faces + carry) >> HALF)
+            fraction = fraction * faces  # The whole part overflows, which leaves the rest.
     return np.array(rolls).view(np.int64)
 
 
@@ -91,10 +96,10 @@ def philox(key: Words, game: Any, block: Any) -> tuple[Words, Words]:
     """A block's two words: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011)."""
     game, block = (np.array(each, dtype=np.uint64, ndmin=1) for each in (game, block))
     c0, c1, c2, c3 = game & LOW, game >> HALF, block & LOW, key[-1:]
-    for k0, k1 in key[:-1].reshape(10, 2):
+    for k0, k1 in key[:-1].reshape(PHILOX_ROUNDS, 2):
         p0, p1 = c0 * PHILOX_MULTIPLIERS[0], c2 * PHILOX_MULTIPLIERS[1]
-        c0, c1, c2, c3 = p1 >> HALF ^ c1 ^ k0, p1 & LOW, p0 >> HALF ^ c3 ^ k1, p0 & LOW
-    return c0 << HALF | c1, c2 << HALF | c3
+        c0, c1, c2, c3 = (p1 >> HALF) ^ c1 ^ k0, p1 & LOW, (p0 >> HALF) ^ c3 ^ k1, p0 & LOW
+    return (c0 << HALF) | c1, (c2 << HALF) | c3
 
 
 def _loaded(alias: Words, word: Words) -> Words:
@@ -108,10 +113,11 @@ def _loaded(alias: Words, word: Words) -> Words:
 def _rolls_per_word_and_alias(weights: tuple[int, ...]) -> tuple[int, Words]:
     """How many rolls a word gives, and through which alias table."""
     faces, total = len(weights), sum(weights)
-    together = max((k for k in range(1, 9) if faces**k <= _TUPLES), default=1)
+    together = max((k for k in range(1, _MOST_TOGETHER + 1) if faces**k <= _TUPLES), default=1)
     if total == faces:
         # A multiple of the rolls that are worth looking up together.
-        fitting = (k for k in range(together, 33, together) if faces**k < _OUTCOMES)
+        multiples = range(together, _MOST_PER_WORD + 1, together)
+        fitting = (k for k in multiples if faces**k < _OUTCOMES)
         return max(fitting), np.empty((0, 3), dtype=np.uint64)
     fitting = (k for k in range(1, together + 1) if total**k < _OUTCOMES * min(weights) ** k)
     rolls = max(fitting, default=1)
@@ -139,6 +145,7 @@ def _alias_table(weights: list[int]) -> Words:
             short.append(tall.pop())
 
     def fraction(outcome: int) -> int:
+        """The middle of the fractions whose leading digits are this tuple of rolls."""
         return (2 * outcome + 1) * _WORD // (2 * tuples) % _WORD
 
     rows = [(words[column], fraction(column), fraction(other[column])) for column in range(columns)]

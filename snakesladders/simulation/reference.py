@@ -22,6 +22,7 @@ def play_side_by_side(
     winner = np.zeros(games, dtype=np.int32)
     positions, playing, block = game.opening(games), np.arange(games), 0
     out.finished[:] = False
+    # `playing` holds the games that go on, and `lane` the column of each in the block of dice.
     while len(playing):
         if halt[0] or block * 2 * dice.rolls_per_word >= most_moves:
             return False
@@ -34,7 +35,8 @@ def play_side_by_side(
                 total += counts[name]
 
             over = so_far[COUNTS.index("turns")] == game.max_turns * game.players
-            if len(stopping := np.flatnonzero(counts["turns"] & game.may_stop[state])):
+            stopping = np.flatnonzero(counts["turns"] & game.may_stop[state])
+            if len(stopping):
                 first_home = (state[stopping] == game.table.goal) & (winner[playing[stopping]] == 0)
                 winner[playing[stopping[first_home]]] = positions.seat[stopping[first_home]] + 1
                 out.finished[playing[stopping]] = game.is_finished(after.pieces[stopping])

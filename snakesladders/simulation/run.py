@@ -40,7 +40,7 @@ class Lengths:
         if not results.finished.all():
             at = results.longest_unfinished()
             self.longest_unfinished = max(self.longest_unfinished, (int(turns[at]), first + at))
-            turns = turns * results.finished
+            turns = np.where(results.finished, turns, 0)
         cure = "use simulate, or leave max_turns out to count such games as unfinished"
         limits.TURNS.check(int(turns.max()), "the longest game", cure)
         self._add_counts(np.bincount(turns))
@@ -52,7 +52,9 @@ class Lengths:
 
     def _add_counts(self, counts: Ints) -> None:
         if len(counts) > len(self.counts):
-            self.counts, counts = counts.astype(np.int64), self.counts
+            longer = np.zeros(len(counts), np.int64)
+            longer[: len(self.counts)] = self.counts
+            self.counts = longer
         self.counts[: len(counts)] += counts
 
 

@@ -13,7 +13,7 @@ from .._util.array_types import Ints
 from .._util.jit import compiled, inlined
 from ..model.game.dead_ends import HOPELESS, NO_EXIT
 from ..model.meetings import NOTHING, TO_MOVERS_SQUARE, UNDONE
-from .dice import HALF, LOW, PHILOX_MULTIPLIERS, Dice
+from .dice import HALF, LOW, PHILOX_MULTIPLIERS, PHILOX_ROUNDS, Dice
 from .timed_game import Results, TimedGame
 
 Records = Any
@@ -87,7 +87,8 @@ def _play_games(
 
     The first axis of `moves` has length 1, unless moves depend on the other player's state.
     `standing` is None if the pieces never meet, and `exits` if the game has no dead ends. numba
-    then leaves out the code for those, and compiles sooner.
+    then leaves out the code for those, and compiles sooner. An index is cast to ``uint64`` to spare
+    numba's check for a negative one.
     """
     players, pieces = len(starts), np.empty(len(starts), np.int32)
     outcomes = np.empty(2 * dice.rolls_per_word, np.int32)
@@ -115,7 +116,9 @@ def _play_games(
                     continue
                 if states[uint64(move.next_state)].may_stop:
                     if move.next_state == goal and row != goal:
-                        home, winner = home + 1, winner or seat + 1
+                        home += 1
+                        if home == 1:
+                            winner = seat + 1
                     over = home == until
                     if exits is not None and not over:
                         over = _is_stuck(states, exits, pieces, goal)
@@ -138,20 +141,22 @@ def _roll(dice: Dice, game: int, block: int, outcomes: Ints) -> None:
 
     Every number is cast, because numba turns a ``uint64`` and a plain int into a signed result.
     """
-    c0, c1, c2, c3 = uint64(game) & LOW, uint64(game) >> HALF, uint64(block), dice.key[20]
-    for step in range(10):
+    c0, c1 = uint64(game) & LOW, uint64(game) >> HALF
+    c2, c3 = uint64(block), dice.key[2 * PHILOX_ROUNDS]
+    for step in range(PHILOX_ROUNDS):
         p0, p1 = c0 * PHILOX_MULTIPLIERS[0], c2 * PHILOX_MULTIPLIERS[1]
-        c0, c1 = p1 >> HALF ^ c1 ^ dice.key[2 * step], p1 & LOW
-        c2, c3 = p0 >> HALF ^ c3 ^ dice.key[2 * step + 1], p0 & LOW
+        c0, c1 = (p1 >> HALF) ^ c1 ^ dice.key[2 * step], p1 & LOW
+        c2, c3 = (p0 >> HALF) ^ c3 ^ dice.key[2 * step + 1], p0 & LOW
     faces, shift, fraction = uint64(dice.faces), uint64(dice.alias_shift), uint64(0)
     for at in range(len(outcomes)):
         if at == 0 or at == dice.rolls_per_word:
-            fraction = c2 << HALF | c3 if at else c0 << HALF | c1
+            fraction = (c0 << HALF) | c1 if at == 0 else (c2 << HALF) | c3
             if shift:
                 column = fraction >> shift
                 is_above = fraction - (column << shift) >= dice.alias[column, 0]
-                fraction = dice.alias[column, 1 + is_above]
-        outcomes[at] = (fraction >> HALF) * faces + ((fraction & LOW) * faces >> HALF) >> HALF
+                fraction = dice.alias[column, 2 if is_above else 1]
+        carry = ((fraction & LOW) * faces) >> HALF
+        outcomes[at] = ((fraction >> HALF) * faces + carry) >> HALF
         fraction *= faces
 
 

@@ -31,12 +31,14 @@ class Results(NamedTuple):
     def empty(cls, games: int, players: int) -> Self:
         """Room for so many games.
 
-        The counts share one block of memory. Separate arrays would each be too small for the
-        system to give them huge pages, and first touching them would take as long as the games.
+        The counts share one block of memory, which the system is quicker to supply. For a million
+        games, separate arrays took as long to touch for the first time as the games did to play.
         """
-        counts = np.empty((len(COUNTS) + (players > 1), games), dtype=np.int32)
-        turns, rolls, ladders, snakes = counts[: len(COUNTS)]
-        winner = counts[len(COUNTS) :].ravel()
+        if players == 1:
+            turns, rolls, ladders, snakes = np.empty((4, games), dtype=np.int32)
+            winner = np.empty(0, dtype=np.int32)
+        else:
+            turns, rolls, ladders, snakes, winner = np.empty((5, games), dtype=np.int32)
         return cls(turns, rolls, ladders, snakes, np.empty(games, dtype=bool), winner)
 
     def part(self, first: int, count: int) -> "Results":

@@ -108,7 +108,7 @@ def test_a_hopelessly_long_game_stops_at_the_default_limit():
 
 
 def peak_bytes(call):
-    call(1000)
+    call(4_000_000)  # Long enough for the vector kernel to be compiled, which takes memory too.
     tracemalloc.start()
     try:
         result = call(4_000_000)

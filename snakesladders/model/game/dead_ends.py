@@ -38,7 +38,7 @@ class DeadEnds(NamedTuple):
     def none(cls, game: Game) -> Self:
         """For a game that goes on for as long as it is given rolls."""
         states = len(game.table.square)
-        return cls(np.broadcast_to(np.int32(0), states), np.empty((states, 0), dtype=np.int32))
+        return cls(np.zeros(states, dtype=np.int32), np.empty((states, 0), dtype=np.int32))
 
     @classmethod
     def of(cls, game: Game, alone: Reachability) -> Self:
