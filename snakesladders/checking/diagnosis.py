@@ -106,7 +106,7 @@ def _ranked(
     shortfall = np.round(log_likelihood.max() - log_likelihood, 6)
     fits = (p_value >= _ALPHA) & (shortfall < np.log(len(tried) / _ALPHA))
     if fits[0]:
-        shortfall[0] = -1
+        shortfall[0] = -np.inf  # The stated board comes first whenever it fits.
     if not fits.any():
         warn(
             "neither this board nor any one of the usual slips fits these games, so the first row "
@@ -141,7 +141,7 @@ def _lengths_under(suspect: Suspect, race: Race, horizon: int) -> tuple[Floats, 
     else:
         name, counted = suspect.counts[0], race
         if len(suspect.counts) > 1:  # Give the one player's chain their sum as a count of its own.
-            (chain,), name = race.chains, "steps"
+            chain, name = race.chains[0], "steps"
             steps = np.stack([chain.counts[each] for each in suspect.counts]).sum(axis=0)
             counted = replace(race, chains=(replace(chain, counts={**chain.counts, name: steps}),))
         listing, first = by_count(counted, name, horizon + 1, 0, cure=TOO_LONG), 0

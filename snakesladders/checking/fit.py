@@ -19,6 +19,8 @@ from ..rules.players import ONE
 from .observed import Games, Observed, observe_some, race_behind
 
 _NEGLIGIBLE = 1e-6  # Where so few games are expected, a single one proves a fault.
+_GAMES_IN_A_BIN = 5, 20  # The least for which chi-square holds, and what a large sample gets.
+_BINS_WANTED = 20  # A sample that would have fewer gets smaller bins.
 TOO_LONG = "compare the games' mean with summary's, or give them all a lower max_turns"
 
 
@@ -47,8 +49,8 @@ class Cells(NamedTuple):
 
     def pooled(self) -> tuple[Floats, Floats]:
         """The observed and expected games in each bin."""
-        observed, expected = (np.bincount(self.pool, cell) for cell in self[:2])
-        return observed.astype(float), expected.astype(float)
+        observed = np.bincount(self.pool, weights=self.observed).astype(float)
+        return observed, np.bincount(self.pool, weights=self.expected).astype(float)
 
     def chi_square(self) -> ChiSquare:
         """The test over the bins. If only one bin expects games, all of them must be in it."""
@@ -196,7 +198,7 @@ def _tabulate(race: Race, seen: Observed) -> Cells:
 
 def _pool(expected: Floats) -> Ints:
     """Each cell's bin. Neighbouring cells are pooled until they expect enough games."""
-    enough = np.clip(expected.sum() / 20, 5, 20)
+    enough = np.clip(expected.sum() / _BINS_WANTED, *_GAMES_IN_A_BIN)
     # No game belongs on an impossible turn, or beyond where all the rest of the tail is negligible.
     usual = (expected > 0) & (np.cumsum(expected[::-1])[::-1] > _NEGLIGIBLE)
     running = np.cumsum(expected[usual])

@@ -79,7 +79,8 @@ def _dice(board: Board) -> Changes:
     if sides:
         the_die = "the die" if count == 1 else "each die"
         dice[f"{the_die} has a face too many: 1 to {sides + 1}"] = Die.fair(sides + 1, count=count)
-        if fewer := sides - 1:
+        fewer = sides - 1
+        if fewer:
             dice[f"{the_die} has a face too few: 1 to {fewer}"] = Die.fair(fewer, count=count)
         from_0 = Die(tuple(face - count for face in die.faces), die.weights)
         dice[f"{the_die} is numbered from 0: 0 to {fewer}"] = from_0
@@ -136,10 +137,8 @@ def _jumps(board: Board, players: int) -> Changes:
         yield f"{jump} is missing", {"jumps": others}
         # Reversing a ladder to the goal puts a snake there, so only a roll past it can win.
         past_goal = end == board.size and not board.goal and board.overshoot is clamp
-        yield (
-            f"{jump} is reversed",
-            {"jumps": others | {end: start}, "size": board.size + past_goal},
-        )
+        size = board.size + 1 if past_goal else board.size
+        yield f"{jump} is reversed", {"jumps": others | {end: start}, "size": size}
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def read_document(document: Any, draft: Draft, path: str = "") -> None:
     nested = {key: value for key, value in fields.items() if isinstance(value, list | dict)}
     # Under a key such as "rules", a start and a finish are settings, and not a jump.
     is_one_jump = not (path or nested) and _header(tuple(fields))
-    if fields is not document or is_one_jump:
+    if is_one_jump or not isinstance(document, dict):
         draft.is_board = True
         _read_jumps(path, document, None, draft)
         return

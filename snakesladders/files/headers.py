@@ -24,6 +24,7 @@ from .vocabulary import (
 # The roles that make a pair of columns, and the kind of jump that such names usually describe.
 _PAIRS = [("start", "end", None), ("bottom", "top", "ladder"), ("head", "tail", "snake")]
 _ENDS = {role for first, second, _ in _PAIRS for role in (first, second)}
+_NO_COLUMN = -1
 _ALL_KINDS = JUMP_LABELS | SPECIALS
 NO_TILES = "a row or an object for each tile is not read, so delete every row that has no jump"
 
@@ -60,8 +61,8 @@ class Header:
             {at for at in roles if roles[at] == role} for role in ("kind", "value", "note", "start")
         )
         if not self.pairs and self.kinds and starts:  # Special squares need no end.
-            self.pairs = [_Pair(min(starts), -1)]
-        self.pair_at = {column: pair for pair in self.pairs for column in pair[:2]}
+            self.pairs = [_Pair(min(starts), _NO_COLUMN)]
+        self.pair_at = {at: pair for pair in self.pairs for at in (pair.first, pair.second)}
         self.known = {*self.pair_at, *self.kinds, *self.values, *self.notes}
         self.last_column = max(names, default=0)
 

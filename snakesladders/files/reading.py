@@ -80,7 +80,8 @@ def read_board(
     if not all(isinstance(name, str) for name in names):
         raise TypeError(f"ignore is {show(ignore)}; give names, or the text of lines, in a list")
     draft, file_name = Draft(fields, names), _name_of(path)
-    with located(shown := repr(file_name)[1:-1]):
+    shown = repr(file_name)[1:-1]  # With any control characters escaped.
+    with located(shown):
         try:
             stated = _stated_fields(_contents(path), suffix or Path(file_name).suffix, sheet, draft)
         except UnicodeDecodeError as error:

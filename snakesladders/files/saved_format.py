@@ -13,7 +13,6 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,6 @@ _RULES[3] = (*_RULES[2], "swap", "bump", "block", "roll_again_after")
 NAMES = (*_FIELDS[VERSION], *_RULES[VERSION])
 
 _SPREADSHEETS = {".csv", ".tsv", ".xls", ".xlsx", ".xlsm", ".ods"}  # Never to be written over.
-_LINES_AT_ONCE = 100_000
 
 
 def save(fields: Mapping[str, Any], path: Path) -> None:
@@ -199,8 +197,8 @@ def _block(name: str, brackets: str, lines: Iterator[str]) -> Iterator[str]:
     """A top-level key, and its lines between a pair of brackets."""
     yield f',\n  "{name}": {brackets[0]}'
     comma = ""
-    while some := list(islice(lines, _LINES_AT_ONCE)):
-        yield f"{comma}\n    " + ",\n    ".join(some)
+    for line in lines:
+        yield f"{comma}\n    {line}"
         comma = ","
     yield f"\n  {brackets[1]}" if comma else brackets[1]
 

@@ -13,7 +13,7 @@ Any other row is refused.
 """
 
 import re
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from .._util.arguments import show
 from ..errors import BoardError
@@ -37,7 +37,7 @@ from .vocabulary import (
 )
 
 # What pandas, R and Excel call two columns that have no names.
-_DEFAULT_NAMES = re.compile(r"0\W+1|(v|x|column ?)1\W+\1[2]", re.IGNORECASE)
+_DEFAULT_NAMES = re.compile(r"0\W+1|(?P<name>v|x|column ?)1\W+(?P=name)2", re.IGNORECASE)
 # Lines that say nothing: a section of an .ini file, or the name of a printed frame's index.
 _SECTION_NAMES = {"rules", "house rules", "settings", "jump"}
 _SETTINGS_THAT_TAKE_WORDS = {"overshoot", "roll again on", "roll again after", "streak penalty"}
@@ -66,7 +66,7 @@ class Table:
 
     def read(self) -> None:
         """Record the whole table."""
-        for row, below in zip(self.rows, [*self.rows[1:], None], strict=False):
+        for row, below in zip_longest(self.rows, self.rows[1:]):
             with located(row.place):
                 self._read_row(self._without_row_number(row), below)
         if self.first_bare_pair and self.has_labelled_jumps:

@@ -50,7 +50,8 @@ def _sheets(contents: bytes, only: str | None) -> dict[str, list[Row]]:
             # These are about styles and extensions that would be lost on saving.
             warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
             values, formulas = _open(contents, computed=True), _open(contents, computed=False)
-            if only not in (None, *(titles := values.wb.sheetnames)):
+            titles = values.wb.sheetnames
+            if only is not None and only not in titles:
                 raise BoardError(f"there is no sheet {show(only)}; use one of {titles}")
             # A streamed sheet does not list its merged cells, so they are found in its XML.
             paths = {sheet.name: link.target for sheet, link in values.parser.find_sheets()}

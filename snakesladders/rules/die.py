@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, wraps
+from functools import wraps
 from itertools import accumulate
 from typing import Any, Self, TypeAlias, TypeVar, cast
 
@@ -146,19 +146,17 @@ class Die:
 
 DieLike: TypeAlias = int | str | WeightsLike | Die
 
-_fair_die = lru_cache(maxsize=8, typed=True)(Die.fair)  # Most boards ask for the same one.
-
 
 def as_die(die: Any) -> Die:
     """The `Die` that a board's ``die`` argument means."""
     if isinstance(die, Die):
         return die
     if is_number(die):
-        return _fair_die(die)
+        return Die.fair(die)
     if isinstance(die, range):  # Any other list of whole numbers could be weights.
         return Die(die)
     if isinstance(die, str) and (dice := re.fullmatch(r"(\d{0,9})[dD](\d{1,9})", die.strip())):
-        return _fair_die(int(dice[2]), count=int(dice[1] or 1))
+        return Die.fair(int(dice[2]), count=int(dice[1] or 1))
     if not is_several(die):
         raise BoardError(
             f"die is {show(die)}; give a number of sides, dice such as '2d6', "
@@ -197,7 +195,7 @@ def _chances_by_face(die: Any) -> dict[int, Any]:
 
 def _is_shaped_like_two_dice(die: Die) -> bool:
     """Whether its chances are those of the totals from 2 to 12, to the nearest per cent."""
-    pairs = zip(die.probabilities, _fair_die(6, count=2).probabilities, strict=True)
+    pairs = zip(die.probabilities, Die.fair(6, count=2).probabilities, strict=True)
     return len(die.faces) == 11 and all(abs(given - usual) < 0.01 for given, usual in pairs)
 
 

@@ -184,12 +184,7 @@ def _pairs(given: Any) -> NDArray[Any]:
     if isinstance(given, np.ndarray) or not isinstance(given, Iterable):
         return np.asarray([] if given is None else given)
     # As objects, so that numpy does not turn True into 1, or numbers into text beside a string.
-    pairs = np.array(list(given.items() if hasattr(given, "items") else given), dtype=object)
-    return pairs.astype(np.int64) if _small_ints(pairs) else pairs
-
-
-def _small_ints(values: NDArray[Any]) -> bool:
-    return set(map(type, values.flat)) <= {int} and abs(values).max(initial=0) < 2**63
+    return np.array(list(given.items() if hasattr(given, "items") else given), dtype=object)
 
 
 def _whole(values: NDArray[Any]) -> Mask:
