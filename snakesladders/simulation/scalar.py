@@ -56,7 +56,8 @@ class ScalarKernel:
     def last_position(self, number: int, halt: Ints) -> Ints:
         """The state of each piece when one game stops."""
         out = Results.empty(1, self._game.players)
-        _, pieces = self._play_games(self._game.most_moves, number, out, halt)
+        with np.errstate(over="ignore"):  # Under NUMBA_DISABLE_JIT, the dice overflow in numpy.
+            _, pieces = self._play_games(self._game.most_moves, number, out, halt)
         return pieces
 
 
