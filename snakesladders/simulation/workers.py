@@ -108,7 +108,7 @@ class _Parts:
         """The places of the next items. The range is empty when all have been taken."""
         shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
         with self._lock:
-            share = len(self.left) // (2 * self.width)
+            share = len(self.left) // self.width
             count = max(self._least, min(max(shortest, share), longest, _LARGEST_PART))
             part, self.left = self.left[:count], self.left[count:]
         return part
