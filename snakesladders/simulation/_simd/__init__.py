@@ -20,10 +20,11 @@ from ..timed_game import Play, Results, TimedGame
 if TYPE_CHECKING:
     from .packing import Shape
 
-_MOST_PLAYERS = 16  # The code grows with each player, and takes a second to compile for so many.
+_MOST_PLAYERS = 16  # The code grows with each player. For so many, a compile can take a second.
 _MOST_SHIELDS = 7  # The code also grows with each shield that a piece may hold when it is met.
 _MOVES_TO_REPAY = 20_000_000  # The scalar kernel makes so many in the time of one compile.
 _SHAPES_AT_ONCE = 8  # So many compiles take no longer than starting the scalar kernel.
+_KERNELS_KEPT = 128  # Each holds on to its machine code, so a long program must not keep them all.
 
 _scalar_moves: Counter["Shape"] = Counter()
 """For each shape of game, in the order in which they came, the moves played without vectors."""
@@ -60,7 +61,7 @@ def with_vectors(
         _log_failure()
         return scalar()
     shape, tables = packing.pack(game, dice, counts, instructions)
-    scalar = cache(scalar)
+    scalar_kernel = cache(scalar)  # It is made only if it is needed, and then only once.
     with _compiling:
         _scalar_moves.setdefault(shape, 0)
         at_once = shape in islice(_scalar_moves, _SHAPES_AT_ONCE)
@@ -74,14 +75,14 @@ def with_vectors(
             run = {"most_moves": most_moves, "first": first, "games": len(out.turns), "halt": halt}
             gave_up = kernel(**tables, **run, **out._asdict())
             return not gave_up
-        if completed := scalar()(most_moves, first, out, halt):
+        if completed := scalar_kernel()(most_moves, first, out, halt):
             _scalar_moves[shape] += int(out.rolls.sum(dtype="int64"))
         return completed
 
     return play
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=_KERNELS_KEPT)
 def _compiled(shape: "Shape") -> Callable[..., int] | None:
     """The vector kernel for games of this shape, or None if LLVM cannot compile it."""
     try:

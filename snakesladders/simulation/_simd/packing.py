@@ -96,13 +96,14 @@ def pack(
         packed = _tables(game, dice, counts, instructions)
         _last_packed[game.table] = wanted, packed
     shape, tables, traits = packed
+    starts = [[trait[state] for trait in traits.values()] for state in game.starts]
     return shape, tables | {
         "key": dice.key,
         "alias": dice.alias,
-        "starts": np.array([[each[at] for each in traits.values()] for at in game.starts], "u8"),
+        "starts": np.array(starts, dtype=np.uint64),
         "goal": int(traits["code"][game.table.goal]),
         "until": game.until,
-        "last_go": min(game.max_turns * game.players, 2**32 - 1),
+        "last_go": min(game.max_turns * game.players, 2**32 - 1),  # The kernel counts in 32 bits.
     }
 
 
@@ -279,12 +280,13 @@ def _packed(
     sources, words = _sources({name: _reduced(each) for name, each in columns.items()}, code)
     others, _, outcomes = np.broadcast_shapes((1, 1, 1), *(each.shape for each in words))
     per_row = 1 if overlaps else outcomes
-    strides = len(code) * per_row if others > 1 else 0, per_row, 1 if outcomes > 1 else 0
+    per_other = len(code) * per_row if others > 1 else 0
+    strides = per_other, per_row, 1 if outcomes > 1 else 0
     other, _, outcome = np.ogrid[:others, :1, :outcomes]
-    place = other * strides[0] + outcome + code[:, None].astype(np.intp) * per_row
-    entries, per_shuffle = int(place.flat[-1]) + 1, instructions.shuffle_entries
+    place = other * per_other + outcome + code[:, None].astype(np.intp) * per_row
+    entries, per_shuffle = int(place.max()) + 1, instructions.shuffle_entries
 
-    if per_shuffle and code.dtype == np.min_scalar_type(entries - 1) == np.uint8:
+    if per_shuffle and code.dtype == np.uint8 and entries <= 2**8:
         entries = math.ceil(entries / per_shuffle) * per_shuffle
         table = np.zeros((len(words), entries), dtype=np.uint8)
         for at, word in enumerate(words):
@@ -294,8 +296,9 @@ def _packed(
     room = 2 ** math.ceil(math.log2(len(words))) if words else 0  # A load takes 1, 2, 4 or 8 words.
     table = np.zeros((entries, room), dtype=code.dtype)
     for at, word in enumerate(words):
-        table[:, at][place] = word
-    return Layout(sources, room, strides, 8 * np.min_scalar_type(table.size).itemsize, 0), table
+        table[place, at] = word
+    index_bits = 8 * np.min_scalar_type(table.size).itemsize
+    return Layout(sources, room, strides, index_bits, 0), table
 
 
 def _sources(columns: Columns, code: Ints) -> tuple[tuple[tuple[str, Source], ...], list[Any]]:

@@ -2,7 +2,7 @@
 
 One game is a chain of lookups that each wait for the last, which leaves a processor idle. Here a
 *pass* rolls a dozen or two outcomes for every lane, and plays them. Then each lane whose game is
-over writes its result, and takes the next game.
+over writes its result, and takes the next game. A *go* is one player's turn.
 
 The kernel is written anew for each `Shape`, so a game pays nothing for the rules that it lacks.
 """
@@ -19,7 +19,6 @@ LANES = 64
 
 _PHILOX_ROUNDS = 10
 _PHILOX_LANES = 16  # Fewer would wait on each multiplication, and more not fit in the registers.
-_UNROLLED = 4  # Words in each round of a loop that is so short that its own counting would show.
 _LOW = 2**32 - 1
 _TRUE = -1  # Every bit is set, so that `&` keeps a number whole.
 _MOST_GOES = 255  # More than a pass has, and few enough for the narrowest lane.
@@ -61,6 +60,7 @@ class KernelWriter:
     def __init__(self, shape: Shape) -> None:
         self.shape, self.program, self.layouts = shape, Program(), dict(shape.tables)
         self.zero = self.program.constant(0, shape.lane_bits, LANES)
+        self.rolls_per_block = 2 * shape.rolls_per_word  # Philox gives a block of two words.
         # For each lane: its game's row in the results, and the blocks of dice dealt to it so far.
         self.game, self.blocks = self.program.scratch(32, LANES), self.program.scratch(32, LANES)
         # `to_win` counts the goes until the first player finishes, which tell who that was.
@@ -75,16 +75,18 @@ class KernelWriter:
         """The kernel, in machine code."""
         program, status = self.program, self.status
         run = {name: program.constant(0, 32) for name in ("begun", "written", "gave_up")}
+        # Reading `self.game` back would make LLVM write it by a masked store, which is slow on AMD.
+        run["game"] = program.constant(0, 32, LANES)
 
         def has_work() -> Value:
-            return (run["written"] < program.number("games")) & (run["gave_up"] < 1)
+            return (run["written"] < program.number("games")) & (run["gave_up"] == 0)
 
         with program.loop(has_work, run, status, *self.pieces):
             free = status["live"] == 0
             busy = self._begin_games(free, run)
             self._play_pass(self._roll(), free)
             self._write_results(busy & (status["live"] == 0), run)
-            most_blocks = (program.number("most_moves") - 1) // (2 * self.shape.rolls_per_word) + 1
+            most_blocks = (program.number("most_moves") - 1) // self.rolls_per_block + 1
             too_long = (status["live"] != 0) & (self.blocks.vector(0, LANES) >= most_blocks)
             run["gave_up"] = program.array("halt", 32).latest() | (too_long.as_bits() != 0)
         return program.compiled(run["gave_up"])
@@ -92,15 +94,13 @@ class KernelWriter:
     def _begin_games(self, free: Value, run: Variables) -> Value:
         """Begin the next games in the `free` lanes. Return the lanes that have a game."""
         program, status, starts = self.program, self.status, self.program.array("starts", 64)
-        # Each line adds after its `where`. If a `where` came last, LLVM would write its result by
-        # a masked store, which is slow on AMD. So the games' numbers are chosen 1 too low.
         next_games = free.running_count().to(32) + (run["begun"] - 1)
-        self.game[0] = game = free.where(next_games - 1, self.game.vector(0, LANES) - 1) + 1
+        self.game[0] = run["game"] = free.where(next_games, run["game"])
         self.blocks[0] = free.where(0, self.blocks.vector(0, LANES)) + self.shape.blocks_per_pass
         for seat, piece in enumerate(self.pieces):
             for at, name in enumerate(piece):
                 piece[name] = free.where(starts[seat * len(piece) + at], piece[name])
-        busy = game < program.number("games")
+        busy = run["game"] < program.number("games")
         status["to_finish"] = free.where(program.number("until"), status["to_finish"])
         status["live"] = busy.where(_TRUE, self.zero)
         run["begun"] += (free & busy).count()
@@ -137,9 +137,8 @@ class KernelWriter:
             block += later - shape.blocks_per_pass  # `blocks` already counts this pass's.
             words[at], words[at + LANES] = self._philox(game, block)
         if shape.alias_shift:
-            with program.each(range(0, count, _UNROLLED)) as first:
-                for each in range(_UNROLLED):
-                    words[first + each] = self._loaded(words[first + each])
+            with program.each(range(count)) as at:
+                words[at] = self._loaded(words[at])
         outcomes = program.scratch(shape.lane_bits, count * shape.rolls_per_word)
         with (
             program.each(range(0, count, LANES)) as row,
@@ -180,7 +179,7 @@ class KernelWriter:
         fraction from the alias table is too far from any edge for that.
         """
         faces, rolls = self.shape.faces, self.shape.rolls_per_word
-        bits = 16 if faces < 2**15 else 32
+        bits = 16 if faces < 2**15 else 32  # A short fraction must be finer than one digit.
         together = max(k for k in range(1, rolls + 1) if rolls % k == 0 and faces**k < 2**bits)
         high, low = self._factor(word >> 32), self._factor(word)
         top, scale = word.part(bits, 64 // bits - 1), faces**together
@@ -207,7 +206,7 @@ class KernelWriter:
         goes_left = (goes_left >= _MOST_GOES).where(_MOST_GOES, goes_left).to(self.zero.bits)
         goal, until = (self.zero.like(program.number(name)) for name in ("goal", "until"))
         counts = dict.fromkeys(self.totals, self.zero)
-        rows = range(0, 2 * self.shape.blocks_per_pass * self.shape.rolls_per_word * LANES, LANES)
+        rows = range(0, self.shape.blocks_per_pass * self.rolls_per_block * LANES, LANES)
         with program.each(rows, counts, status, *self.pieces) as row:
             before, move = self.pieces[0]["code"], self._move(outcomes.vector(row, LANES))
             finishes = move["code"] == goal
@@ -279,8 +278,8 @@ class KernelWriter:
     def _look_up(self, table: str, row: Value, outcome: Value | None = None) -> Variables:
         """Each column of a table, in every lane's own row."""
         layout = self.layouts[table]
-        # Only a game of two has moves that depend on the other piece, so that is the last in line.
-        parts = self.pieces[-1]["code"], row, self.zero if outcome is None else outcome
+        other = self.pieces[-1]["code"]  # Moves depend on it only in a game of two.
+        parts = other, row, self.zero if outcome is None else outcome
         bits = max(self.shape.lane_bits, layout.index_bits)
         terms = [part.to(bits) * stride for part, stride in zip(parts, layout.strides, strict=True)]
         words = self._words(table, layout, reduce(operator.add, terms)) if layout.words else []
