@@ -128,7 +128,7 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
         node, option = node[~never], option[~never]
         columns = {name: values[~never] for name, values in columns.items()}
     best, problem = engines.fastest, FastestPlay.of(engines.decisions)
-    chain = best.chain or problem.chain_under(best.policy)
+    chain = problem.chain_under(best.policy)
     representable(chain.mean("turns").values[chain.sure], "the mean number of turns")
     turns = problem.mean_turns(chain)[node, option] - (node >= engines.decisions.states)
     columns["mean_turns"] = np.maximum(turns, 0)

@@ -22,7 +22,7 @@ from ..simulation.dice import plain_seed
 from .request import Candidate, Deadline, DesignError, PlacedJump, Request, Target
 from .search import Search
 
-_CHANCE, _SECONDS = 0.9, 10
+_CHANCE, _SECONDS = 0.9, 10  # The defaults for a deadline.
 
 
 def design_board(
@@ -90,7 +90,8 @@ def design_board(
     progress : bool, optional
         Show a bar. By default one appears in a terminal or a notebook, after a couple of seconds.
     **fields
-        Any other field of `Board`, such as ``die`` or ``rules``. Special ``squares`` stay put.
+        Any other field of `Board`, or a house rule, such as ``die`` or ``capture``.
+        Special ``squares`` stay put.
 
     Returns
     -------
@@ -148,8 +149,9 @@ def design_board(
             f"max_edge is {edge:g}, which every board meets; give how far the first player's "
             f"chance may exceed 1 / {len(request.starts)}, such as 0.01"
         )
-    for check in (_check_kept, _check_room, _check_pace):
-        check(request)
+    _check_kept(request)
+    _check_room(request)
+    _check_pace(request)
 
     best, candidates = None, Search(request, np.random.default_rng(plain_seed(seed))).candidates()
     with progress_bar(max_steps, "boards", progress) as advance:
@@ -203,14 +205,15 @@ def _still_to_place(wanted: int, kept: int, kind: str) -> int:
 
 def _check_kept(request: Request) -> None:
     """Refuse kept jumps that no designed board could have."""
-    ends: dict[int, int] = {}
+    start_of: dict[int, int] = {}
     for start, end in request.bare.jumps.items():
         if start in (request.bare.start, *request.starts):
             raise DesignError(f"kept jump {start} -> {end} starts where a player does; move it")
-        if ends.setdefault(end, start) != start:
+        if end in start_of:
             raise DesignError(
-                f"the kept jumps from {ends[end]} and {start} both end on {end}; move one"
+                f"the kept jumps from {start_of[end]} and {start} both end on {end}; move one"
             )
+        start_of[end] = start
     most = request.legibility.max_crossings
     if most is None:
         return

@@ -27,11 +27,13 @@ from ..markov.sensitivity.low_rank import woodbury
 from ..markov.step import Step
 from ..model.piece.move_table import Event
 from ..rules.special_squares import Shield
-from .request import Candidate, Figures, PlacedJump, Request, log_odds
+from .request import LEAST_CHANCE, Candidate, Figures, PlacedJump, Request, log_odds
 
 _TRAP_DISCOUNT = 1e-9  # Discounted by this, a trap is just a very long game.
 _COMPLEX_STEP = 1e-30  # The imaginary part of F(1 + ih) is h F'(1), with no subtraction.
-_EXPONENTIALS = 8
+_EXPONENTIALS = 8  # They fit a race's weights to a few digits, and each costs an inverse.
+_RCOND = 1e-10  # The exponentials are nearly dependent, so the fit drops what is below this.
+_HORIZON = 8  # The fit runs to so many times the mean plus the spread. Few games last longer.
 _SAMPLES = 200  # Turns at which a race's weights are fitted.
 
 
@@ -78,7 +80,7 @@ class DenseGame:
         moves, self._goal, self._squares = table.moves, table.goal, table.size + 1
 
         def per_turn(columns: Ints, width: int, among: Mask) -> Floats:
-            chances = dense_rows(among * columns, among * chain.chances, width)
+            chances = dense_rows(np.where(among, columns, 0), among * chain.chances, width)
             chances[table.goal] = 0
             return step.total_over_step(chances)[: table.turn_states]
 
@@ -169,7 +171,7 @@ def _race(
     Each is right only up to an added constant, which `misses` takes away.
     """
     scale = candidate.figures.mean + candidate.figures.std
-    turns, survival = DenseGame(candidate.board).survival(8 * scale, starts)
+    turns, survival = DenseGame(candidate.board).survival(_HORIZON * scale, starts)
     discounts = np.exp(-np.arange(1, _EXPONENTIALS + 1) / scale)
     solved = [game.solved(discount) for discount in discounts]
 
@@ -179,7 +181,7 @@ def _race(
     changes = np.zeros((3, *solved[0].landings.shape))
     for start in dict.fromkeys(starts):
         slope = slopes[:, np.equal(starts, start)].sum(axis=1)
-        fit = np.linalg.lstsq(discounts ** turns[:, None], slope, rcond=1e-10)[0]
+        fit = np.linalg.lstsq(discounts ** turns[:, None], slope, rcond=_RCOND)[0]
         fit[:, 2] /= discounts  # Its slopes are in S(t + 1).
         changes += np.tensordot(fit.T, [each.means_from(start) for each in solved], 1)
     mean, square, first_wins = changes
@@ -198,4 +200,4 @@ def _slopes_of_first_win(before: Floats, now: Floats, after: Floats) -> Floats:
 
 def _product_of_others(survival: Floats) -> Floats:
     """For each turn and player, the chance that none of the other players has finished."""
-    return np.asarray(survival.prod(axis=1, keepdims=True) / np.maximum(survival, 1e-300))
+    return np.asarray(survival.prod(axis=1, keepdims=True) / np.maximum(survival, LEAST_CHANCE))

@@ -22,9 +22,10 @@ from .request import PlacedJump, Placement
 
 _STARTS = 48  # Squares tried as the start of each jump of a pair.
 _NEAR = 200  # Places for the third jump that are ranked by how seldom squares are then visited.
-_BUCKETS = 4096
+_BUCKETS = 4096  # Several for each end, so that few slopes overwrite another.
 _SLOPE_SCALE = 2.0**14  # Buckets to a unit of slope.
 _TRAP = 1e-6  # A determinant that would be zero but for rounding is below this.
+_UNVISITED = 1e-9  # Landings that would be zero but for rounding are below this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,8 @@ class PairFinder:
         one, other = (
             (starts, *_compressed(places[starts])) for places, starts in self._with_starts()
         )
-        miss, *squares = _closest_pair.compiled(coupling.T.copy(), game.landings, *one, *other)
-        return miss * abs(wanted), frozenset(zip(squares[::2], squares[1::2], strict=True))
+        miss, a, b, c, e = _closest_pair.compiled(coupling.T.copy(), game.landings, *one, *other)
+        return miss * abs(wanted), frozenset({(a, b), (c, e)})
 
     @property
     def _landings(self) -> Floats:
@@ -82,7 +83,7 @@ def _density(places: Mask, landings: Floats) -> Floats:
 
     It is cut to single precision, so that the machine's rounding does not decide a tie.
     """
-    return np.where(landings > 1e-9, places.sum(axis=1) / landings, 0).astype(np.float32)
+    return np.where(landings > _UNVISITED, places.sum(axis=1) / landings, 0).astype(np.float32)
 
 
 def _compressed(places: Mask) -> tuple[Ints, Ints]:

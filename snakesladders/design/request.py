@@ -18,6 +18,11 @@ from ..markov.races.winning import win_chances
 from ..markov.summary import totals
 from ..rules.jumps import Jumps
 
+LEAST_CHANCE = 1e-300
+"""Stands in for a chance of 0 that is to be divided by."""
+_MOST_CHANCE = 1 - 1e-15  # Likewise for a chance of 1.
+_SPARE_CHANCE = 0.02  # A deadline may be met this much too often: the game is then not too short.
+
 PlacedJump = tuple[int, int]
 """A start and an end."""
 Placement = frozenset[PlacedJump]
@@ -70,7 +75,7 @@ class Deadline(NamedTuple):
     @property
     def most_chance(self) -> float:
         """The highest chance that still meets the target."""
-        return min(self.chance + 0.02, 1)
+        return min(self.chance + _SPARE_CHANCE, 1)
 
     @property
     def aim(self) -> float:
@@ -223,8 +228,8 @@ class Request:
         landed[moves.landed[taken]] = True
         if board.rules.chain_jumps:
             landed[moves.sent_to[taken]] = True
-            while not landed[onward := board.jumps.ends[landed[board.jumps.starts]]].all():
-                landed[onward] = True
+            for _ in board.jumps:  # No chain is longer than all the jumps.
+                landed[board.jumps.ends[landed[board.jumps.starts]]] = True
         return landed
 
     def _figures(self, race: Race) -> Figures:
@@ -247,7 +252,7 @@ class Request:
 
 def log_odds(chance: Any) -> Any:
     """``log(chance / (1 - chance))``, kept finite at 0 and 1."""
-    chance = np.clip(chance, 1e-300, 1 - 1e-15)
+    chance = np.clip(chance, LEAST_CHANCE, _MOST_CHANCE)
     return np.log(chance / (1 - chance))
 
 

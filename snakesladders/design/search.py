@@ -25,6 +25,10 @@ _TRIES = 8  # The most boards from the shortlist that one step tries, to find a 
 _PATIENCE = 15  # Steps for each jump, without getting closer, before a fresh start.
 _CLOSE = 1e-4  # With a miss below this share of the mean, one jump seldom has a better place.
 _FINE = 1e-6  # `pairs` is worth compiling only for a tolerance below this share of the mean.
+_JITTER = 1.001  # Misses are scaled at random by up to this, so the seed breaks ties, not rounding.
+# Under `max_crossings`, a draw that finds no room has tried every pair of squares. So a board gets
+# fewer draws if it has more pairs than this, but never fewer than the least.
+_FEW_PAIRS, _LEAST_DRAWS = 2_500, 5
 
 
 class Search:
@@ -46,8 +50,7 @@ class Search:
         """A playable board, at random."""
         usable, draws = self._request.usable(), limits.RANDOM_DRAWS
         if self._request.legibility.max_crossings is not None:
-            # A draw that finds no room has tried every pair of squares.
-            draws = min(draws, max(5, draws * 50**2 // len(usable) ** 2))
+            draws = min(draws, max(_LEAST_DRAWS, draws * _FEW_PAIRS // len(usable) ** 2))
         for draw in range(draws):
             placed = self._random_placement(usable.copy(), draw)
             if placed is not None and (candidate := self._request.candidate(placed)):
@@ -97,8 +100,10 @@ class Search:
                 shortlist = self._moving_three_jumps(candidate) or self._moving_one_jump(candidate)
         except (np.linalg.LinAlgError, EndlessError):  # Without the jump, the game is too long.
             return None
-        tries = islice(self._unseen(shortlist), _TRIES)
-        return next(filter(None, map(self._request.candidate, tries)), None)
+        for placed in islice(self._unseen(shortlist), _TRIES):
+            if playable := self._request.candidate(placed):
+                return playable
+        return None
 
     def _moving_one_jump(self, candidate: Candidate) -> list[Placement]:
         """The best places for one jump, picked at random; the best first."""
@@ -106,7 +111,7 @@ class Search:
         rest = candidate.placed - {jump}
         places = self._request.places(rest, is_ladder(jump))
         misses = forecast.misses(self._request, candidate, jump)[places]
-        misses *= self._rng.uniform(1, 1.001, len(misses))  # The seed breaks ties, not rounding.
+        misses *= self._rng.uniform(1, _JITTER, len(misses))
         ranked = np.argwhere(places)[np.argsort(misses)]
         if self._request.legibility.max_crossings is not None and len(ranked):
             # Counting crossings is slow, so take the best few hundred and a thinning sample after.
@@ -132,14 +137,14 @@ class Search:
         if not self._wants_pairs(candidate):
             return []
         request, start = self._request, self._request.starts[0]
+        # In single precision, so that the machine's rounding does not decide a tie.
         uses = forecast.DenseGame(candidate.board).solved().landings[start].astype(np.float32)
         pair = sorted(candidate.placed, key=lambda jump: (uses[jump[0]], jump))[:2]
         third = self._random_jump(candidate.placed.difference(pair))
         rest = candidate.placed - {*pair, third}
         allowed = np.array([request.places(rest, is_ladder(jump)) for jump in (third, *pair)])
-        allowed[:, :, engines_of(request.bare).rules.goal] = (
-            False  # `pairs` cannot end on the goal.
-        )
+        goal = engines_of(request.bare).rules.goal
+        allowed[:, :, goal] = False  # `pairs` cannot end a jump there.
         if not allowed.any(axis=(1, 2)).all():
             return []
 
@@ -149,7 +154,8 @@ class Search:
         bases = self._unseen(rest | {jump} for jump in finder.third_jumps(allowed[0]))
         for base in islice(bases, _THIRD_JUMPS):
             self._seen.add(hash(base))
-            miss, jumps = finder.after(*base - rest).best()
+            (moved,) = base - rest
+            miss, jumps = finder.after(moved).best()
             found.append((miss, base | jumps))
         return [placed for miss, placed in sorted(found, key=itemgetter(0)) if miss < np.inf]
 

@@ -23,7 +23,15 @@ from .._util.progress import progress_bar
 from ..limits import Budget
 
 EXIT = -1
-"""In a table of targets, a move that leaves the system."""
+"""In a table of targets, a move that leaves the system.
+
+As an index it means the last entry, so an array with one extra entry holds a value for the exit.
+"""
+
+EPSILON = 2.0**-52
+"""The gap between 1 and the next float."""
+UNIT_ROUNDOFF = EPSILON / 2
+"""The largest relative error of one rounding."""
 
 LEAST_PIVOT = 1e-290
 """A smaller pivot is a sum of terms that may have lost digits to underflow."""
@@ -31,7 +39,10 @@ LEAST_PIVOT = 1e-290
 _WORK_PER_CALL = 5_000_000  # Between calls, Ctrl-C gets through and the budget is checked.
 _MANY_ENTRIES = 100_000  # With fewer entries, a numpy call for each is quicker than compiling.
 _MUCH_FILL = 5_000_000  # Past so many entries, their final number is estimated from a sample.
-_SAMPLED_ROWS = 16
+_SAMPLED_ROWS = 16  # Each costs a search of the graph.
+_LITTLE_FILL = 10  # Entries for each move. No estimate is needed while there are fewer.
+_FIRST_ROOM, _FIRST_WORK = 3, 10  # Entries and work for each move: enough if little fills in.
+_GROWTH = 1.5  # Of full buffers. Doubling would waste more of a large budget.
 
 
 class Solution(NamedTuple):
@@ -65,7 +76,7 @@ class Factors:
         # in one row moves it by at most one epsilon.
         roundings = 2 * (self.work + len(self.columns))
         if self.pivots.dtype != object:
-            return "elimination", roundings * 2.0**-52
+            return "elimination", roundings * EPSILON
         if isinstance(self.pivots[0], decimal.Decimal):
             return "decimals", roundings * 10.0 ** (1 - decimal.getcontext().prec)
         return "fractions", 0.0
@@ -99,12 +110,12 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
     bounds = np.zeros(2 * states + 1, dtype=np.uint32)
     pivots, exits, row = np.zeros((3, states), dtype=chances.dtype)
     marks, (lower, higher) = np.full(states, -1, np.int32), np.empty((2, states), np.uint32)
-    columns = np.empty(3 * targets.size + states, dtype=np.uint32)
+    columns = np.empty(_FIRST_ROOM * targets.size + states, dtype=np.uint32)
     weights = np.empty(len(columns), dtype=chances.dtype)
 
     # The kernel is called with a growing allowance of work. Between calls, the budget is checked
     # and the buffers are enlarged.
-    remaining, work, allowance, fill = states, 0, 10 * targets.size, 0
+    remaining, work, allowance, fill = states, 0, _FIRST_WORK * targets.size, 0
     most = budget.entries + budget.entries_per_move * targets.size
     with progress_bar(states, "states", None) as advance, np.errstate(all="ignore"):
         while remaining:
@@ -118,7 +129,7 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
             advance(remaining - left)
             remaining, work, allowance = left, work + int(done), 2 * allowance
             used, moves = int(bounds[2 * remaining]), (states - remaining) * outcomes
-            if not fill and used > _MUCH_FILL + 10 * moves:
+            if not fill and used > _MUCH_FILL + _LITTLE_FILL * moves:
                 fill = _estimated_fill(targets)
             if remaining and (
                 fill > most
@@ -127,7 +138,7 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
             ):
                 return None
             if remaining and used + states + outcomes > len(columns):
-                room = int(min(1.5 * len(columns), most + states + outcomes)) + 1
+                room = int(min(_GROWTH * len(columns), most + states + outcomes)) + 1
                 for buffer in columns, weights:  # In place, so that no second copy is held.
                     buffer.resize(room, refcheck=False)
     if pivots.dtype != object:
@@ -146,7 +157,8 @@ def _estimated_fill(targets: Ints) -> int:
     A row has an entry for each lower state that a path through higher states leads to.
     """
     own, entries = np.arange(len(targets), dtype=np.int32)[:, None], 0
-    for row in np.arange(1, 2 * _SAMPLED_ROWS, 2) * len(targets) // (2 * _SAMPLED_ROWS):
+    middles = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS
+    for row in (middles * len(targets)).astype(int):
         stopping_below = np.where((own < row) | (targets == EXIT), own, targets)
         entries += int(graph.reachable(stopping_below, row)[:row].sum())
     return entries * len(targets) // _SAMPLED_ROWS
@@ -164,13 +176,15 @@ def _eliminate(
     accumulator for the current state's row: ``row[column]`` is in use if ``marks[column]`` is that
     state. `lower` lists the columns in use below it, and `higher` those above it, in order.
     """
-    work, used, zero = 0, int(bounds[2 * remaining]), chances[0] * 0
+    work, used = 0, int(bounds[2 * remaining])
+    zero = chances[0] * 0  # In the chances' own kind of number.
     spare = len(columns) - len(chances)
     for state in range(remaining - 1, -1, -1):
         if work >= allowance or used + len(targets) > spare:
             return state + 1, work
         # Write the state's own moves at the end of the buffers, laid out as a finished row is.
-        first, last, weight, leaving, previous = spare, spare, zero + 1, zero, EXIT
+        first = last = spare
+        leaving, previous = zero, EXIT
         for outcome in range(len(chances)):
             target = targets[state, outcome]
             if target == EXIT:
@@ -183,6 +197,7 @@ def _eliminate(
 
         # Add those to the row. Then replace each higher state, highest first, by where it leads.
         below = above = 0
+        weight = zero + 1
         work += len(chances)
         while True:
             for at in range(first, last):
@@ -243,17 +258,19 @@ def _substitute_columns(
     bounds: Ints, columns: Ints, weights: Floats, pivots: Floats, x: Floats
 ) -> None:
     """`_substitute` for a matrix, with an inner loop that compiles to vector instructions."""
-    for step in range(2 * len(x)):
-        descending = step < len(x)
-        state = len(x) - 1 - step if descending else step - len(x)
-        total, part = x[state], 2 * state + descending
-        for at in range(bounds[part + 1], bounds[part]):
+
+    def add_known(total: Floats, first: int, last: int) -> None:
+        for at in range(first, last):
             weight, known = weights[at], x[columns[at]]
             for column in range(len(total)):
                 total[column] += weight * known[column]
-        if descending:
-            for column in range(len(total)):
-                total[column] /= pivots[state]
+
+    for state in range(len(x) - 1, -1, -1):
+        add_known(x[state], bounds[2 * state + 2], bounds[2 * state + 1])
+        for column in range(x.shape[1]):
+            x[state, column] /= pivots[state]
+    for state in range(len(x)):
+        add_known(x[state], bounds[2 * state + 1], bounds[2 * state])
 
 
 @Kernel

@@ -20,14 +20,22 @@ from .._util.blockwise import over_rows, sample_of
 from .._util.jit import compiled
 from .._util.threads import stop_if_halted
 from ..errors import AccuracyError
-from .elimination import EXIT, Solution
+from .elimination import EXIT, UNIT_ROUNDOFF, Solution
 from .splitting import Split
 
 _TARGET_ERROR, _LARGEST_ERROR = 1e-9, 1e-7  # Both are relative to the largest value.
-_RESTARTS, _STEPS = 6, 400
+_RESTARTS, _STEPS = 6, 400  # Of BiCGSTAB. A solve that needs more is left to elimination.
+_MARGIN = 10  # BiCGSTAB aims so many times below what is needed, as its residual is an estimate.
+_LOOSEST_RTOL = 1e-2  # A restart that gains fewer than two digits does not repay its check.
 _DIVERGED = 1e14  # Beside an iterate so many times as large, the right-hand side is rounding.
+_ROUNDING_FLOOR = 30 * UNIT_ROUNDOFF  # For each step: what rounding the answer alone would leave.
+_HIDDEN = 10  # A total whose bound is so many times the largest total's is solved again.
+
 _FILL = 10_000_000  # The most entries in the coarse factors, so that solving with them is cheap.
-_EPSILON = 2.0**-53
+_GROUPS_PER_SPAN = 4  # So many groups span a typical far move, so that most such moves leave one.
+_LEAST_WIDTH = 8  # With narrower groups, the coarse chain would be nearly as large as the whole.
+_EXTRA_WIDTH = 1.2  # Groups that are too narrow widen by a little more than should be needed.
+_LEAK = 1e-14  # This extra chance of exit keeps the coarse matrix regular, despite rounding.
 
 Check = Callable[[Floats], tuple[Floats, float]]
 """Given an answer, it returns the residual and the error bound."""
@@ -61,7 +69,7 @@ class Iteration:
         size = abs(x)
         with np.errstate(all="ignore"):
             bounds = bound * size.max() / longest * steps.values / size
-        resolved = bounds <= max(_TARGET_ERROR, 10 * bound)
+        resolved = bounds <= max(_TARGET_ERROR, _HIDDEN * bound)
         x[~resolved] = np.nan
         return Solution(x, method, float(bounds.max(where=resolved, initial=0)))
 
@@ -70,11 +78,12 @@ class Iteration:
         longest = self._steps.values.max()
 
         def check(x: Floats) -> tuple[Floats, float]:
-            inflow = np.zeros(len(x) + 1)  # EXIT is -1.
+            inflow = np.zeros(len(x) + 1)  # The last is for `EXIT`.
             for targets, chance in zip(self._targets.T, self._chances, strict=True):
                 np.add.at(inflow, targets, chance * x)
             residual = mass - x + inflow[:-1]
-            return residual, (abs(residual).sum() / abs(x).sum() + 4 * _EPSILON) * longest
+            rounding = 4 * UNIT_ROUNDOFF  # In the chance, its product, and the two sums above.
+            return residual, (abs(residual).sum() / abs(x).sum() + rounding) * longest
 
         return self._refine(mass, True, longest, check)
 
@@ -93,7 +102,7 @@ class Iteration:
         if not b.any():
             return Solution(np.zeros(len(b)), "iteration", 0.0)
         ghosts = np.zeros(len(self._split.ends))
-        x, residual, bound, rtol = b, b, np.inf, _TARGET_ERROR / 10
+        x, residual, bound, rtol = b, b, np.inf, _TARGET_ERROR / _MARGIN
         with np.errstate(all="ignore"):
             for _ in range(_RESTARTS):
                 vector = self._split.vector()
@@ -103,12 +112,12 @@ class Iteration:
                 residual, new_bound = check(vector[: len(b)])
                 if not new_bound < bound:
                     break
-                x, bound, stalled = vector[: len(b)], new_bound, new_bound > bound / 2
-                # Rounding the answer to floats would by itself leave about this much.
-                floor = 30 * _EPSILON * (longest if longest < np.inf else x.max())
+                stalled = new_bound > bound / 2
+                x, bound = vector[: len(b)], new_bound
+                floor = _ROUNDING_FLOOR * (longest if longest < np.inf else x.max())
                 if bound <= _TARGET_ERROR or stalled or bound <= min(_LARGEST_ERROR, floor):
                     break
-                rtol = min(max(_TARGET_ERROR / bound / 10, rtol), 1e-2)
+                rtol = min(max(_TARGET_ERROR / bound / _MARGIN, rtol), _LOOSEST_RTOL)
         if not bound <= _LARGEST_ERROR:
             raise AccuracyError(f"iteration could bound the relative error only by {bound:.2g}")
         return Solution(x, "iteration", float(bound))
@@ -152,7 +161,7 @@ def _residual(targets: Ints, chances: Floats, x: Floats, b: Floats, residual: Fl
             step = chances[outcome] * ((0.0 if target == EXIT else x[np.uint32(target)]) - x[state])
             change, size = change + step, size + abs(step)
         residual[state] = b[state] + change
-        most = abs(residual[state]) + (len(chances) + 2) * _EPSILON * size
+        most = abs(residual[state]) + (len(chances) + 2) * UNIT_ROUNDOFF * size
         largest = np.inf if np.isnan(most) else max(largest, most)
     return largest
 
@@ -162,14 +171,14 @@ class CoarseChain:
 
     Iteration soon removes an error that differs from state to state, but hardly reduces one that is
     shared by a long run of them. The coarse chain is small enough to solve exactly for such errors.
-    A group is a quarter as wide as a typical far move, or wider if its factors would be too large.
     """
 
     def __init__(self, split: Split, position: Ints) -> None:
         states, outcomes = split.targets.shape
         cells = np.flatnonzero(split.targets >= states)
         (row, outcome), ghost = np.divmod(cells, outcomes), split.targets.take(cells) - states
-        width = max(8, _typical_span(split.ends, position, row, ghost) // 4)
+        span = _typical_span(split.ends, position, row, ghost)
+        width = max(_LEAST_WIDTH, span // _GROUPS_PER_SPAN)
         while True:
             group = position // width
             groups, ghosts = int(group.max()) + 1, len(split.ends) + 1
@@ -181,7 +190,7 @@ class CoarseChain:
             excess = _envelope_size(moves[:, :-1]) / _FILL
             if excess <= 1:
                 break
-            width = int(width * 1.2 * np.sqrt(excess))
+            width = int(width * _EXTRA_WIDTH * np.sqrt(excess))
         self._into_ghosts, self._end_group = into_ghosts[:, :-1], end_group[:-1].astype(np.intp)
         self._factors = _factorised(moves)
 
@@ -234,6 +243,5 @@ def _factorised(moves: sparse.csc_array) -> Any:
     """The LU factors of the coarse ``I - Q``, whose diagonal is the chance of leaving a group."""
     moves = moves - sparse.diags_array(moves.diagonal(), shape=moves.shape)
     leaving = moves.sum(axis=1)
-    # The slight excess keeps the matrix regular when rounding loses the chance of exit.
-    matrix = sparse.diags_array(leaving * (1 + 1e-14) + (leaving == 0)) - moves[:, :-1]
+    matrix = sparse.diags_array(np.where(leaving > 0, leaving * (1 + _LEAK), 1)) - moves[:, :-1]
     return splu(sparse.csc_array(matrix), permc_spec="NATURAL")

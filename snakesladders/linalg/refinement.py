@@ -19,6 +19,7 @@ from .elimination import Factors, Solution
 
 _BITS = 62  # Each solve in floats is given so many leading bits of the residual.
 _LEAST_GAIN = 8  # If a solve gains fewer bits, the game is too long for floats.
+_FIRST_TRY, _GROWTH = 256, 1.5  # The bits at which fractions are first sought, and then again.
 
 _as_ints: Any = np.frompyfunc(int, 1, 1)
 _as_fractions: Any = np.frompyfunc(Fraction, 2, 1)
@@ -43,7 +44,7 @@ class Refinement:
         """``A x`` in whole numbers, where ``A`` is ``I - Q`` times the total weight."""
         if not transposed:
             return np.asarray(self._total * x - np.append(x, 0)[self._targets] @ self._weights)
-        inflow = np.zeros(len(x) + 1, dtype=object)  # EXIT is -1.
+        inflow = np.zeros(len(x) + 1, dtype=object)  # The last is for `EXIT`.
         np.add.at(inflow, self._targets, x[:, None] * self._weights)
         return np.asarray(self._total * x - inflow[:-1])
 
@@ -51,9 +52,10 @@ class Refinement:
         solve = self._in_floats.solve_transposed if transposed else self._in_floats.solve
         wanted, scale = _over_one_denominator(b * self._total)
         # Throughout, A x + residual = wanted * 2^bits.
-        x, residual, bits, enough = 0 * wanted, wanted, 0, 256
+        x, residual, bits, enough = np.zeros_like(wanted), wanted, 0, _FIRST_TRY
         least_size = _BITS + self._total.bit_length()
         while True:
+            # Scale up a residual that has shrunk, and give its leading bits to the floats.
             grown = max(least_size - _size(residual), 0)
             x, residual, bits = x << grown, residual << grown, bits + grown
             size = _size(residual)
@@ -71,7 +73,7 @@ class Refinement:
                     return Solution(_as_fractions(whole, denominator * scale), "fractions", 0.0)
                 if bits > limits.RATIONAL_BITS:
                     raise AccuracyError(f"this game's fractions have over {bits // 2:,} bits")
-                enough = bits * 3 // 2
+                enough = int(bits * _GROWTH)
 
 
 def _size(numbers: Numbers) -> int:
@@ -89,10 +91,12 @@ def _over_one_denominator(fractions: Any) -> tuple[Numbers, int]:
 def _recovered(x: Numbers, bits: int) -> tuple[Numbers, int]:
     """The likeliest fractions for ``x / 2^bits``, as numerators and one denominator."""
     # The denominator so far usually fits the next entry too. If not, it gains the missing factor.
-    denominator, largest, one = 1, 1 << (bits // 2 - _BITS), 1 << bits
+    denominator, one = 1, 1 << bits
+    largest = 1 << (bits // 2 - _BITS)  # The largest denominator that so many bits can settle.
     for each in x:
         rest = each * denominator % one
-        if min(rest, one - rest) * largest > one // 2 and denominator <= largest // 2:
+        is_whole = min(rest, one - rest) * largest <= one // 2
+        if not is_whole and denominator <= largest // 2:
             nearest = Fraction(rest, one).limit_denominator(largest // denominator)
             denominator *= nearest.denominator
     return (x * denominator + one // 2) >> bits, denominator

@@ -10,6 +10,7 @@ from .. import limits
 from .._util import graph
 from .._util.array_types import Ints, Numbers
 from .._util.blockwise import over_rows
+from .._util.products import matmul
 from ..errors import AccuracyError, LimitError
 from .elimination import EXIT, Factors, Solution, factorise
 from .refinement import Refinement
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     MethodFactory = Callable[[Ints, Numbers, Ints], Method | None]
 
 _FEW_FRACTIONS = 200  # Up to so many states, elimination in fractions is quicker than refinement.
+_RESCALINGS = 8  # Each reaches totals that are a few digits smaller, and costs a solve.
 
 
 def eliminate(targets: Ints, chances: Numbers, budget: limits.Budget | None = None) -> Factors:
@@ -53,12 +55,11 @@ class Solver:
         self._place: Ints | slice = slice(None)
         if (position[1:] < position[:-1]).any():
             order = len(position) - 1 - np.argsort(position[::-1], kind="stable")
-            place, given = np.full(len(order) + 1, EXIT, dtype=np.int32), targets  # EXIT is -1.
-            place[order] = np.arange(len(order), dtype=np.int32)
+            place, given = _places(order, len(order)), targets
             targets = over_rows(given, lambda rows: place.take(given.take(order[rows], axis=0)))
             self._order, self._place, position = order, place[:-1], position[order]
         self._system = targets, chances, position
-        self._factors: Factors | None = None
+        self._factors: Factors | None = None  # Those that `solve_columns` had to make.
         methods: tuple[MethodFactory, ...]
         if chances.dtype == object:
             methods = _refinement, _full_elimination
@@ -69,7 +70,7 @@ class Solver:
         # The method in use, and those left to try. They change together, as threads may share them.
         self._chosen: tuple[Method | None, tuple[MethodFactory, ...]] = None, methods
 
-    def solve(self, rewards: Numbers, rescalings: int = 8) -> Solution:
+    def solve(self, rewards: Numbers, rescalings: int = _RESCALINGS) -> Solution:
         """The expected total of a per-visit reward, from each state.
 
         Iteration loses small totals in the error of large ones. Those are solved again on their
@@ -77,7 +78,8 @@ class Solver:
         """
         rewards = rewards[self._order]
         values, method, bound = self._attempt(lambda method: method.solve(rewards))
-        if method == "iteration" and rescalings and len(small := np.flatnonzero(np.isnan(values))):
+        if method == "iteration" and rescalings and np.isnan(values).any():
+            small = np.flatnonzero(np.isnan(values))
             finer = self._solve_among(small, rewards, values, rescalings - 1)
             values[small], bound = finer.values, bound + finer.error_bound
         return Solution(values[self._place], method, bound)
@@ -100,16 +102,12 @@ class Solver:
     ) -> Solution:
         """Solve for these states, given the `known` totals of the others."""
         targets, chances, position = self._system
-        onward, count = targets[states], len(states)
-        renumbered = np.full(len(targets) + 1, EXIT, dtype=np.int32)  # EXIT is -1.
-        renumbered[states] = np.arange(count)
-        inner = renumbered[onward]
-        earned = (
-            rewards[states]
-            + np.where((inner == EXIT) & (onward != EXIT), known[onward], 0) @ chances
-        )
+        onward = targets[states]
+        inner = _places(states, len(targets))[onward]
+        leads_to_known = (inner == EXIT) & (onward != EXIT)
+        earned = rewards[states] + matmul(np.where(leads_to_known, known[onward], 0), chances)
         # A total of exactly 0 would be too small at any scale, so the graph finds those.
-        own = np.arange(count, dtype=np.int32)[:, None]
+        own = np.arange(len(states), dtype=np.int32)[:, None]
         earning = graph.reaching(np.where(inner == EXIT, own, inner), earned != 0)
         inner[~earning] = EXIT
         found = Solver(inner, chances, position[states]).solve(earned, rescalings)
@@ -125,9 +123,19 @@ class Solver:
             except AccuracyError as error:
                 failure = str(error)
             try:
-                method, untried = self._chosen = untried[0](*self._system), untried[1:]
+                method, untried = untried[0](*self._system), untried[1:]
             except LimitError as refusal:
-                raise AccuracyError(f"{failure}, and {refusal}") if failure else refusal from None
+                if failure:
+                    raise AccuracyError(f"{failure}, and {refusal}") from None
+                raise
+            self._chosen = method, untried
+
+
+def _places(states: Ints, among: int) -> Ints:
+    """Each state's index in `states`, or `EXIT` if it is not there. The last is for `EXIT`."""
+    places = np.full(among + 1, EXIT, dtype=np.int32)
+    places[states] = np.arange(len(states), dtype=np.int32)
+    return places
 
 
 def _cheap_elimination(targets: Ints, chances: Numbers, _: Ints) -> Factors | None:

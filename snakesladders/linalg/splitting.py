@@ -45,13 +45,17 @@ class Split:
         ghost's value is the mass that flows through it.
         """
         states = len(self.targets)
-        x[:states], x[states:-1], x[-1] = b, 0 if transposed else ghosts, 0
+        x[:states], x[states:] = b, 0
         if transposed:
             np.add.at(x, self.ends, ghosts)
+        else:
+            x[states:-1] = ghosts
         if self.factors:
-            (self.factors.solve_transposed if transposed else self.factors.solve)(x, overwrite=True)
+            solve = self.factors.solve_transposed if transposed else self.factors.solve
+            solve(x, overwrite=True)
         else:
             sweep = _sweep_transposed if transposed else _sweep
+            # Unsigned indices spare the compiled loops a test for wraparound.
             sweep(self.targets.view(np.uint32), self.chances, x)
         return x[states:-1].copy() if transposed else x.take(self.ends)
 
@@ -118,7 +122,7 @@ def _number_ghosts(ends: Ints, ghosts: Ints, recent: Ints) -> int:
     count = 0
     for move in range(len(ends)):
         end = ends[move]
-        slot = end & len(recent) - 1
+        slot = end & (len(recent) - 1)  # The remainder, as the length is a power of 2.
         if not count or ends[recent[slot]] != end:
             ends[count], recent[slot] = end, count
             count += 1

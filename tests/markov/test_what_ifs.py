@@ -410,7 +410,7 @@ def test_an_infinite_mean_has_no_gradient():
 def test_the_error_bound_holds_with_a_wildly_loaded_die(board, data):
     assume(board.rules.roll_again_on != "doubles")
     weights = {face: 10 ** data.draw(st.integers(0, 12)) for face in board.die.faces}
-    board = board.replace(die=weights)
+    board = board.replace(die=sl.Die.weighted(weights))
     found, mean = board.jump_effects(), exact_mean(board)
     bound, known = found.attrs["error_bound"], found[np.isfinite(found["effect"])]
     for (start, end), new_mean, effect in known.iloc[::3].itertuples():

@@ -22,8 +22,11 @@ import numpy as np
 from ... import limits
 from ..._util import graph
 from ..._util.array_types import Floats, Ints, Mask, Numbers
+from ..._util.blockwise import over_rows
 from ..._util.jit import Kernel
+from ..._util.products import matmul
 from ...errors import AccuracyError
+from ...linalg.elimination import UNIT_ROUNDOFF
 from ...model.piece.decisions import DecisionTable
 from ..chain import Chain, chances_of
 from .policy_iteration import Evaluation, PolicyIteration, chosen
@@ -31,8 +34,9 @@ from .policy_iteration import Evaluation, PolicyIteration, chosen
 _ROUNDINGS = 64  # Costs that differ by no more than this many rounding errors are a tie.
 _AIM = 1e-9  # A policy whose `loss_bound` is larger is solved again in decimals.
 _WORST = 1e-6  # The largest `loss_bound` that is accepted where decimals would be too slow.
-_SWEEPS = 6  # Of value iteration. Together they cost less than a solve, and usually save one.
-_FEW_MOVES, _FEW_SWEEPS = 100_000, 2  # A table with so few moves needs only so many sweeps.
+_FIRST_DIGITS, _DIGITS_GROWTH = 50, 3  # Enough for most games; and few tries reach the limit.
+_SWEEPS = 6  # Of value iteration. Together they cost less than a solve, and usually save several.
+_STEPS_PER_MOVE = 10  # The steps of plain Python that a sweep takes over each move.
 _CLEAR_GAIN = 1e-9  # Turns. A sweep takes options that are closer than this to be a tie.
 _SMOOTHING = 0.25  # The weight of the newest node in a sweep's running mean of its changes.
 
@@ -83,24 +87,23 @@ class FastestPlay(PolicyIteration):
         if not chain.sure.all():
             unsure = ~chain.sure
             chance = np.nan_to_num(chain.finish_probability.values)
-            costs[unsure] = -(chance[self.targets[unsure]] @ chain.chances)
+            costs[unsure] = -matmul(chance[self.targets[unsure]], chain.chances)
         tolerance: Any = 0
         if self.number is Decimal:
             tolerance = Decimal(_ROUNDINGS).scaleb(1 - decimal.getcontext().prec)
         elif self.number is float:
+            # Iteration's bound is for a whole game, and a choice is about one step of it.
             noise = mean.error_bound / steps if mean.method == "iteration" else 0
-            tolerance = max(_ROUNDINGS * 2.0**-53, float(noise))
+            tolerance = max(_ROUNDINGS * UNIT_ROUNDOFF, float(noise))
             if not math.isfinite(steps):
                 costs[:] = 0  # Nothing can be told apart, which ends the iteration in floats.
-        reusable = self.number is float and len(chain) == self.decisions.states
-        return Evaluation(policy, costs, tolerance, steps, chain if reusable else None)
+        return Evaluation(policy, costs, tolerance, steps)
 
     def mean_turns(self, chain: Chain) -> Numbers:
         """By node and option, the turns yet to end if that option is taken once, then `chain`."""
-        turns, steps = self._turns_per_step.copy(), 3 * self.targets.size
-        add = _add_expected.sized_for(steps) if self.number is float else _add_expected.plain
-        with np.errstate(invalid="ignore", over="ignore"):
-            add(self.targets.view(np.uint32), self._chances, chain.mean("turns").values, turns)
+        means, targets = chain.mean("turns").values, self.targets.reshape(-1, len(self._chances))
+        later = over_rows(targets, lambda rows: matmul(means.take(targets[rows]), self._chances))
+        turns = self._turns_per_step + later.reshape(len(means), -1)
         if not chain.sure.all():
             infinite = Decimal("inf") if self.number is Decimal else math.inf
             turns[~chain.sure[self.targets].all(axis=2)] = infinite
@@ -109,9 +112,9 @@ class FastestPlay(PolicyIteration):
     @cached_property
     def _turns_per_step(self) -> Numbers:
         ends_turn = self.decisions.ends_turn
-        if ends_turn.all():
+        if ends_turn.all():  # The chances would add up to 1 only but for rounding.
             return np.full(ends_turn.shape[:2], self.number(1))
-        return np.asarray(ends_turn @ self._chances)
+        return matmul(ends_turn, self._chances)
 
     @cached_property
     def _chances(self) -> Numbers:
@@ -119,11 +122,11 @@ class FastestPlay(PolicyIteration):
 
     def _in_decimals(self, found: Evaluation) -> Evaluation:
         """Go on from this policy with more and more digits, until its loss is small enough."""
-        digits = 50
+        digits = _FIRST_DIGITS
         while digits <= limits.BEST_PLAY_DIGITS and not found.loss_bound <= _AIM:
             with decimal.localcontext(decimal.Context(prec=digits)):
                 found = replace(self, number=Decimal).solve(found.policy)
-            digits *= 3
+            digits *= _DIGITS_GROWTH
         return found
 
     @cached_property
@@ -144,14 +147,14 @@ class FastestPlay(PolicyIteration):
     def _guess(self) -> Ints:
         """The policy after a few sweeps of value iteration, from the means with no jumps."""
         square, faces = self.decisions.square, self.decisions.moves.roll[0, :, 0]
-        means = abs(square - self.finish) / max(1.0, (abs(faces) @ self._chances).max())
+        means = abs(square - self.finish) / max(1.0, matmul(abs(faces), self._chances).max())
         order = np.argsort(square, kind="stable")[::-1]
         order, policy = order[square[order] != self.finish], np.zeros(len(square), dtype=np.intp)
+        # Unsigned indices spare the compiled loop a test for wraparound.
         game = self.targets.view(np.uint32), self._chances, self._turns_per_step
-        sweeps = _SWEEPS if self.targets.size > _FEW_MOVES else _FEW_SWEEPS
-        sweep = _sweep_down.sized_for(10 * sweeps * self.targets.size)  # A move is ten plain steps.
+        sweep = _sweep_down.sized_for(_STEPS_PER_MOVE * _SWEEPS * self.targets.size)
         with np.errstate(all="ignore"):
-            for _ in range(sweeps):
+            for _ in range(_SWEEPS):
                 sweep(*game, order.view(np.uintp), means, policy)
         return policy
 
@@ -182,7 +185,7 @@ def _sweep_down(
     mean that it has not reached yet is read with that `drift` added, or every snake would look
     far better or worse than it is.
     """
-    drift, waiting = 0.0, np.zeros(len(means))
+    drift, waiting = 0.0, np.zeros(len(means))  # `waiting` is 1 on the nodes not reached yet.
     for node in order:
         waiting[node] = 1
     for node in order:
@@ -190,22 +193,12 @@ def _sweep_down(
         for option in range(targets.shape[1]):
             total, stale = turns[node, option], 0.0
             for outcome in range(len(chances) - 1, -1, -1):  # The newest mean is wanted last.
-                at = np.uint64(outcome)  # Unsigned, which spares a test for wraparound.
+                at = np.uint64(outcome)
                 total += chances[at] * means[targets[node, option, at]]
                 stale += chances[at] * waiting[targets[node, option, at]]
             total += stale * drift
-            best = option if total < least - _CLEAR_GAIN else best
+            if total < least - _CLEAR_GAIN:
+                best = option
             least = min(least, total)
         drift += _SMOOTHING * (least - means[node] - drift)
         means[node], policy[node], waiting[node] = least, best, 0
-
-
-@Kernel
-def _add_expected(targets: Ints, chances: Numbers, values: Numbers, totals: Numbers) -> None:
-    """For each node and option, add the mean of `values` over the next node."""
-    for node in range(targets.shape[0]):
-        for option in range(targets.shape[1]):
-            total = totals[node, option]
-            for outcome in range(len(chances)):
-                total += chances[outcome] * values[targets[node, option, outcome]]
-            totals[node, option] = total

@@ -32,8 +32,6 @@ class Evaluation:
     """Two costs are a tie if their relative difference is no more than this."""
     steps: float
     """The most steps that a game has left, on average: the factor by which an error adds up."""
-    chain: Chain | None = None
-    """The game under the policy, already solved, if its nodes are just the piece's states."""
 
     @property
     def loss_bound(self) -> float:
@@ -47,17 +45,18 @@ class Evaluation:
         return np.asarray(self.costs <= (best + self.tolerance * abs(best))[:, None])
 
     def chain_of(self, table: MoveTable) -> Chain:
-        """The chain of a table that follows this policy, which reuses the solves made here."""
-        chain = Chain.of(table)
-        if self.chain is not None:
-            # Keep the new chain's fields, and add the cached properties of the solved one.
-            vars(chain).update(vars(self.chain) | vars(chain))
-        return chain
+        """The chain of a table that follows this policy."""
+        return Chain.of(table)
 
     @cached_property
     def is_best(self) -> bool:
         """Whether no single change of choice does better."""
         return bool(chosen(self.ties, self.policy).all())
+
+    @property
+    def gains_may_be_rounding(self) -> bool:
+        """Whether the costs are floats, and no change of choice gains more than their noise."""
+        return self.costs.dtype == float and replace(self, tolerance=_NOISE).is_best
 
     def improved(self) -> Ints:
         """The policy with each choice that is not among the best changed to the first that is."""
@@ -91,9 +90,9 @@ class PolicyIteration(ABC):
         A tie goes to the first option, unless the game could then never finish.
         """
         found = self.evaluate(policy)
-        for _ in range(2):  # Improving can make new ties, which the second pass breaks.
-            found = self._improved(self._with_first_options(found))
-        return found
+        found = self._improved(self._with_first_options(found))
+        # Improving can make new ties, so they are broken once more.
+        return self._improved(self._with_first_options(found))
 
     def live_under(self, policy: Ints) -> Mask:
         """The nodes from which `policy` can finish."""
@@ -105,8 +104,7 @@ class PolicyIteration(ABC):
         if np.array_equal(first, found.policy):
             return found
         # Each of these is as good as the best, yet together they may form an endless loop.
-        if not (live := self.live_under(first)).all():
-            first = np.where(live, first, found.improved())
+        first = np.where(self.live_under(first), first, found.improved())
         return found if np.array_equal(first, found.policy) else self.evaluate(first)
 
     def _improved(self, found: Evaluation) -> Evaluation:
@@ -114,9 +112,10 @@ class PolicyIteration(ABC):
         tried, noisy_rounds = set(), 0
         with progress_bar(None, "policies", None) as advance:
             while not found.is_best:
-                if isinstance(found.tolerance, float) and replace(found, tolerance=_NOISE).is_best:
+                fingerprint = hash(found.policy.tobytes())  # A policy can take megabytes.
+                if found.gains_may_be_rounding:
                     noisy_rounds += 1
-                elif (fingerprint := hash(found.policy.tobytes())) in tried:
+                elif fingerprint in tried:
                     raise self.cycle_error(found)
                 else:
                     tried.add(fingerprint)

@@ -18,6 +18,7 @@ from ... import limits
 from ..._util.array_types import Floats, Ints, Mask
 from ..._util.blockwise import over_rows
 from ..._util.jit import Kernel
+from ..._util.products import matmul
 from ...errors import AccuracyError
 from ...model.game.game import Game, Positions
 from ...model.piece.decisions import DecisionTable, packed
@@ -28,6 +29,7 @@ from .policy_iteration import Evaluation, PolicyIteration, chosen
 _TIE = 1e-12  # Chances of winning that are this close count as equal.
 _WORST = 1e-6  # The largest error in a chance of winning with which a policy is returned.
 _SWEEPS, _SETTLED = 1_000, 1e-14  # Value iteration stops after so many, or at so small a change.
+_STEPS_PER_MOVE = 50  # Of plain Python. It is set high, as dozens of sweeps follow the first.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,8 @@ class WinningPlay(PolicyIteration):
         table = alone.wide
         game = Game(table, (table.start, table.start), until=1)
         _check_size(alone)
-        _check_size(decisions := _with_meetings(alone, game))
+        decisions = _with_meetings(alone, game)
+        _check_size(decisions)
         nodes, *shape = decisions.targets.shape
         finish = table.turn_states * nodes
 
@@ -61,11 +64,11 @@ class WinningPlay(PolicyIteration):
             other = others[rows]
             after = _advanced(game, state, other, column)
             is_over = game.is_finished(after.pieces)
-            waiting = np.where(after.seat, *after.pieces.T)
+            waiting = np.where(after.seat == 0, after.pieces[:, 1], after.pieces[:, 0])
             target = np.where(is_over, finish, waiting * nodes + game.rows(after)[-1])
             # On the way to a landing the choice is still to be made, so no piece moves yet.
             target = np.where(to_a_landing, other * nodes + next_node, target.reshape(other.shape))
-            ends_turn = (after.seat | is_over).reshape(other.shape) & ~to_a_landing
+            ends_turn = ((after.seat == 1) | is_over).reshape(other.shape) & ~to_a_landing
             return np.stack([target, ends_turn], axis=1, dtype=np.int32)
 
         targets, ends_turn = over_rows(others, steps).swapaxes(0, 1)
@@ -120,7 +123,7 @@ class WinningPlay(PolicyIteration):
         order = np.arange(lost + 1, dtype=np.int32)
         chain = Chain(np.vstack([own, others, ends]), won, {}, weights, order, self.number)
         found, steps = chain.finish_probability, chain.steps.values.max()
-        costs = -(np.nan_to_num(found.values)[self._targets_by_mover[0]] @ chain.chances)
+        costs = -matmul(np.nan_to_num(found.values)[self._targets_by_mover[0]], chain.chances)
         if chain.rational:
             return Evaluation(policy, costs, 0, steps)
         residual = abs(chosen(costs, policy)[:-1] + found.values[: self.finish]).max()
@@ -129,10 +132,11 @@ class WinningPlay(PolicyIteration):
     @cached_property
     def _targets_by_mover(self) -> tuple[Ints, Ints]:
         """`targets` in the chain of `evaluate`: when its player moves, and when the other does."""
-        positions, over = np.int32(self.finish), self.targets == self.finish
+        won, lost = 2 * self.finish, 2 * self.finish + 1
+        over, other_to_move = self.targets == self.finish, self.targets + self.finish
         return (
-            np.where(over, 2 * positions, self.targets + self.ends_turn * positions),
-            np.where(over, 2 * positions + 1, self.targets + ~self.ends_turn * positions),
+            np.where(over, won, np.where(self.ends_turn, other_to_move, self.targets)),
+            np.where(over, lost, np.where(self.ends_turn, self.targets, other_to_move)),
         )
 
     def _first_policy(self) -> Ints:
@@ -141,7 +145,7 @@ class WinningPlay(PolicyIteration):
         values, policy = np.zeros((self.finish + 1, 2)), np.zeros(self.finish + 1, dtype=np.intp)
         values[self.finish, 1] = 1  # The player who has just moved has won.
         for _ in range(_SWEEPS):
-            sweep = _sweep.sized_for(50 * self.targets.size)
+            sweep = _sweep.sized_for(_STEPS_PER_MOVE * self.targets.size)
             if sweep(self.targets, self.ends_turn, chances, values, policy) < _SETTLED:
                 break
         return policy

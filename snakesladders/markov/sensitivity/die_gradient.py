@@ -8,9 +8,10 @@ show that face. So one solve and one transposed solve serve every face.
 import numpy as np
 
 from ..._util.array_types import Floats, Ints
+from ...linalg.elimination import EPSILON
 from ..chain import Chain
 from ..positions.visits import moves_from
-from .precise_means import EPSILON, PreciseMeans
+from .precise_means import PreciseMeans
 
 
 def die_gradient(

@@ -21,11 +21,11 @@ import numpy as np
 from ... import limits
 from ..._util import graph
 from ..._util.array_types import Floats, Ints, Mask, Numbers
-from ..._util.progress import progress_bar
 from ..._util.products import matmul
-from ...linalg.elimination import LEAST_PIVOT, Solution
+from ..._util.progress import progress_bar
+from ...linalg.elimination import EPSILON, LEAST_PIVOT, Solution
 from ..chain import Chain
-from .precise_means import EPSILON, Effects, PreciseMeans
+from .precise_means import Effects, PreciseMeans
 from .sites import Sites
 
 _MOST_CANCELLATION = 1e3  # The factor by which an update may magnify the solver's error.
@@ -201,6 +201,7 @@ class LowRank:
         if totals.error_bound < _WIDE_BOUND:
             return np.inf
         residual = graph.sparse_rows(chain.targets, chain.chances) @ x + rewards - x
+        # A rounding for each outcome, and a few for the chances and the last two terms.
         rounding = (len(chain.chances) + 4) * EPSILON * x.max()
         return float((abs(residual).max() + rounding) * chain.steps.values[chain.sure].max())
 

@@ -18,9 +18,9 @@ import numpy as np
 from ... import limits
 from ..._util.array_types import Floats, Mask
 from ...errors import LimitError
+from ...linalg.elimination import EPSILON, UNIT_ROUNDOFF
 from ..chain import Chain
 
-EPSILON = 2.0**-52
 ACCURACY = 1e-6
 """The largest error bound with which an effect is returned."""
 
@@ -142,7 +142,8 @@ def _refined(chain: Chain, plain: PreciseMeans) -> PreciseMeans:
 
     residual = chain.per_roll(lambda rows: turns[rows] + change(rows))
     rounding = chain.per_roll(lambda rows: turns[rows] + abs(change(rows)))
-    rounding *= (len(chain.chances) + 3) * EPSILON / 2
+    # A rounding for each outcome, and one each for the difference, the turn and the chance.
+    rounding *= (len(chain.chances) + 3) * UNIT_ROUNDOFF
     # The solver's bounds are for rewards of one sign.
     up, down = (chain.total(np.maximum(part, 0) + rounding) for part in (residual, -residual))
     noise = chain.total(rounding)
