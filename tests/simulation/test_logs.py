@@ -76,6 +76,10 @@ def test_a_spreadsheet_as_it_is_typed_reads_like_a_clean_one():
     assert moves["to_square"].tolist() == [38, 3, 44, 14, 2]
 
 
+def test_empty_rows_after_the_end_are_no_moves():
+    assert len(sl.Board(6).play(from_csv("roll,position\n6,6\n,\n,\n"))) == 1
+
+
 def test_games_keep_their_labels_and_may_be_interleaved():
     log = pd.DataFrame({"game": ["Tue", "Mon", "Tue"], "roll": [1, 4, 6]})
     moves = CLASSIC.play(log)
@@ -83,7 +87,7 @@ def test_games_keep_their_labels_and_may_be_interleaved():
     assert CLASSIC.play(log.iloc[:0]).index.names == ["game", "move"]
 
 
-@pytest.mark.parametrize("players", [[0, 1, 0], [2, 1, 2], [3, 1, 3], ["7", "Bo", "7"]])
+@pytest.mark.parametrize("players", [[0, 1, 0], [2, 1, 2], [3, 1, 3], ["7", "Nan", "7"]])
 def test_numbers_too_play_in_order_of_first_move(players):
     moves = CLASSIC.play(pd.DataFrame({"player": players, "roll": [1, 4, 6]}))
     assert as_lists(moves[["player", "to_square"]].T) == [players, [38, 14, 44]]

@@ -53,7 +53,7 @@ def steps_of(
 def _displacements(moves: pd.DataFrame) -> pd.DataFrame:
     """A step for each displaced piece, which waits on its square and is then sent away."""
     moves = moves[moves["displaced_to"].notna()]
-    players = moves["displaced"].astype(str).str.split(",").explode().str.strip()
+    players: Any = moves["displaced"].astype(str).str.split(",").explode().str.strip()
     if is_numeric_dtype(moves["player"]):
         players = players.astype(float).astype(int)  # A file may have turned "2" into 2.0.
     moves = moves.loc[players.index]

@@ -1,5 +1,6 @@
 """Reading the rolls and the logs that users give."""
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -20,6 +21,7 @@ _POSITIONS = ["from_square", "landed", "to_square"]
 _NUMBERS = ["roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
 _CHECKED = [*_NUMBERS, "player", "die", "double", "displaced"]
 _KNOWN = [*_CHECKED, "game", "move", "event", "shields"]
+_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")
 
 
 class Seen(NamedTuple):
@@ -94,9 +96,11 @@ def sides_of_pair(die: Die) -> int:
 def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     """A frame that has a ``roll`` for each move, and perhaps its game, player and squares."""
     table = _with_our_names(frame)
-    game, labels = np.zeros(len(table), dtype=np.intp), None
-    if "game" in table:  # People leave a line between games, and number only a game's first row.
+    has_only_rolls = not {"game", "player", *_POSITIONS} & set(table)
+    if not has_only_rolls:  # Among rolls alone, an empty row is a missed turn.
         table = table.dropna(how="all")
+    game, labels = np.zeros(len(table), dtype=np.intp), None
+    if "game" in table:  # People often number only a game's first row.
         game, labels = pd.factorize(table["game"].ffill())
         if (game < 0).any():
             raise BoardError("the log's first row is in no game; fill in its 'game'")
@@ -110,7 +114,7 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     if "event" in table and rules.house.meeting_rule:
         columns["blocked"] = [BLOCKED in str(event) for event in table["event"]]
 
-    games: list[list[Seen]] = [[] for _ in ([0] if labels is None else labels)]
+    games: list[list[Seen]] = [[] for _ in range(1 if labels is None else len(labels))]
     blank = [None] * len(table)
     rows = zip(*(columns.get(name, blank) for name in Seen._fields), strict=True)
     for at, row in zip(game.tolist(), rows, strict=True):
@@ -119,7 +123,6 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     for at, moves in enumerate(games):
         with naming_game(labels, at):
             games[at] = list(_with_rolls_read(moves, rules, faces))
-    has_only_rolls = not {"game", "player", *_POSITIONS} & set(table)
     return Log(games, labels, set(COLUMNS) <= set(table), has_only_rolls, frame.attrs)
 
 
@@ -138,8 +141,8 @@ def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
     table = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     table = table.rename(columns=lambda name: str(name).strip().lower())
     # These hold the row numbers or the spare cells of a CSV file, as polars and pandas name them.
-    table = table.loc[:, [name != "" and not name.startswith("unnamed:") for name in table]]
-    table = table.rename(columns=_OTHER_NAMES)
+    nameless = [name for name in table.columns if name == "" or name.startswith("unnamed:")]
+    table = table.drop(columns=nameless).rename(columns=_OTHER_NAMES)
     if "roll" not in table:
         raise BoardError(f"the log has columns {show(list(frame))}; name one of them 'roll'")
     if len(twice := table.columns[table.columns.duplicated()]):
@@ -157,16 +160,14 @@ def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _cells(column: pd.Series) -> Iterable[Any]:
     """A column's values, with None for an empty cell."""
-    return column.to_numpy(dtype=object, na_value=None).tolist()
+    return column.astype(object).where(column.notna(), None).tolist()
 
 
 def _as_number(cell: Any) -> Any:
     """A whole number as an int, even if a file has made it a float or text. Blank text is None."""
     if isinstance(cell, str):
-        try:
-            cell = float(cell)
-        except ValueError:
-            return cell.strip() or None
+        text = cell.strip()
+        return int(digits[1]) if (digits := _WHOLE_NUMBER.fullmatch(text)) else text or None
     return int(cell) if is_whole(cell) else cell
 
 
@@ -203,5 +204,5 @@ def _players_of(table: pd.DataFrame, rules: GameRules) -> dict[str, Iterable[Any
 
 
 def folded(player: Any) -> Any:
-    """The same for any capitals in a name."""
+    """A name in lower case, by which its spellings are matched."""
     return player.casefold() if isinstance(player, str) else player

@@ -1,11 +1,10 @@
 """A record of moves as a table for a person to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..._util.array_types import Ints, Mask
 from ...model.piece.move_table import Event
@@ -13,7 +12,7 @@ from ...rules.choice import Choice
 from ...rules.game_rules import GameRules
 from ...rules.house import DOUBLES
 from ...rules.special_squares import Chance
-from .move_record import Move, MoveRecord
+from .move_record import Column, Move, MoveRecord
 
 Player = int | str
 """A player's number or name."""
@@ -43,9 +42,8 @@ def move_columns(
     firsts = np.cumsum([0, *map(len, line_ups[:-1])], dtype=np.int32)
     first = np.broadcast_to(firsts, len(record.lengths)).repeat(record.lengths)
     missed = _has(moves, Event.MISSED_TURN)
-    displacing = moves.displaced.astype(bool)
 
-    def numbers(values: Ints, missing: Mask | None = None) -> Any:
+    def numbers(values: Column, missing: Mask | None = None) -> Any:
         column: Any = values.astype(number, copy=False)
         return column if missing is None else pd.arrays.IntegerArray(column, missing)
 
@@ -60,7 +58,7 @@ def move_columns(
         "from_square": numbers(moves.from_square),
         "landed": numbers(moves.landed),
         "to_square": numbers(moves.to_square),
-        "event": _text(*_events(moves, rules, displacing), compact),
+        "event": _text(*_events(moves, rules), compact),
     }
     if isinstance(rules.die, Choice):
         chosen = np.where(missed, -1, moves.die.astype(np.int32))
@@ -74,7 +72,8 @@ def move_columns(
         used, gained = _has(moves, Event.SHIELD_USED), _has(moves, Event.SHIELD_GAINED)
         columns["shields"] = numbers(moves.shields) - used + gained
     if displaces(rules) and any(len(line_up) > 1 for line_up in line_ups):
-        names, squares = [""], [0]
+        displacing = moves.displaced.astype(bool)
+        names, squares = [""], [0]  # Entry 0 serves every move that displaces nobody.
         for displaced, at in zip(moves.displaced[displacing], first[displacing], strict=True):
             names.append(_listed([players[at + seat] for seat, _ in displaced]))
             squares.append(displaced[0][1])
@@ -94,42 +93,45 @@ def games_and_moves(labels: pd.Index, lengths: Ints) -> pd.MultiIndex:
     return pd.MultiIndex(levels, codes, names=["game", "move"], verify_integrity=False)
 
 
-def _has(moves: Move[NDArray[Any]], events: Event) -> Mask:
+def _has(moves: Move[Column], events: Event) -> Mask:
     """The moves in which any of these events happens."""
     return np.asarray(moves.event & events.value != 0)
 
 
-def _events(
-    moves: Move[NDArray[Any]], rules: GameRules, displacing: Mask
-) -> tuple[list[str], Ints]:
-    """What can happen on a move, in words in the order of one roll, and each move's index."""
-    happened = {
-        "missed turn": _has(moves, Event.MISSED_TURN),
-        "in prison": _has(moves, Event.IMPRISONED),
-        "held": _has(moves, Event.SPENT),
-        "does not fit": _has(moves, Event.VOID),
-        "penalty": _has(moves, Event.PENALTY),
-        BLOCKED: _has(moves, Event.UNDONE),
-        "chance": _has(moves, Event.CHANCE | Event.LANDED_BY_CHANCE),
-        "choice": _has(moves, Event.CHOICE),
-        "ladder": moves.ladders > 0,
-        "snake": moves.snakes > 0,
-        "shield used": _has(moves, Event.SHIELD_USED),
-        "shield gained": _has(moves, Event.SHIELD_GAINED),
-        str(rules.house.meeting_rule): displacing,
-        "roll again": ~moves.ends_turn,
-        "finish": moves.to_square == rules.goal,
-    }
-    # Give each word a bit, so that each combination of words is joined only once.
-    bits = np.zeros(len(displacing), dtype=np.min_scalar_type(2 ** len(happened) - 1))
-    for bit, mask in enumerate(happened.values()):
-        bits |= mask.astype(bits.dtype) << bit
+def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Mask]]:
+    """Each word for an event, in the order of one roll, and the moves in which it happens."""
+    yield "missed turn", _has(moves, Event.MISSED_TURN)
+    yield "in prison", _has(moves, Event.IMPRISONED)
+    yield "held", _has(moves, Event.SPENT)
+    yield "does not fit", _has(moves, Event.VOID)
+    yield "penalty", _has(moves, Event.PENALTY)
+    yield BLOCKED, _has(moves, Event.UNDONE)
+    yield "chance", _has(moves, Event.CHANCE | Event.LANDED_BY_CHANCE)
+    yield "choice", _has(moves, Event.CHOICE)
+    yield "ladder", moves.ladders > 0
+    yield "snake", moves.snakes > 0
+    yield "shield used", _has(moves, Event.SHIELD_USED)
+    yield "shield gained", _has(moves, Event.SHIELD_GAINED)
+    if displaces(rules):
+        yield str(rules.house.meeting_rule), moves.displaced.astype(bool)
+    yield "roll again", ~moves.ends_turn
+    yield "finish", moves.to_square == rules.goal
+
+
+def _events(moves: Move[Column], rules: GameRules) -> tuple[list[str], Ints]:
+    """The texts of the ``event`` column, and for each move the index of its own."""
+    # Give each word that occurs a bit, so that each combination of words is joined only once.
+    words, bits = list[str](), np.zeros(len(moves.turn), dtype=np.uint32)
+    for word, happens in _happenings(moves, rules):
+        if happens.any():
+            bits[happens] |= 1 << len(words)
+            words.append(word)
     index, combinations = pd.factorize(bits)
-    words = [
-        ", ".join(word for bit, word in enumerate(happened) if each >> bit & 1)
+    texts = [
+        ", ".join(word for bit, word in enumerate(words) if each >> bit & 1)
         for each in combinations.tolist()
     ]
-    return words, index
+    return texts, index
 
 
 def _listed(players: list[Player]) -> str:

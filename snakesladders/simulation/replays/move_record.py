@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..._util.array_types import Ints
 
 Value = TypeVar("Value")
+Column = NDArray[Any]
 
 
 class Move(NamedTuple, Generic[Value]):
@@ -41,7 +42,7 @@ class Move(NamedTuple, Generic[Value]):
     """A tuple that holds ``(seat, square)`` for each other piece that the move sent away."""
 
 
-_TYPES = {"double": np.bool_, "ends_turn": np.bool_, "displaced": np.object_}
+_TYPES = {"double": bool, "ends_turn": bool, "displaced": object}
 _ROW = np.dtype([(name, _TYPES.get(name, np.int32)) for name in Move._fields])
 
 
@@ -50,7 +51,7 @@ class MoveRecord(NamedTuple):
 
     lengths: Ints
     """The number of moves in each game."""
-    moves: Move[NDArray[Any]]
+    moves: Move[Column]
 
     @classmethod
     def of(cls, games: Iterable[Iterable[Move[int]]]) -> "MoveRecord":

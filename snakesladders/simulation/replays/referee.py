@@ -57,7 +57,7 @@ class Referee:
 
     def _cure(self) -> str:
         """What to do about a wrong move. It lists any names, since a misspelt one adds a player."""
-        if self._players == list(range(1, len(self._players) + 1)):
+        if list(self._players) == list(range(1, len(self._players) + 1)):
             return "correct the log, or give the board, players and starts with which it was played"
         return (
             f"correct the log, whose order of play is {show(self._players)}, or give the board "

@@ -1,6 +1,6 @@
 """Who plays a game, in what order and from where: as the user states, or as a log shows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ... import limits
@@ -15,7 +15,7 @@ from .move_frame import Player
 class Seating(NamedTuple):
     """The players of one game, from the one who begins each round, and their squares."""
 
-    players: list[Player]
+    players: Sequence[Player]
     starts: list[int]
     until: str | int
     goes: int = 0
@@ -25,21 +25,26 @@ class Seating(NamedTuple):
     def numbered(cls, starts: tuple[int, ...], until: str | int, to_move: int) -> "Seating":
         """Players 1, 2, ... on these squares. Each round begins with player `to_move`."""
         first = seat_of(to_move, len(starts))
-        seats = [*range(first, len(starts)), *range(first)]
-        return cls([seat + 1 for seat in seats], [starts[seat] for seat in seats], until)
+        return cls(_from(first, range(1, len(starts) + 1)), _from(first, starts), until)
 
     @property
     def attrs(self) -> dict[str, Any]:
         """What a frame's ``attrs`` say of this seating, in the words of `play`'s arguments."""
         attrs: dict[str, Any] = {}
-        count, first = len(self.players), self.players.index(1) if 1 in self.players else 0
-        if count > 1 and self.players[first:] + self.players[:first] == list(range(1, count + 1)):
-            attrs["starts"] = [int(each) for each in self.starts[first:] + self.starts[:first]]
-            if first:
+        count = len(self.players)
+        one = self.players.index(1) if 1 in self.players else 0
+        if count > 1 and _from(one, self.players) == list(range(1, count + 1)):
+            attrs["starts"] = [int(square) for square in _from(one, self.starts)]
+            if one > 0:
                 attrs["to_move"] = self.players[0]
         if (until := as_until(self.until, count)) > 1:
             attrs["until"] = "last" if until == count else until
         return attrs
+
+
+def _from(first: int, circle: Sequence[Any]) -> list[Any]:
+    """The items once round, beginning with the one at index `first`."""
+    return [*circle[first:], *circle[:first]]
 
 
 def seatings_of(
@@ -87,7 +92,7 @@ def _seating_of(
     order = _order_of_play(moves, log.is_replay)
     shown = _first_squares(moves) if log.is_replay and starts is None else {}
     first = order[0] if order else 1
-    if players is ONE and starts is None and _needs_attrs(moves, order, log):
+    if players is ONE and starts is None and _attrs_apply(moves, order, log):
         starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
     if to_move != 1:
         first = to_move
@@ -99,7 +104,7 @@ def _seating_of(
     seated = list(square_of)
     if first not in seated:
         raise BoardError(f"to_move is {show(first)}; give one of the players {show(seated)}")
-    seated = seated[seated.index(first) :] + seated[: seated.index(first)]
+    seated = _from(seated.index(first), seated)
 
     goes = 0
     if log.is_replay and moves:  # It may begin in the middle of the game.
@@ -116,21 +121,20 @@ def _line_up(order: list[Player], rules: GameRules, players: int, starts: Any) -
     Where the user has counted the players, and the log numbers them from 1, they sit in order of
     number, and some may never move. Otherwise they are those whom the log shows, in its `order`.
     """
-    by_name = isinstance(starts, Mapping)
-    squares = line_up(players, None if by_name else starts, rules)
+    by_name, listed = (starts, None) if isinstance(starts, Mapping) else ({}, starts)
+    squares = line_up(players, listed, rules)
     numbers = range(1, len(squares) + 1)
     if not by_name and all(player in numbers for player in order):
         return dict(zip(numbers, squares, strict=True))
-    if starts is None or by_name:
-        square_of = {player: (starts or {}).get(player, rules.start) for player in order}
-        if players is ONE or players == len(order):
-            return square_of
-    elif len(squares) == len(order):
+    is_counted = players is not ONE or listed is not None
+    if is_counted and len(squares) != len(order):
+        raise BoardError(
+            f"players= or starts= is for {counted(len(squares), 'player')}, but the log has "
+            f"{show(order)}; leave out players=, and give any starts by name"
+        )
+    if listed is not None:
         return dict(zip(order, squares, strict=True))
-    raise BoardError(
-        f"players= or starts= is for {counted(len(squares), 'player')}, but the log has "
-        f"{show(order)}; leave out players=, and give any starts by name"
-    )
+    return {player: by_name.get(player, rules.start) for player in order}
 
 
 def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
@@ -158,7 +162,7 @@ def _first_squares(moves: list[Seen]) -> dict[Player, int]:
     return squares
 
 
-def _needs_attrs(moves: list[Seen], order: list[Player], log: Log) -> bool:
+def _attrs_apply(moves: list[Seen], order: list[Player], log: Log) -> bool:
     """Whether the line-up that a frame of ours carries in its ``attrs`` applies to these moves.
 
     A replay shows its own line-up, unless it stops within the first round.

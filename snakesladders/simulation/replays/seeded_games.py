@@ -111,13 +111,15 @@ class _Recorder:
 
     def record(self) -> MoveRecord:
         """The moves, game by game. Many are alike, so each cell is described only once."""
-        kept, self._batches = _Kept.joined(self._batches), []
-        which, cells = pd.factorize(kept.cell)
-        cell = np.unravel_index(cells, self.game.moves.roll.shape)
-        shared = {name: each[which] for name, each in described(self.game, cell).items()}
-        displaced = np.fromiter(self._displacements, dtype=object)[kept.displaced]
-        moves = Move(turn=kept.turn, seat=kept.seat, displaced=displaced, **shared)
-        return MoveRecord(np.bincount(kept.game, minlength=len(self.finished)), moves)
+        game, turn, seat, cell, displaced = _Kept.joined(self._batches)
+        self._batches.clear()
+        lengths = np.bincount(game, minlength=len(self.finished))
+        displacements = np.fromiter(self._displacements, dtype=object)[displaced]
+        which, cells = pd.factorize(cell)
+        del game, cell, displaced  # The record needs their room.
+        of_cells = described(self.game, np.unravel_index(cells, self.game.moves.roll.shape))
+        of_moves = {name: values[which] for name, values in of_cells.items()}
+        return MoveRecord(lengths, Move(turn=turn, seat=seat, displaced=displacements, **of_moves))
 
 
 def _play(recorder: _Recorder, dice: Dice, numbers: Ints, playing: Ints) -> None:
