@@ -240,6 +240,7 @@ def _playable(board: "Board", seating: Seating) -> TableGame:
 
 def _game_numbers(games: Any) -> Ints:
     """The numbers of the games that a user asks for, by their count or in a list."""
+    games = as_pandas(games)
     if not is_several(games):
         games = range(whole(games, "games"))
     if isinstance(games, range) and games.step == 1 and games.start >= 0:

@@ -64,6 +64,10 @@ def test_a_polars_log_reads_as_pandas_does():
     log = polars.read_csv(LOG.to_csv().encode())
     assert FAMILY.play(log).equals(FAMILY.play(LOG))
     assert CLASSIC.play(polars.Series([1, 6])).equals(CLASSIC.play([1, 6]))
+    game = CLASSIC.play([1, 6, 2], players=2)
+    assert CLASSIC.odds(polars.from_pandas(game)).equals(CLASSIC.odds(game))
+    with pytest.raises(ValueError, match="games is a Series"):
+        CLASSIC.replays(polars.Series([111, 57]), seed=0)
 
 
 def test_a_spreadsheet_as_it_is_typed_reads_like_a_clean_one():
