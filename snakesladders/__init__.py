@@ -27,6 +27,7 @@ from .rules.die import Die
 from .rules.house import HouseRules
 from .rules.overshoot import OvershootRule, bounce, clamp, exact, reroll
 from .rules.special_squares import Chance, Hold, MissTurn, Prison, RollAgain, Safe, Shield
+from .steps.piece import Piece
 
 __version__ = "3.0.0"
 
@@ -45,6 +46,7 @@ __all__ = [
     "MissingValueWarning",
     "NoEffectWarning",
     "OvershootRule",
+    "Piece",
     "Prison",
     "RollAgain",
     "Safe",

@@ -33,6 +33,17 @@ class Budget(NamedTuple):
     work_per_move: float = 0
 
 
+class SearchBudget(NamedTuple):
+    """What listing the positions of a step function may take."""
+
+    calls: int
+    positions: int
+    entries: int
+    """Those of the table."""
+    characters: float
+    """About the length of all the positions as text, which stands for their memory."""
+
+
 SQUARES = Limit(20_000_000, "squares", BoardLimitError)
 FACES = Limit(100_000, "die faces", BoardLimitError)
 FACE = Limit(1_000_000_000, "squares in one roll", BoardLimitError)
@@ -46,6 +57,18 @@ OUTCOMES = Limit(100_000, "outcomes of one roll", BoardLimitError)
 FUNCTION_CALLS = Limit(20_000_000, "squares and faces to ask about", BoardLimitError)
 MOVES = Limit(200_000_000, "move-table entries", BoardLimitError)
 PLAYERS = Limit(1_000, "players", BoardLimitError)
+
+DRAWS_IN_A_ROLL = 200
+"""A step function that draws more often in one call is taken to be in an endless loop."""
+DRAWS_OF_A_ROLL = Limit(250_000, "draws to list its results")
+ROLLS_IN_A_TURN = 100_000
+"""Where a step function is played directly, a longer turn is taken to be endless."""
+FIRST_SEARCH = SearchBudget(10_000, 5_000, 1_000_000, 1e6)
+"""Spent when a board is made, to find its step function's slips at once."""
+QUICK_SEARCH = SearchBudget(600_000, 100_000, 10_000_000, 3e7)
+"""A game that takes more is simulated by calling the function. Seeds depend on these figures."""
+FULL_SEARCH = SearchBudget(12_000_000, 1_500_000, 50_000_000, 3e8)
+"""For an exact answer."""
 
 ROWS = Limit(200_000_000, "rows in a frame")
 CELLS = Limit(50_000_000, "matrix cells")
@@ -64,6 +87,7 @@ GAMES = Limit(10**18, "games")
 SIMULATED_TURNS = Limit(1_000_000_000, "turns in a simulated game")
 REPLAYED_MOVES = Limit(20_000_000, "moves in a replay")
 MOVES_OF_REPLAYS = Limit(50_000_000, "moves in one frame")
+CALLED_MOVES = Limit(5_000_000, "moves of a step function in one frame")
 DIAGNOSED_JUMPS = Limit(1_000, "jumps to suspect")
 
 FILE_BYTES = Limit(600_000_000, "bytes", BoardLimitError)

@@ -1,7 +1,7 @@
 """The board: its fields, and the questions that it answers."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from importlib.util import find_spec
 from os import PathLike
@@ -21,6 +21,7 @@ from ..rules.overshoot import MoveRule, OvershootRule, as_move_rule, as_overshoo
 from ..rules.players import as_start
 from ..rules.special_squares import NO_SPECIALS, Special, Specials, as_specials
 from ..rules.user_functions import UserFunction, is_bare_function, name_of, remembering
+from ..steps.function import Step, StepFunction, as_step
 from . import (
     choice_questions,
     jump_questions,
@@ -41,6 +42,7 @@ from .constructors import (
 )
 from .engines import Engines, SharedEngines
 from .presets import preset_fields
+from .step_engines import StepEngines
 
 
 class _Default(int):
@@ -57,6 +59,9 @@ _USUAL = {  # The repr shows the fields that differ from these.
     "goal": None,
     "move": None,
     "strategy": "fastest",
+    "step": None,
+    "memory": None,
+    "shared": None,
 }
 
 
@@ -95,6 +100,11 @@ class Board:
     strategy : {"fastest", "to_win"} or callable
         How the player chooses: for the fewest expected turns, for the best chance against one
         opponent, or by ``strategy(square, options)``. Every question is answered under it.
+    step : callable, optional
+        A rule of your own. ``step(piece)`` is called for each roll, and moves the `Piece`. It takes
+        the place of `move`, `squares` and the house rules.
+    memory, shared : hashable, optional
+        What `step` finds at first in ``piece.memory`` and in ``piece.shared``.
     **house_rules
         Any field of `HouseRules`, such as ``capture=True``. It is added to `rules`.
 
@@ -127,6 +137,9 @@ class Board:
     squares: Specials = NO_SPECIALS
     move: MoveRule | None = None
     strategy: Strategy = "fastest"
+    step: Step | None = None
+    memory: Hashable = None
+    shared: Hashable = None
 
     def __init__(
         self,
@@ -143,6 +156,9 @@ class Board:
         squares: Mapping[int, Special] | None = None,
         move: MoveRule | None = None,
         strategy: Strategy = "fastest",
+        step: Step | None = None,
+        memory: Hashable = None,
+        shared: Hashable = None,
         **house_rules: Any,
     ) -> None:
         refuse_unknown(type(self), house_rules)
@@ -167,6 +183,9 @@ class Board:
             squares=as_specials(squares),
             move=remembering("move", as_move_rule(move)),
             strategy=remembering("strategy", as_strategy(strategy)),
+        )
+        vars(self).update(
+            step=as_step(step, self._game_rules(), memory, shared), memory=memory, shared=shared
         )
         self._engines.check()
         is_bare = not (ups or downs or self.squares or self.goal)
@@ -350,7 +369,7 @@ class Board:
         Raises
         ------
         BoardError
-            If `overshoot`, `move` or `strategy` is your own function, which a file cannot hold.
+            If `overshoot`, `move`, `strategy` or `step` is your own function. A file holds no code.
         OSError
             If `path` is read-only, or cannot be written.
         ValueError
@@ -403,13 +422,17 @@ class Board:
 
         return as_html(self)
 
+    def _game_rules(self) -> GameRules:
+        return GameRules(
+            self.size, self.goal or self.size, self.start, self.jumps, self.squares, self.die,
+            self.overshoot, self.move, self.rules, self.step is not None,
+        )  # fmt: skip
+
     @cached_property
     def _engines(self) -> Engines:
-        rules = GameRules(
-            self.size, self.goal or self.size, self.start, self.jumps, self.squares, self.die,
-            self.overshoot, self.move, self.rules,
-        )  # fmt: skip
-        return Engines(rules, self.strategy)
+        if isinstance(self.step, StepFunction):
+            return StepEngines(self._game_rules(), self.strategy, step=self.step)
+        return Engines(self._game_rules(), self.strategy)
 
 
 def as_board(board: object) -> Board:

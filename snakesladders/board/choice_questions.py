@@ -15,7 +15,6 @@ from ..markov.chain import representable
 from ..model.piece.decisions import DecisionTable
 from ..model.piece.move_table import Event
 from ..rules.choice import Choice
-from ..rules.die import Die
 from .engines import Engines
 
 if TYPE_CHECKING:
@@ -46,6 +45,7 @@ def best_play(self: "Board", players: int = 1) -> pd.DataFrame:
         Where decisions on one square differ, more columns tell them apart: the piece's
         ``shields`` and ``streak`` before the roll, the square that the turn ``began_on``, whether
         the roll ``rolls_again``, and the ``opponent_shields`` and ``opponent_turns_owed``.
+        A step function adds its ``memory``, ``shared`` and ``opponent_memory``.
         With two players who meet, a landing may also depend on its ``from_square``.
 
         ``attrs["error_bound"]`` is about the most that other play could gain: relatively, in the
@@ -67,9 +67,9 @@ def best_play(self: "Board", players: int = 1) -> pd.DataFrame:
     return frame(columns, ("row", 0), method="policy iteration", error_bound=error)
 
 
-def _options(decisions: DecisionTable, die: Die | Choice) -> tuple[Ints, Ints, dict[str, Any]]:
+def _options(engines: Engines, decisions: DecisionTable) -> tuple[Ints, Ints, dict[str, Any]]:
     """The node and the index of every option, in order of square, and the columns that name it."""
-    table, states = decisions.wide, decisions.states
+    table, states, die = decisions.wide, decisions.states, engines.rules.die
     names = die.options if isinstance(die, Choice) else ()
     ends = decisions.at_landings(decisions.moves.sent_to)
     offered = np.zeros(decisions.targets.shape[:2], dtype=bool)
@@ -87,6 +87,7 @@ def _options(decisions: DecisionTable, die: Die | Choice) -> tuple[Ints, Ints, d
     columns = {
         "square": decisions.square[node].astype(np.int64),
         **{name: memory[node] for name, memory in _memory(decisions).items()},
+        **{name: memory[node] for name, memory in engines.memories().items()},
         "decision": pd.Categorical.from_codes(
             is_landing.astype(np.int8), pd.Index(["die", "landing"])
         ),
@@ -123,7 +124,7 @@ def _needs_company(decisions: DecisionTable, node: Ints) -> Mask:
 
 
 def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
-    node, option, columns = _options(engines.decisions, engines.rules.die)
+    node, option, columns = _options(engines, engines.decisions)
     if (never := _needs_company(engines.decisions, node)).any():
         node, option = node[~never], option[~never]
         columns = {name: values[~never] for name, values in columns.items()}
@@ -142,7 +143,7 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
 
 def _against_each_opponent(engines: Engines) -> tuple[dict[str, Any], float]:
     best, decisions = engines.to_win.best, engines.to_win.decisions
-    table, (node, option, own) = decisions.wide, _options(decisions, engines.rules.die)
+    table, (node, option, own) = decisions.wide, _options(engines, decisions)
     others = np.argsort(table.square[: table.turn_states], kind="stable")
     others = others[others != table.goal]
     # Each decision's options stay together, for one opponent after another.
@@ -156,6 +157,8 @@ def _against_each_opponent(engines: Engines) -> tuple[dict[str, Any], float]:
     for name in "shields", "turns_owed":
         if (memory := getattr(table.states, name)).any():
             columns[f"opponent_{name}"] = memory[other].astype(np.int64)
+    if "memory" in (memories := engines.memories()):
+        columns["opponent_memory"] = memories["memory"][other]
     columns |= {name: values[row] for name, values in own.items()}
     position = other * len(decisions.square) + node[row]
     columns["win_probability"] = np.minimum(abs(best.costs[position, option[row]]), 1)

@@ -74,6 +74,8 @@ def from_fields(cls: type[AnyBoard], fields: dict[str, Any], changes: dict[str, 
         if changes.keys() & {"ladders", "snakes"}:
             raise BoardError(JUMPS_TWICE)
         fields = fields | {"ladders": (), "snakes": ()}
+    if "step" in changes and changes["step"] is None:
+        fields = fields | {"memory": None, "shared": None}
     return cls(**fields | changes)
 
 

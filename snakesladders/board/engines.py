@@ -2,16 +2,16 @@
 
 # ruff: noqa: D102 - The members of `SharedEngines` are described in `Engines`.
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Protocol
+from functools import cached_property, partial
+from typing import Any, Protocol
 
 import numpy as np
 
 from .. import limits
 from .._util.arguments import show, switch
-from .._util.array_types import Ints
+from .._util.array_types import Ints, Mask, Numbers
 from ..errors import BoardError
 from ..markov.best_play.fastest_play import FastestPlay
 from ..markov.best_play.policy_iteration import Evaluation
@@ -22,8 +22,10 @@ from ..markov.races.race import Race
 from ..markov.races.separate_race import SeparateRace
 from ..model.game.deadlock import deadlock, proved_dead
 from ..model.game.game import Game
+from ..model.meetings import pieces_interact
 from ..model.piece.decisions import DecisionTable, policy_of
-from ..model.piece.move_table import MoveTable
+from ..model.piece.jumps_taken import jump_ends, taking
+from ..model.piece.move_table import Moves, MoveTable
 from ..model.piece.one_roll import build_table
 from ..model.reachability import Reachability
 from ..rules.choice import Strategy
@@ -43,6 +45,7 @@ class SharedEngines(Protocol):
     def table(self) -> MoveTable: ...
     @property
     def chain(self) -> Chain: ...
+    def resting_squares(self) -> Mask: ...
     def can_trap(self, squares: list[int]) -> bool: ...
     def line_up(self, players: int, starts: Iterable[int] | None) -> tuple[int, ...]: ...
     def race(
@@ -85,9 +88,32 @@ class Engines:
     @cached_property
     def chain(self) -> Chain:
         """The chain of `table`, in floats."""
-        if self.rules.has_choices and not (callable(self.strategy) or self.has_company):
-            return self.fastest.chain_of(self.table)
         return Chain.of(self.table)
+
+    def resting_squares(self) -> Mask:
+        """For each square, whether it is the start, or a move from another square can end there."""
+        table, found = self.every_option, np.zeros(self.rules.size + 1, dtype=bool)
+        ends = table.square[table.moves.next_state]
+        found[self.rules.start] = found[ends[ends != table.square[:, None]]] = True
+        return found
+
+    def meeting_rule(self) -> str | None:
+        """What to call the rule by which a piece acts on the others, if there is one."""
+        if not pieces_interact(self.rules):
+            return None
+        return self.rules.house.meeting_rule or "a Prison"
+
+    def memories(self) -> dict[str, Any]:
+        """What a step function remembers in each state, as columns of a frame."""
+        return {}
+
+    def jumps_passed(self, table: MoveTable) -> Iterator[tuple[Ints, Ints]]:
+        """In order, the squares on which jumps put a piece: flat indices of moves, and squares."""
+        return ((cells, square) for cells, square, _ in jump_ends(table.moves, self.rules.jumps))
+
+    def uses_of(self, start: int, race: Race) -> Callable[[Moves], Numbers]:
+        """Counts how often each of the race's moves takes the jump from this square."""
+        return partial(taking, self.rules.jumps, start)
 
     def can_trap(self, squares: list[int]) -> bool:
         """Whether a piece from one of these squares can be trapped, other than by a `Prison`."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from .. import limits
 from .._util.arguments import counted
-from .._util.array_types import Floats, Mask
+from .._util.array_types import Floats, Numbers
 from .._util.frames import frame
 from ..errors import AccuracyError, LimitError, MissingValueWarning, warn
 from ..markov.chain import MOVE_COUNTS, Chain, chances_of, mean_count, representable
@@ -22,7 +21,6 @@ from ..markov.sensitivity.precise_means import ACCURACY, Effects, PreciseMeans
 from ..markov.sensitivity.what_if import by_updates, solve_anew
 from ..markov.summary import Totals, totals
 from ..model.piece.arrivals import rides
-from ..model.piece.jumps_taken import taking
 from ..model.piece.move_table import Moves
 from ..rules.choice import Choice
 from ..rules.jumps import Jumps
@@ -81,7 +79,7 @@ def jump_stats(
     87      24   snake       0.54    1.17
     """
     race = self._engines.race(players, starts, until=until, to_move=to_move)
-    is_usual_game = race.starts == (self.start,)
+    is_usual_game = race.starts == (self.start,) and self.step is None
     uses, effects, attrs = _stats_alone(self) if is_usual_game else _stats_in_race(self, race)
     jumps = self.to_frame()
     columns = {
@@ -112,7 +110,7 @@ def _stats_alone(self: "Board") -> tuple[Floats, Floats, dict[str, Any]]:
 
 def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str, Any]]:
     """The same for any race. It is solved once to count the uses, and again without each jump."""
-    jumps, longest = self.jumps, race.moments.mean.values[list(race.starts)].max()
+    jumps, longest = self.jumps, race.moments.mean.values[race.outset].max()
     rounds = np.nan_to_num(min(_ROUNDS_PER_MEAN * longest, _MOST_ROUNDS))
     limits.WHAT_IF_RACES.check(
         int(len(jumps) * rounds) * race.cost,
@@ -129,7 +127,7 @@ def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str,
             error.add_note(f"That was on the board without the jump from {start}.")
             raise
 
-    counts = {f"jump {start}": partial(taking, jumps, start) for start in jumps}
+    counts = {f"jump {start}": self._engines.uses_of(start, race) for start in jumps}
     present = totals(_also_counting(race, counts))
     uses = np.array(present.counts[len(MOVE_COUNTS) :], dtype=float)
     removed = solve_anew(mean_with, _mean_of(present), jumps, Changes.removing(jumps))
@@ -142,7 +140,7 @@ def _mean_of(race: Totals) -> PreciseMeans:
     return PreciseMeans.single(race.mean, race.provenance["error_bound"] * race.mean)
 
 
-def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Mask]]) -> Race:
+def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Numbers]]) -> Race:
     """The same race, with these extra counts."""
     table = replace(race.game.table, extra_counts=counts)
     return replace(race, chains=(Chain.of(table),) * len(race.starts), table=table)
@@ -177,9 +175,9 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     79    81        41.95    2.72
     29    27        38.05   -1.18
     """
-    limits.WHAT_IF_SQUARES.check(
-        self.size, "jump_effects on this board", "try the jumps that interest you with replace()"
-    )
+    cure = "try the jumps that interest you with replace()"
+    self._engines.rules.refuse_step("jump_effects", cure)
+    limits.WHAT_IF_SQUARES.check(self.size, "jump_effects on this board", cure)
     mean_count(self._engines.chain, "turns", self.start)  # Refuses one beyond a float's range.
     squares = np.arange(self.size + 1, dtype=np.int64)
     starts = np.setdiff1d(squares, [0, self._engines.rules.goal, *self.jumps, *self.squares])

@@ -38,7 +38,8 @@ def states(self: "Board") -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        Indexed by ``state``, with ``square``, ``shields`` and ``turns_owed``.
+        Indexed by ``state``, with ``square``, ``shields`` and ``turns_owed``; and ``memory`` and
+        ``shared`` if a step function uses them.
 
     Examples
     --------
@@ -51,8 +52,9 @@ def states(self: "Board") -> pd.DataFrame:
     3           1        0           1
     """
     table = self._engines.decisions.wide
-    columns = {name: getattr(table.states, name)[: table.turn_states] for name in _LABELS}
-    return frame({name: each.astype(np.int64) for name, each in columns.items()}, ("state", 0))
+    columns = {name: getattr(table.states, name).astype(np.int64) for name in _LABELS}
+    columns |= self._engines.memories()
+    return frame({name: each[: table.turn_states] for name, each in columns.items()}, ("state", 0))
 
 
 def roll_matrix(self: "Board") -> "scipy.sparse.csr_array":
@@ -60,7 +62,8 @@ def roll_matrix(self: "Board") -> "scipy.sparse.csr_array":
 
     It follows ``move``, ``overshoot``, `Hold` squares and the strategy's die, and knows no house
     rule. A roll that is spent, or must be made again, lands where the piece stands. With no house
-    rules and no special squares, ``roll_matrix() @ jump_matrix()`` is one move.
+    rules and no special squares, ``roll_matrix() @ jump_matrix()`` is one move. With a step
+    function it gives where the first walk lands, for a piece with the first memory.
 
     Examples
     --------
@@ -71,7 +74,9 @@ def roll_matrix(self: "Board") -> "scipy.sparse.csr_array":
            [0. , 0. , 0. , 1. ]])
     """
     engines, squares = self._engines, np.arange(self.size + 1)
-    bare = build_table(replace(engines.rules, house=HouseRules()))
+    bare = (
+        engines.decisions if self.step else build_table(replace(engines.rules, house=HouseRules()))
+    )
     landed = bare.moves.landed[squares, engines.table.moves.die[squares, 0], 0]
     return matrix_of(landed, chances_of(bare.wide.weights))
 
@@ -82,11 +87,16 @@ def jump_matrix(self: "Board") -> "scipy.sparse.csr_array":
     That is a 1 at the end of a jump, or with ``chain_jumps`` of a chain. The piece holds the
     shields that it began with, and chooses as its strategy does on the last roll of a turn.
 
+    With a step function, the piece has the first memory. The call is refused if where it comes to
+    rest depends on more than the square that it lands on.
+
     Examples
     --------
     >>> float(sl.Board.classic().jump_matrix()[1, 38])
     1.0
     """
+    if self.step:
+        return _rests_after_landing(self)
     arrivals = Arrivals(self._engines.rules)
     ride, _, _ = arrivals.followed(self.rules.shields)
     rests = ride.end[arrivals.by_square(_options_taken(self))]
@@ -158,8 +168,8 @@ def _labelled(
     if rational:
         limits.RATIONAL_DENSE_STATES.check(len(begun), "this matrix", "leave rational=False")
     limits.DENSE_STATES.check(len(begun), "this matrix", "use the sparse transition_matrix()")
-    labels = states(self).iloc[begun].sort_values(list(_LABELS))
-    levels = ["square", *(name for name in _LABELS[1:] if labels[name].nunique() > 1)]
+    labels = states(self).iloc[begun].sort_values(list(_LABELS), kind="stable")
+    levels = ["square", *(name for name in labels.columns[1:] if len(set(labels[name])) > 1)]
     index = labels.set_index(levels).index
     found = matrix(chain, labels.index.to_numpy())
     result = pd.DataFrame(found.values, index=index, columns=index, copy=False)
@@ -178,3 +188,34 @@ def _options_taken(self: "Board") -> Ints:
         squares, first = np.unique(decisions.square[decisions.states + order], return_index=True)
         taken[squares] = engines.policy[decisions.states + order[first]]
     return np.minimum(taken, engines.decisions.options - 1)
+
+
+def _rests_after_landing(self: "Board") -> "scipy.sparse.csr_array":
+    """`jump_matrix`, as a table's moves show it. A square on which none lands keeps its jump."""
+    table, squares = self._engines.table, self.size + 1
+    state, outcome = np.nonzero(table.moves.played[:squares])
+    moves = pd.DataFrame(
+        {
+            "square": state,
+            "roll": table.moves.roll[state, outcome],
+            "landed": table.moves.landed[state, outcome],
+            "rest": table.square[table.moves.next_state[state, outcome]],
+            "chance": chances_of(table.weights)[outcome],
+        }
+    )
+    way = ["landed", "square", "roll"]
+    moves["chance"] /= moves.groupby(way)["chance"].transform("sum")
+    by_way = moves.groupby([*way, "rest"])["chance"].sum()
+    chances = by_way.groupby(["landed", "rest"]).max()
+    # Each way of landing has a total of 1, so their largest chances have more unless they agree.
+    if len(differing := (totals := chances.groupby("landed").sum())[~np.isclose(totals, 1)]):
+        self._engines.rules.refuse_step(
+            "jump_matrix",
+            f"what follows a landing on {differing.index[0]} depends on the roll, so use "
+            "transition_matrix",
+        )
+    entries = chances.to_dict()
+    unreached = np.setdiff1d(np.arange(squares), totals.index).tolist()
+    entries |= {(square, self.jumps.get(square, square)): 1.0 for square in unreached}
+    cells = tuple(np.array(list(entries)).T)
+    return scipy.sparse.csr_array((list(entries.values()), cells), shape=(squares, squares))

@@ -14,10 +14,10 @@ from ..markov.chain import provenance
 from ..markov.races.drama import Duel
 from ..markov.races.separate_race import SeparateRace
 from ..markov.races.winning import odds_from, win_chances, win_chances_and_provenance
-from ..model.meetings import pieces_interact
 from ..rules.players import ONE, TWO
 from .engines import Engines
 from .replayed_games import positions_of
+from .step_engines import StepEngines
 
 if TYPE_CHECKING:
     from .board import Board
@@ -125,16 +125,17 @@ def odds(
     1       0.566  0.434
     2       0.585  0.415
     """
-    seating, positions, to_move = positions_of(self, game, players, starts)
-    pieces, seats = np.array(positions), np.arange(len(seating.players))
-    chances = (pieces == self._engines.rules.goal).astype(float)
-    undecided = int((~chances.any(axis=1)).sum())
+    seating, squares, to_move, in_order = positions_of(self, game, players, starts)
+    chances, seats = (
+        (squares == self._engines.rules.goal).astype(float),
+        np.arange(squares.shape[1]),
+    )
+    undecided = len(in_order)
     chances[undecided:] = chances[undecided : undecided + 1]
 
-    order = (np.array(to_move)[:undecided, None] + seats) % len(seats)
-    in_order = np.take_along_axis(pieces[:undecided], order, axis=1)
+    order = (to_move[:undecided, None] + seats) % len(seats)
     line_ups, of_move = np.unique(in_order, axis=0, return_inverse=True)
-    found = odds_from(self._engines.race_from(positions[0]), line_ups)
+    found = odds_from(self._engines.race_from(tuple(squares[0].tolist())), line_ups)
     np.put_along_axis(chances[:undecided], order, found[of_move.ravel()], axis=1)
     moves = pd.RangeIndex(len(chances), name="move")
     result = pd.DataFrame(chances, moves, pd.Index(seating.players, name="player"))
@@ -167,6 +168,8 @@ def drama(self: "Board", behind: int | None = None) -> pd.DataFrame:
     8              0.953     0.176
     """
     behind = -(-self.size // 4) if behind is None else whole(behind, "behind", 1)
+    if isinstance(self._engines, StepEngines) and self._engines.pieces_meet(2):
+        self._engines.rules.refuse_step("drama", "as it uses others or shared, count in replays")
     duel = Duel(self._engines.race(2, None))
     found = {
         "lead_changes": duel.lead_changes(),
@@ -231,8 +234,7 @@ def _entrant(name: Any, board: Any, players: int) -> Engines:
     if not isinstance(engines, Engines):
         raise BoardError(f"{whose} is {show(board)}; give a Board, such as sl.Board.classic()")
     cure = "or use win_probabilities for players who share a board"
-    if players > 1 and pieces_interact(engines.rules):
-        rule = engines.rules.house.meeting_rule or "a Prison"
+    if players > 1 and (rule := engines.meeting_rule()):
         raise BoardError(f"{whose} has {rule}, but these players never meet; leave it out, {cure}")
     if players > 1 and engines.strategy == "to_win" and engines.rules.has_choices:
         raise BoardError(

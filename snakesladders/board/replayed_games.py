@@ -12,17 +12,19 @@ from .._util.array_types import Ints
 from .._util.frames import as_pandas, frame
 from ..errors import BoardError
 from ..markov import possible_lengths
-from ..rules.players import ONE
+from ..rules.players import ONE, as_until
 from ..simulation.dice import plain_seed, seeded
-from ..simulation.kernels import KernelSimulator
 from ..simulation.replays.logs import Seen, naming_game, read_log, read_rolls
 from ..simulation.replays.move_frame import COLUMNS, games_and_moves, move_columns
 from ..simulation.replays.move_record import Move, MoveRecord
 from ..simulation.replays.referee import Referee, refuse_spare_chances
 from ..simulation.replays.seating import Seating, seatings_of
 from ..simulation.replays.seeded_games import replayed
-from ..simulation.replays.table_moves import TableGame
-from .simulated_games import _given_game, _refuse_deadlock, _simulated_game, _warn_unfinished
+from ..simulation.replays.table_moves import Describe, TableGame, described
+from ..steps.called_game import CalledGame
+from ..steps.replays import StepGame, describing_with_notes, replayed_by_calling
+from .simulated_games import _report_unfinished, _simulated_game
+from .step_engines import StepEngines
 
 if TYPE_CHECKING:
     from .board import Board
@@ -113,7 +115,7 @@ def play(
     starts: Iterable[int] | Mapping[Any, int] | None = None,
     until: str | int = "first",
     to_move: int = 1,
-    chances: Iterable[int] = (),
+    chances: Iterable[Any] = (),
 ) -> pd.DataFrame:
     """Play these rolls in order, until they run out or the game ends.
 
@@ -197,17 +199,17 @@ def shortest_game(self: "Board") -> pd.DataFrame:
     7
     """
     outcomes = possible_lengths.shortest_game(self._engines.chain, self.start)
-    seating = Seating([1], [self.start], "first")
-    moves = _playable(self, seating).moves_alone(outcomes)
-    return _moves_frame(self, MoveRecord.of([moves]), [seating])
+    moves = TableGame(self._engines.game((self.start,), 1)).moves_alone(outcomes, _describe(self))
+    return _moves_frame(self, MoveRecord.of([moves]), [Seating([1], [self.start], "first")])
 
 
 def positions_of(
     board: "Board", game: Any, players: int = ONE, starts: Iterable[int] | None = None
-) -> tuple[Seating, list[Any], list[int]]:
+) -> tuple[Seating, Ints, Ints, Ints]:
     """Follow a frame from `replay` or `play`, which must fit the board.
 
-    Return its seating; and before the first move and after each, the pieces and whose go it is.
+    Return its seating. Then, for before the first move and after each: every seat's square; whose
+    go it is; and until somebody has finished, the state of every piece, with that seat's first.
     """
     game, rules = as_pandas(game), board._engines.rules
     cure = "give a frame from replay, play or shortest_game"
@@ -230,12 +232,37 @@ def positions_of(
     for move, after, _ in Referee(playable, rules, seating, iter(())).follow(log.games[0], False):
         pieces.append(after)
         seats.append((move.seat + move.ends_turn) % count)
-    return seating, pieces, seats
+    goes = list(zip(pieces, seats, strict=True))
+    if isinstance(engines := board._engines, StepEngines) and isinstance(playable, StepGame):
+        squares = np.array([[each[0], *(other[0] for other in each[4])] for each in pieces])
+        undecided = [playable.position(*go) for go in goes[: (squares != rules.goal).all(1).sum()]]
+        states = engines.states_in(undecided, tuple(seating.starts))
+    else:
+        squares = engines.table.square[np.array(pieces)]
+        states = np.array([np.roll(each, -seat) for each, seat in goes if rules.goal not in each])
+    return seating, squares, np.array(seats), states
 
 
-def _playable(board: "Board", seating: Seating) -> TableGame:
+def _playable(board: "Board", seating: Seating) -> TableGame | StepGame:
     """The game that these players play from given rolls."""
-    return TableGame(_given_game(board, ONE, seating.starts, seating.until))
+    engines = board._engines
+    squares = engines.line_up(ONE, seating.starts)
+    if not isinstance(engines, StepEngines):
+        return TableGame(engines.game(squares, as_until(seating.until, len(squares))))
+    if seating.goes and engines.step.uses - {"draw"}:
+        raise BoardError(
+            "these moves begin in the middle of a game, and a step function may depend on what "
+            "came before; give the game from its first move"
+        )
+    code = engines.step.code
+    return StepGame(code.rule(), engines.die_strategy(len(squares)), code.position(squares))
+
+
+def _describe(board: "Board") -> Describe:
+    """What tells the moves of the board's table."""
+    if isinstance(engines := board._engines, StepEngines):
+        return describing_with_notes(engines.step.code.rule(), engines.listing)
+    return described
 
 
 def _game_numbers(games: Any) -> Ints:
@@ -276,12 +303,14 @@ def _seeded(
     if seed is None:
         raise ValueError("seed is None; give the run's seed, which is in its attrs['seed']")
     seed = plain_seed(seed)
-    dice = seeded(game.table.weights, seed)
-    record, finished = replayed(game, dice, numbers)
+    dice = seeded(game.weights, seed)
+    if isinstance(game, CalledGame):
+        record, finished = replayed_by_calling(game, dice, numbers)
+    else:
+        record, finished = replayed(game, dice, numbers, _describe(board))
     if not finished.all():
         longest = numbers[np.where(finished, -1, record.lengths).argmax()]
-        _refuse_deadlock(board, KernelSimulator(game, dice), int(longest))
-        _warn_unfinished(int((~finished).sum()), len(numbers), game)
+        _report_unfinished(board, game, dice, int(longest), int((~finished).sum()), len(numbers))
     in_order = np.roll(np.arange(1, game.players + 1), 1 - int(to_move)).tolist()
     return record, Seating(in_order, list(game.starts), until), seed
 
@@ -300,6 +329,8 @@ def _moves_frame(
     if seatings and all(each.attrs == seatings[0].attrs for each in seatings):
         attrs |= seatings[0].attrs
     line_ups = [each.players for each in seatings]
-    columns = move_columns(record, board._engines.rules, line_ups, compact=labels is not None)
+    engines = board._engines
+    uses = engines.step.uses if isinstance(engines, StepEngines) else ()
+    columns = move_columns(record, engines.rules, line_ups, labels is not None, uses)
     index = ("move", 1) if labels is None else games_and_moves(labels, record.lengths)
     return frame(columns, index, **attrs)

@@ -13,13 +13,14 @@ from .._util.frames import frame
 from .._util.progress import progress_bar
 from ..errors import UnfinishedGamesWarning, warn
 from ..model.game.dead_ends import DeadEnds
-from ..model.game.game import Game
 from ..rules.players import ONE, as_until, seat_of
-from ..simulation.dice import plain_seed, seeded
+from ..simulation.dice import Dice, plain_seed, seeded
 from ..simulation.kernels import KernelSimulator
-from ..simulation.run import every_game, every_length
-from ..simulation.timed_game import TimedGame, usual_max_turns
+from ..simulation.run import Simulator, every_game, every_length
+from ..simulation.timed_game import COUNTS, TimedGame, usual_max_turns
 from ..simulation.workers import Workers
+from ..steps.called_game import CalledGame
+from .step_engines import StepEngines
 
 if TYPE_CHECKING:
     from .board import Board
@@ -92,12 +93,12 @@ def simulate(
     limits.ROWS.check(games, "this run", "use simulate_distribution, which keeps only counts")
     game = _simulated_game(self, players, starts, until, max_turns, to_move)
     seed, workers = plain_seed(seed), Workers.of(threads, executor)
-    simulator = KernelSimulator(game, seeded(game.table.weights, seed))
+    dice = seeded(game.weights, seed)
+    simulator = _simulator(self, game, dice, games, COUNTS)
     with progress_bar(games, "games", progress) as advance:
         results = every_game(simulator, game.players, games, workers, advance)
     if unfinished := games - int(np.count_nonzero(results.finished)):
-        _refuse_deadlock(self, simulator, results.longest_unfinished())
-        _warn_unfinished(unfinished, games, game)
+        _report_unfinished(self, game, dice, results.longest_unfinished(), unfinished, games)
     columns = results._asdict()
     if game.players == 1:
         del columns["winner"]
@@ -105,7 +106,7 @@ def simulate(
         # The kernels number the winner from the first to move, and give 0 for nobody.
         in_order_of_play = np.roll(np.arange(1, game.players + 1), 1 - int(to_move))
         results.winner[:] = np.array([0, *in_order_of_play], dtype=np.int32)[results.winner]
-    return frame(columns, ("game", 0), **_settings(game, seed, to_move))
+    return frame(columns, ("game", 0), **_settings(self, game, seed, to_move))
 
 
 def simulate_distribution(
@@ -145,33 +146,17 @@ def simulate_distribution(
         max_turns = min(usual_max_turns(self.size), limits.TURNS.most)
     game = _simulated_game(self, players, starts, until, max_turns, to_move)
     seed, workers = plain_seed(seed), Workers.of(threads, executor)
-    simulator = KernelSimulator(game, seeded(game.table.weights, seed), counts=("turns",))
+    dice = seeded(game.weights, seed)
+    simulator = _simulator(self, game, dice, games, ("turns",))
     with progress_bar(games, "games", progress) as advance:
         lengths = every_length(simulator, game.players, games, workers, advance)
     unfinished, counts = int(lengths.counts[0]), lengths.counts[1:]
     if unfinished:
         _, longest = lengths.longest_unfinished
-        _refuse_deadlock(self, simulator, longest)
-        _warn_unfinished(unfinished, games, game)
+        _report_unfinished(self, game, dice, longest, unfinished, games)
     columns = {"games": counts, "pmf": counts / games, "cdf": counts.cumsum() / games}
-    return frame(columns, ("turn", 1), **_settings(game, seed, to_move), unfinished=unfinished)
-
-
-def _untimed_game(
-    board: "Board", players: int, starts: Iterable[int] | None, until: int | str
-) -> Game:
-    """The game of these players, from a user's arguments."""
-    line_up = board._engines.line_up(players, starts)
-    return board._engines.game(line_up, as_until(until, len(line_up)))
-
-
-def _given_game(
-    board: "Board", players: int, starts: Iterable[int] | None, until: int | str
-) -> TimedGame:
-    """A game that goes on for as long as it is given rolls."""
-    game = _untimed_game(board, players, starts, until)
-    return TimedGame(
-        game.table, game.starts, game.until, limits.SIMULATED_TURNS.most, DeadEnds.none(game)
+    return frame(
+        columns, ("turn", 1), **_settings(self, game, seed, to_move), unfinished=unfinished
     )
 
 
@@ -182,29 +167,39 @@ def _simulated_game(
     until: int | str,
     max_turns: int | None,
     to_move: int = 1,
-) -> TimedGame:
+) -> TimedGame | CalledGame:
     """A game that stops after `max_turns` or at a dead end, with player `to_move` seated first."""
     if max_turns is None:
         max_turns = usual_max_turns(board.size)
     max_turns = whole(max_turns, "max_turns", 1)
     limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
-    game = _untimed_game(board, players, starts, until)
-    seat = seat_of(to_move, game.players)
-    dead_ends = DeadEnds.of(game, board._engines.among(game.players).chain)
-    seated = game.starts[seat:] + game.starts[:seat]
-    return TimedGame(game.table, seated, game.until, max_turns, dead_ends)
+    engines = board._engines
+    squares = engines.line_up(players, starts)
+    seat, needed = seat_of(to_move, len(squares)), as_until(until, len(squares))
+    seated = squares[seat:] + squares[:seat]
+    if isinstance(engines, StepEngines) and not engines.is_simulated_by_table(len(seated)):
+        return engines.called_game(seated, needed, max_turns)
+    game = engines.game(seated, needed)
+    dead_ends = DeadEnds.of(game, engines.among(game.players).chain)
+    return TimedGame(game.table, seated, needed, max_turns, dead_ends)
 
 
-def _refuse_deadlock(board: "Board", simulator: KernelSimulator, number: int) -> None:
-    """Raise if this unfinished game stopped in a deadlock that the default strategy made."""
-    if board._engines.ignores_others(simulator.game):
-        board._engines.refuse_deadlock_at(simulator.game, simulator.last_position(number))
+def _simulator(
+    board: "Board", game: TimedGame | CalledGame, dice: Dice, games: int, counts: tuple[str, ...]
+) -> Simulator:
+    """What plays so many games. Only these `counts` are wanted of each."""
+    if isinstance(game, TimedGame):
+        return KernelSimulator(game, dice, counts)
+    assert isinstance(board._engines, StepEngines)
+    return board._engines.calling_simulator(game, dice, games)
 
 
-def _settings(game: TimedGame, seed: int, to_move: int) -> dict[str, Any]:
+def _settings(
+    board: "Board", game: TimedGame | CalledGame, seed: int, to_move: int
+) -> dict[str, Any]:
     """What the frame's ``attrs`` say of the run."""
     settings: dict[str, Any] = {"seed": seed, "max_turns": game.max_turns, "players": game.players}
-    if set(game.starts) != {game.table.start}:
+    if set(game.starts) != {board.start}:
         settings["starts"] = np.roll(game.starts, int(to_move) - 1).tolist()
     if to_move != 1:
         settings["to_move"] = int(to_move)
@@ -213,13 +208,26 @@ def _settings(game: TimedGame, seed: int, to_move: int) -> dict[str, Any]:
     return settings
 
 
-def _warn_unfinished(unfinished: int, games: int, game: TimedGame) -> None:
-    if unfinished:
-        why = "were trapped (see traps()) or " if game.dead_ends.labels.any() else ""
+def _report_unfinished(
+    board: "Board",
+    game: TimedGame | CalledGame,
+    dice: Dice,
+    longest: int,
+    unfinished: int,
+    games: int,
+) -> None:
+    """Warn of the games that did not finish, or raise if the `longest` stopped in a deadlock."""
+    why = ""
+    if isinstance(game, TimedGame):
+        if board._engines.ignores_others(game):
+            pieces = KernelSimulator(game, dice).last_position(longest)
+            board._engines.refuse_deadlock_at(game, pieces)
+        if game.dead_ends.labels.any():
+            why += "were trapped (see traps()) or "
         if game.dead_ends.exits.size and game.dead_ends.suspect.any():
             why += "left nobody able to move or "
-        warn(
-            f"{unfinished:,} of {games:,} games did not finish: they {why}reached "
-            f"max_turns={game.max_turns:,}",
-            UnfinishedGamesWarning,
-        )
+    warn(
+        f"{unfinished:,} of {games:,} games did not finish: they {why}reached "
+        f"max_turns={game.max_turns:,}",
+        UnfinishedGamesWarning,
+    )

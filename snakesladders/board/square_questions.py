@@ -164,7 +164,8 @@ def reach_probability(
     chain = self._engines.chain_in(rational)
     if on == "either":
         table = self._engines.table_for(1, rational)
-        chain = visits.ending_at_landings(table, chain, self.jumps, targets | avoided)
+        passed = self._engines.jumps_passed(table)
+        chain = visits.ending_at_landings(table, chain, passed, targets | avoided)
     found = visits.reach_probability(chain, targets, avoided)
     chances = _or_missing(found.values[: self.size + 1], "probability")
     return frame({"probability": chances}, ("square", 0), **provenance([found]))

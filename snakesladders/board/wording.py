@@ -47,6 +47,8 @@ _PENALTIES = {
 
 def rules_in_words(board: Board) -> list[str]:
     """How to play on `board`. The sentences are plain text, which may hold a user's own."""
+    if board.step is not None:
+        return _own_rule(engines_of(board).rules, board.step)
     play = PossibleMoves(board)
     opening = [_aim(play.rules), _how_to_roll(play.rules, counts=not play.faces_are_names())]
     parts = _moving, _jumping, _special_squares, _rolling_again, _meeting, _fine_points
@@ -61,6 +63,13 @@ def strategy_in_words(board: Board) -> list[str]:
         return [f"Choices are made by {_function(board.strategy)}"]
     aim = "the fewest turns" if board.strategy == "fastest" else "the best chance of winning"
     return [f"Choices are made for {aim}."]
+
+
+def _own_rule(rules: GameRules, step: Callable[..., Any]) -> list[str]:
+    """Only a step function's docstring can say what a roll does."""
+    told = _docstring(step) or [f'Then follow the rule called "{name_of(step)}".']
+    has_no_die = rules.faces == (1,)  # As when the function moves by cards.
+    return [_aim(rules), *([] if has_no_die else [_how_to_roll(rules, counts=False)]), *told]
 
 
 def _aim(rules: GameRules) -> str:

@@ -75,6 +75,9 @@ def diagnose(
     ['the die has a face too many: 1 to 7']
     """
     board = as_board(board)
+    engines_of(board).rules.refuse_step(
+        "diagnose", "give goodness_of_fit a board for each slip that you suspect"
+    )
     limits.DIAGNOSED_JUMPS.check(len(board.jumps), "this board", "use goodness_of_fit")
     stated, seen = race_behind(games, board, players, starts, until, to_move), observe_some(games)
     horizon, rows, left_out = horizon_of(stated, seen), [], []

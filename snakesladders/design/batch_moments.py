@@ -37,7 +37,8 @@ class BatchSolver:
         """A solver, if every roll is a turn, a state is a square, and few squares lead back."""
         engines, size = engines_of(boards.bare), boards.bare.size
         house = engines.rules.house
-        if engines.rules.has_choices or house.chain_jumps or house.roll_again_after:
+        depends_on_jumps = engines.rules.has_choices or engines.rules.has_step
+        if depends_on_jumps or house.chain_jumps or house.roll_again_after:
             return None
         table, moves = engines.table, engines.table.moves
         if len(table.square) > size + 1 or not moves.ends_turn.all():

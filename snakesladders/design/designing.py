@@ -186,6 +186,9 @@ def _bare_board(size: int, keep: JumpsLike, fields: dict[str, Any]) -> Board:
     if "jumps" in fields:
         raise BoardError("design_board places the jumps; give your own as keep=")
     bare = Board.from_jumps(keep, size, **fields)
+    engines_of(bare).rules.refuse_step(
+        "design_board", "pick the best of random_boards(count, step=...) with compare_boards"
+    )
     table = engines_of(bare).every_option
     limits.DESIGN_STATES.check(len(table.square), what, "use fewer squares or a lower streak_limit")
     limits.DESIGN_TURN_STATES.check(table.turn_states, what, "use fewer shields or missed turns")

@@ -90,7 +90,8 @@ def decode(document: dict[str, Any]) -> dict[str, Any]:
 
 def _check_no_functions(fields: Mapping[str, Any]) -> None:
     built_in: dict[str, Mapping[str, Any]] = {"overshoot": BUILT_IN_RULES, "move": BUILT_IN_MOVES}
-    for name, stand_in in ("overshoot", "clamp"), ("move", None), ("strategy", "fastest"):
+    stand_ins = {"overshoot": "clamp", "move": None, "strategy": "fastest", "step": None}
+    for name, stand_in in stand_ins.items():
         rule = fields[name]
         if callable(rule) and rule not in built_in.get(name, {}).values():
             raise BoardError(

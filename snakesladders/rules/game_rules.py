@@ -34,6 +34,8 @@ class GameRules:
     overshoot: OvershootRule
     move: MoveRule | None
     house: HouseRules
+    has_step: bool = False
+    """Whether a step function says what a roll does. The table then comes from a search."""
 
     @property
     def dice(self) -> tuple[Die, ...]:
@@ -82,6 +84,11 @@ class GameRules:
                 f"streak_penalty is square {show(penalty)}; give one from 0 to {self.size} "
                 f"other than the goal, {self.goal}"
             )
+
+    def refuse_step(self, call: str, way_round: str) -> None:
+        """Refuse a step function, on behalf of a call that follows only the built-in rules."""
+        if self.has_step:
+            raise BoardError(f"{call} cannot follow a step function; {way_round}")
 
     def _check_squares(self) -> None:
         squares = self.squares

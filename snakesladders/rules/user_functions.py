@@ -264,6 +264,11 @@ def answers_of(
     return asked.answers({key: squares for key, squares in questions.items() if len(squares)})
 
 
+def answer_of(field: str, function: Callable[..., Any], square: int, arguments: Arguments) -> Any:
+    """One answer of that function."""
+    return answers_of(field, function, {arguments: np.array([square])})[arguments].given[0]
+
+
 def name_of(function: Callable[..., Any]) -> str:
     """What to call `function` in a message."""
     return getattr(function, "__name__", type(function).__name__)

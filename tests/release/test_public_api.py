@@ -262,6 +262,7 @@ LAYERS = [
     "rules linalg",
     "model",
     "markov simulation",
+    "steps",
     "board",
     "checking design files plot",
     "__init__",

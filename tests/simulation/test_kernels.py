@@ -17,8 +17,9 @@ from hypothesis import strategies as st
 from processes import output_of
 
 import snakesladders as sl
-from snakesladders.board.simulated_games import _given_game, _simulated_game
+from snakesladders.board.simulated_games import _simulated_game
 from snakesladders.model import meetings
+from snakesladders.model.game.dead_ends import DeadEnds
 from snakesladders.simulation import _simd, scalar
 from snakesladders.simulation._simd import packing, vector_kernel, vectors
 from snakesladders.simulation.dice import seeded
@@ -207,7 +208,8 @@ def test_chains_on_every_roll_overflow_no_lane(played_by, links):
     # A one-sided die makes 64 moves in a pass, and here each of them climbs the whole chain.
     chain = {square: square + 1 for square in range(1, links + 1)}
     board = sl.Board(9, die=1, ladders=chain, move=lambda *_: 1, rules=CHAINED)
-    game = replace(_given_game(board, 1, None, "first"), max_turns=300)
+    game = _simulated_game(board, 1, None, "first", 300)
+    game = replace(game, dead_ends=DeadEnds.none(game))
     run = KernelSimulator(game, seeded(game.table.weights, 1))
     assert played_by("vector", rows_of, run, 1, range(1)).ladders.tolist() == [300 * links]
 

@@ -1,5 +1,6 @@
 """Where a piece goes on its way: squares visited, jumps taken, targets reached."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -49,12 +50,17 @@ def jump_uses(table: MoveTable, chain: Chain, made: Floats, jumps: Jumps) -> Flo
     return uses[jumps.starts]
 
 
-def ending_at_landings(table: MoveTable, chain: Chain, jumps: Jumps, stops: Mask) -> Chain:
-    """The game in which a move ends on the first square in `stops` that it touches."""
+def ending_at_landings(
+    table: MoveTable, chain: Chain, passed: Iterable[tuple[Ints, Ints]], stops: Mask
+) -> Chain:
+    """The game in which a move ends on the first square in `stops` that it touches.
+
+    After its landing it touches those in `passed`, which has flat indices of moves, and squares.
+    """
     moves = table.moves
     stopped = moves.played & stops[moves.landed]
     targets = np.where(stopped, moves.landed, chain.targets)
-    for cells, square, _ in jump_ends(moves, jumps):
+    for cells, square in passed:
         first = stops[square] & ~stopped.take(cells)
         targets.put(cells[first], square[first])
         stopped.put(cells[first], True)

@@ -63,6 +63,11 @@ class Game:
         return self.meetings is None and self.table.replies is None
 
     @property
+    def weights(self) -> tuple[int, ...]:
+        """Those of the outcomes of a roll."""
+        return self.table.weights
+
+    @property
     def outcomes(self) -> int:
         """How many results a roll can have."""
         return int(self.table.moves.next_state.shape[1])

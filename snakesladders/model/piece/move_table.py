@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._util.array_types import Ints, Mask
+from ..._util.array_types import Ints, Mask, Numbers
 from ..meetings import Meetings
 
 
@@ -118,8 +118,8 @@ class MoveTable:
     """None if the pieces never affect each other."""
     replies: Moves | None = None
     """For two players who play to win: `moves`, with a first axis for the other's turn state."""
-    extra_counts: Mapping[str, Callable[[Moves], Mask]] = field(default_factory=dict)
-    """More things for the exact solvers to count, by name. Each marks the moves that count."""
+    extra_counts: Mapping[str, Callable[[Moves], Numbers]] = field(default_factory=dict)
+    """More things for the exact solvers to count, by name. Each gives what every move adds."""
 
     @property
     def square(self) -> Ints:

@@ -70,7 +70,8 @@ class BoardPicture:
     def numbers(self) -> range:
         """The squares to draw. Square 0 is among them only if something is or can be there."""
         shown = {*self.board.squares, *self.labels, *self.colours}
-        return range(0 if 0 in shown or resting_squares(self.board)[0] else 1, self.board.size + 1)
+        has_zero = 0 in shown or engines_of(self.board).resting_squares()[0]
+        return range(0 if has_zero else 1, self.board.size + 1)
 
     @property
     def goal(self) -> int:
@@ -293,14 +294,6 @@ class _Outlines(PathCollection):
         (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
         self.set_linewidth(0.045 * abs(right - left) / renderer.points_to_pixels(1))
         super().draw(renderer)
-
-
-def resting_squares(board: Board) -> Any:
-    """For each square, whether it is the start, or a move from another square can end there."""
-    table, found = engines_of(board).every_option, np.zeros(board.size + 1, bool)
-    ends = table.square[table.moves.next_state]
-    found[board.start] = found[ends[ends != table.square[:, None]]] = True
-    return found
 
 
 def _links(board: Board) -> Iterator[Link]:

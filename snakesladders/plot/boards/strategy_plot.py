@@ -16,10 +16,13 @@ from ...rules.choice import Choice
 from .. import canvas
 from ..canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION
 from ..lettering import font_for
-from .drawing import BoardPicture, Shading, resting_squares
+from .drawing import BoardPicture, Shading
 
 _DICE_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE)
 _SITUATION_COLUMNS = (
+    "memory",
+    "shared",
+    "opponent_memory",
     "opponent", "opponent_shields", "opponent_turns_owed",
     "from_square", "shields", "streak", "began_on", "rolls_again",
 )  # fmt: skip
@@ -72,7 +75,8 @@ def strategy(
         )
     grid, colours = Grid.of(board.size, columns), colormaps.get_cmap(cmap)
     options = _options(board, situation)
-    can_arise = (options["decision"] == "landing") | resting_squares(board)[options["square"]]
+    can_rest = engines_of(board).resting_squares()
+    can_arise = (options["decision"] == "landing") | can_rest[options["square"]]
     options = options[can_arise]
     score, unit = _scores(options, board)
     decisions = _decisions(options.assign(score=score), board)

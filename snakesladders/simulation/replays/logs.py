@@ -14,13 +14,14 @@ from ..._util.arguments import is_several, is_whole, iterated, show
 from ...errors import BoardError
 from ...rules.die import Die, is_pair
 from ...rules.game_rules import GameRules
+from ...rules.user_functions import name_of
 from .move_frame import BLOCKED, COLUMNS, Player, displaces
 
 _OTHER_NAMES = {"position": "to_square", "pos": "to_square", "square": "to_square"}
 _POSITIONS = ["from_square", "landed", "to_square"]
 _NUMBERS = ["roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
-_CHECKED = [*_NUMBERS, "player", "die", "double", "displaced"]
-_KNOWN = [*_CHECKED, "game", "move", "event", "shields"]
+_CHECKED = [*_NUMBERS, "player", "die", "double", "displaced", "drew"]
+_KNOWN = [*_CHECKED, "game", "move", "event", "shields", "memory", "shared"]
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")
 
 
@@ -39,6 +40,7 @@ class Seen(NamedTuple):
     displaced: tuple[Player, ...] | None = None
     displaced_to: int | None = None
     blocked: bool | None = None
+    drew: str | None = None
     pair: tuple[int, ...] | None = None
     """Both dice, if they were given."""
 
@@ -110,6 +112,10 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     columns = {name: _cells(table[name]) for name in _CHECKED if name in table}
     for name in columns.keys() & _NUMBERS:
         columns[name] = map(_as_number, columns[name])
+    if "drew" in columns:
+        columns["drew"] = [
+            None if cell in (None, "") else as_text(cell) for cell in columns["drew"]
+        ]
     columns |= _players_of(table, rules)
     if "event" in table and rules.house.meeting_rule:
         columns["blocked"] = [BLOCKED in str(event) for event in table["event"]]
@@ -169,6 +175,11 @@ def _as_number(cell: Any) -> Any:
         text = cell.strip()
         return int(digits[1]) if (digits := _WHOLE_NUMBER.fullmatch(text)) else text or None
     return int(cell) if is_whole(cell) else cell
+
+
+def as_text(option: Any) -> str:
+    """What to call the result of a chance or a draw. A file may have made 3 into 3.0."""
+    return name_of(option) if callable(option) else str(int(option) if is_whole(option) else option)
 
 
 def as_player(cell: Any) -> Player | None:

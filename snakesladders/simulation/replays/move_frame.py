@@ -1,6 +1,7 @@
 """A record of moves as a table for a person to read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...rules.choice import Choice
 from ...rules.game_rules import GameRules
 from ...rules.house import DOUBLES
 from ...rules.special_squares import Chance
-from .move_record import Column, Move, MoveRecord
+from .move_record import Column, Move, MoveRecord, Notes
 
 Player = int | str
 """A player's number or name."""
@@ -26,15 +27,20 @@ BLOCKED = "blocked"
 
 def displaces(rules: GameRules) -> bool:
     """Whether one piece's move can send another away."""
-    return rules.house.meeting_rule not in (None, "block")
+    return rules.has_step or rules.house.meeting_rule not in (None, "block")
 
 
 def move_columns(
-    record: MoveRecord, rules: GameRules, line_ups: Sequence[Sequence[Player]], compact: bool
+    record: MoveRecord,
+    rules: GameRules,
+    line_ups: Sequence[Sequence[Player]],
+    compact: bool,
+    uses: Collection[str] = (),
 ) -> dict[str, Any]:
     """The columns of a replay. If `compact`, numbers have 32 bits and words are categories.
 
     `line_ups` has the player in each seat: a list for each game, or one list for all the games.
+    A step function's columns are there if any move fills them, or it `uses` that part of a piece.
     """
     moves, number = record.moves, np.int32 if compact else np.int64
     players = [player for line_up in line_ups for player in line_up]
@@ -71,7 +77,11 @@ def move_columns(
     if rules.has_shields:
         used, gained = _has(moves, Event.SHIELD_USED), _has(moves, Event.SHIELD_GAINED)
         columns["shields"] = numbers(moves.shields) - used + gained
-    if displaces(rules) and any(len(line_up) > 1 for line_up in line_ups):
+    may_displace = displaces(rules) and any(len(line_up) > 1 for line_up in line_ups)
+    if rules.has_step:
+        columns |= _noted(moves.notes, uses, compact)
+        may_displace &= "others" in uses or any(moves.displaced)
+    if may_displace:
         displacing = moves.displaced.astype(bool)
         names, squares = [""], [0]  # Entry 0 serves every move that displaces nobody.
         for displaced, at in zip(moves.displaced[displacing], first[displacing], strict=True):
@@ -80,6 +90,19 @@ def move_columns(
         index = np.where(displacing, displacing.cumsum(dtype=np.int32), 0)
         columns["displaced"] = _text(names, index, compact)
         columns["displaced_to"] = numbers(np.array(squares, dtype=number)[index], ~displacing)
+    return columns
+
+
+def _noted(notes: Sequence[Notes], uses: Collection[str], compact: bool) -> dict[str, Any]:
+    """The columns for a step function's draws and memories."""
+    columns: dict[str, Any] = {}
+    index, draws = pd.factorize(np.array([", ".join(each.drew) for each in notes], dtype=object))
+    if "draw" in uses or any(draws):
+        columns["drew"] = _text(list(draws), index, compact)
+    for name in "memory", "shared":
+        values = np.fromiter(map(attrgetter(name), notes), dtype=object)
+        if name in uses or any(value is not None for value in values):
+            columns[name] = values
     return columns
 
 
@@ -113,7 +136,7 @@ def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Ma
     yield "shield used", _has(moves, Event.SHIELD_USED)
     yield "shield gained", _has(moves, Event.SHIELD_GAINED)
     if displaces(rules):
-        yield str(rules.house.meeting_rule), moves.displaced.astype(bool)
+        yield rules.house.meeting_rule or "moves another", moves.displaced.astype(bool)
     yield "roll again", ~moves.ends_turn
     yield "finish", moves.to_square == rules.goal
 

@@ -16,6 +16,16 @@ Value = TypeVar("Value")
 Column = NDArray[Any]
 
 
+class Notes(NamedTuple):
+    """What only a step function can tell of a move."""
+
+    memory: Any
+    shared: Any
+    """Both are as the move left them."""
+    drew: tuple[str, ...]
+    """The option that came up in each draw, as text."""
+
+
 class Move(NamedTuple, Generic[Value]):
     """What a roll or a missed turn did. For many moves, each field is an array."""
 
@@ -40,9 +50,11 @@ class Move(NamedTuple, Generic[Value]):
     """Flags of `Event`. With `MISSED_TURN`, the `die`, `roll` and `double` mean nothing."""
     displaced: Any
     """A tuple that holds ``(seat, square)`` for each other piece that the move sent away."""
+    notes: Any = None
+    """`Notes`, on a board with a step function."""
 
 
-_TYPES = {"double": bool, "ends_turn": bool, "displaced": object}
+_TYPES = {"double": bool, "ends_turn": bool, "displaced": object, "notes": object}
 _ROW = np.dtype([(name, _TYPES.get(name, np.int32)) for name in Move._fields])
 
 
@@ -68,7 +80,7 @@ class Option(NamedTuple):
     move: Move[int]
     pieces: Any
     """The game's own account of its pieces after the move. Others only compare it, with ``==``."""
-    drawn: tuple[int, ...]
+    drawn: tuple[int | str, ...]
     """The result of each chance on the way, as ``chances=`` would list it."""
 
 

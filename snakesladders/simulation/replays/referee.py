@@ -4,19 +4,20 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 from ... import limits
-from ..._util.arguments import is_whole, show
+from ..._util.arguments import show
 from ...errors import BoardError, UnfinishedGamesWarning, warn
 from ...model.piece.move_table import Event
 from ...rules.choice import Choice
 from ...rules.game_rules import GameRules
 from ...rules.house import DOUBLES
 from ...rules.players import as_until
-from .logs import Seen, sides_of_pair
+from .logs import Seen, as_text, sides_of_pair
 from .move_frame import Player
 from .move_record import Move, Option, Playable
 from .seating import Seating
 
-_RESULTS = ("landed", "sent_to", "to_square", "displaced", "displaced_to", "blocked")
+_RESULTS = ("drew", "landed", "sent_to", "to_square", "displaced", "displaced_to", "blocked")
+_NONE_LEFT = object()  # None will not do, since a draw may give it.
 
 
 class Referee:
@@ -159,6 +160,12 @@ class Referee:
             return options[0]
         if seen.to_square is not None and all(_is_blocked(each.move) for each in options):
             return options[0]  # A log cannot show where an undone chance led, and need not.
+        first = options[0]
+        if first.move.notes and all(each.pieces == first.pieces for each in options):
+            alike = {each.move._replace(notes=None) for each in options}
+            if len(alike) == 1 and seen.to_square is not None:  # The draw made no difference.
+                notes = first.move.notes._replace(drew=())
+                return first._replace(move=first.move._replace(notes=notes))
         stage = 0
         while stage < len(options[0].drawn):
             if len(ends := {option.drawn[stage] for option in options}) > 1:
@@ -171,6 +178,8 @@ class Referee:
         """What a right log of this move has for one of `_RESULTS`."""
         if name == "displaced":
             return tuple(sorted((self._players[seat] for seat, _ in move.displaced), key=str))
+        if name == "drew":
+            return ", ".join(move.notes.drew) if move.notes else ""
         if name == "displaced_to":
             return move.displaced[0][1] if move.displaced else None
         return _is_blocked(move) if name == "blocked" else getattr(move, name)
@@ -193,15 +202,20 @@ class Referee:
             f"{show(getattr(seen, name))}; {self._cure()}"
         )
 
-    def _next_chance(self, ends: list[int]) -> int:
-        end = next(self._chances, None)
-        if end is None or not is_whole(end) or end not in ends:
-            fault = "there is none left" if end is None else f"the next is {show(end)}"
+    def _next_chance(self, ends: list[Any]) -> Any:
+        end, by_text = next(self._chances, _NONE_LEFT), {as_text(each): each for each in ends}
+        if end is _NONE_LEFT or as_text(end) not in by_text:
+            fault = "there is none left" if end is _NONE_LEFT else f"the next is {show(end)}"
+            if self._rules.has_step:
+                raise BoardError(
+                    f"the piece draws one of {show(ends)}, and in chances= {fault}; list there "
+                    "what came up in each draw, in order, or give the log a column 'drew'"
+                )
             raise BoardError(
                 f"a chance sends the piece to one of {show(ends)}, and in chances= {fault}; "
                 "list there the square to which each chance led, in order"
             )
-        return int(end)
+        return by_text[as_text(end)]
 
 
 def refuse_spare_chances(chances: Iterator[Any]) -> None:

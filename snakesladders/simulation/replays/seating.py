@@ -90,7 +90,7 @@ def _seating_of(
     to_move: int,
 ) -> Seating:
     order = _order_of_play(moves, log.is_replay)
-    shown = _first_squares(moves) if log.is_replay and starts is None else {}
+    shown = _first_squares(moves, rules) if log.is_replay and starts is None else {}
     first = order[0] if order else 1
     if players is ONE and starts is None and _attrs_apply(moves, order, log):
         starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
@@ -150,7 +150,7 @@ def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
     return list(dict.fromkeys(order + displaced)) if order else []
 
 
-def _first_squares(moves: list[Seen]) -> dict[Player, int]:
+def _first_squares(moves: list[Seen], rules: GameRules) -> dict[Player, int]:
     """The square on which each player is first seen, whether moving or being displaced."""
     squares: dict[Player, int] = {}
     for move in moves:
@@ -158,7 +158,8 @@ def _first_squares(moves: list[Seen]) -> dict[Player, int]:
             squares.setdefault(move.player, move.from_square)
         if move.to_square is not None:
             for other in move.displaced or ():
-                squares.setdefault(other, move.to_square)
+                # A step function can move a piece that it has not met.
+                squares.setdefault(other, rules.start if rules.has_step else move.to_square)
     return squares
 
 

@@ -15,7 +15,7 @@ from ..dice import Dice, outcomes
 from ..kernels import KernelSimulator
 from ..timed_game import TimedGame
 from .move_record import Move, MoveRecord
-from .table_moves import TableGame, described
+from .table_moves import Describe, TableGame
 
 _PIECES_IN_A_BATCH = 2**15  # So a batch stays in the cache, and its games are counted in 16 bits.
 _FEW_GAMES = 12  # So few are played quicker one after another than side by side.
@@ -26,7 +26,9 @@ _SHORTER = "lower max_turns, or set a streak_limit if a turn can go on so long"
 _FEWER = f"take fewer games at a time, or {_SHORTER}"
 
 
-def replayed(game: TimedGame, dice: Dice, numbers: Ints) -> tuple[MoveRecord, Mask]:
+def replayed(
+    game: TimedGame, dice: Dice, numbers: Ints, describe: Describe
+) -> tuple[MoveRecord, Mask]:
     """The moves of the games with these numbers, and which of the games finished."""
     batch, limit = _PIECES_IN_A_BATCH // game.players, limits.MOVES_OF_REPLAYS
     with progress_bar(None, "moves", None) as advance:
@@ -37,7 +39,7 @@ def replayed(game: TimedGame, dice: Dice, numbers: Ints) -> tuple[MoveRecord, Ma
                 limit.check(likely, f"to judge by its first {first:,} games, this run", _FEWER)
             _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
             recorder.end_batch(first)
-    return recorder.record(), recorder.finished
+    return recorder.record(describe), recorder.finished
 
 
 def seeded_outcomes(dice: Dice, game: int, first_block: int = 0) -> Iterator[int]:
@@ -109,7 +111,7 @@ class _Recorder:
         order = np.argsort((kept.game - first).astype(np.uint16), kind="stable")
         self._batches.append(_Kept._make(column[order] for column in kept))
 
-    def record(self) -> MoveRecord:
+    def record(self, describe: Describe) -> MoveRecord:
         """The moves, game by game. Many are alike, so each cell is described only once."""
         game, turn, seat, cell, displaced = _Kept.joined(self._batches)
         self._batches.clear()
@@ -117,7 +119,7 @@ class _Recorder:
         displacements = np.fromiter(self._displacements, dtype=object)[displaced]
         which, cells = pd.factorize(cell)
         del game, cell, displaced  # The record needs their room.
-        of_cells = described(self.game, np.unravel_index(cells, self.game.moves.roll.shape))
+        of_cells = describe(self.game, np.unravel_index(cells, self.game.moves.roll.shape))
         of_moves = {name: values[which] for name, values in of_cells.items()}
         return MoveRecord(lengths, Move(turn=turn, seat=seat, displaced=displacements, **of_moves))
 

@@ -1,6 +1,6 @@
 """The moves of a game that has a move table, as the record of moves tells them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from .move_record import Move, Option
 
 Pieces = tuple[int, ...]
 """The state of the piece in each seat."""
+Describe = Callable[[Game, tuple[Any, ...]], dict[str, Any]]
+"""`described`, or a function that adds to what it gives."""
 
 _IN_THE_TABLE = [name for name in Move._fields if name in Moves._fields]
 
@@ -55,12 +57,12 @@ class TableGame:
             options.append(Option(move, after, drawn))
         return options
 
-    def moves_alone(self, outcomes: Iterable[int]) -> Iterator[Move[int]]:
+    def moves_alone(self, outcomes: Iterable[int], describe: Describe) -> Iterator[Move[int]]:
         """The moves of a game for one player, whose rolls have these outcomes."""
         pieces, turn = self.opening, 1
         for outcome in outcomes:
             pieces, cell, displaced = self.advance(pieces, 0, outcome)
-            yield Move(turn=turn, seat=0, displaced=displaced, **described(self._game, cell))
+            yield Move(turn=turn, seat=0, displaced=displaced, **describe(self._game, cell))
             turn += self._moves.ends_turn.item(cell)
 
     def advance(

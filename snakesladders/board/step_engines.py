@@ -1,0 +1,208 @@
+"""The engines of a board with a step function: what a search lists, in place of a built table."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from .._util.array_types import Ints, Mask, Numbers
+from ..errors import BoardError, LimitError
+from ..limits import SearchBudget
+from ..markov.best_play.winning_play import WinningPlay
+from ..markov.chain import Chain
+from ..markov.races.race import Race
+from ..model.game.dead_ends import DeadEnds
+from ..model.game.game import Game
+from ..model.piece.decisions import DecisionTable
+from ..model.piece.move_table import Moves, MoveTable
+from ..simulation.dice import Dice
+from ..simulation.kernels import KernelSimulator
+from ..simulation.run import Simulator
+from ..simulation.timed_game import TimedGame
+from ..steps.called_game import CalledGame, CallingSimulator, DieStrategy, PositionSimulator
+from ..steps.function import StepFunction
+from ..steps.listed_race import ListedRace
+from ..steps.rule import Position
+from ..steps.search import Listing, Search
+from .engines import Engines
+
+_GAMES_WORTH_A_SEARCH = 10_000  # Calling the function for fewer is quicker than listing their race.
+_NO_PLAY_TO_WIN = (
+    "the best play against an opponent needs a step function with few states, which never uses "
+    "others or shared; use strategy='fastest' and best_play(players=1), or a strategy function"
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepEngines(Engines):
+    """Pieces that never meet have an ordinary table. For the rest, positions are listed."""
+
+    step: StepFunction
+    _races: dict[tuple[tuple[int, ...], int], Listing] = field(default_factory=dict, init=False)
+    """The latest race that was listed, by its starts and how many must finish."""
+
+    @cached_property
+    def bare(self) -> Engines:
+        """Those of the same board without the function."""
+        return Engines(self.rules, self.strategy)
+
+    def check(self) -> None:
+        """See `Engines`. The function itself was tried out when it was given."""
+        self.bare.check()
+        if self.step.is_listed:
+            self.decisions  # noqa: B018 - Making the table checks that every turn ends.
+
+    @property
+    def listing(self) -> Listing:
+        """One piece's states."""
+        return self.step.listing(limits.FULL_SEARCH)
+
+    @cached_property
+    def decisions(self) -> DecisionTable:
+        """See `Engines`."""
+        decisions = DecisionTable(self.listing.table(self.rules), len(self.rules.dice), 1)
+        decisions.check_turns_end()
+        return decisions
+
+    def pieces_meet(self, players: int) -> bool:
+        """Whether so many players can affect each other."""
+        return players > 1 and (self.step.pieces_meet or self.listing.pieces_meet)
+
+    def resting_squares(self) -> Mask:
+        """See `Engines`. A picture waits for no search, so without a listing any square may be."""
+        if self.step.is_listed:
+            return super().resting_squares()
+        return np.arange(self.rules.size + 1) >= min(self.rules.start, 1)
+
+    def meeting_rule(self) -> str | None:
+        """See `Engines`. What is shared belongs to one board, so it does not count here."""
+        reads_others = "others" in self.step.uses or self.listing.reads_others
+        return "a step function that uses others" if reads_others else None
+
+    def memories(self) -> dict[str, Any]:
+        """See `Engines`. The goal's are None."""
+        columns = {}
+        for name, at in ("memory", 1), ("shared", 3):
+            values = [each and each[at] for each in self.listing.positions]
+            if name in self.step.uses or any(value is not None for value in values):
+                columns[name] = np.fromiter(values, dtype=object)
+        return columns
+
+    @cached_property
+    def to_win(self) -> WinningPlay:
+        """See `Engines`."""
+        if self.pieces_meet(2):
+            raise BoardError(_NO_PLAY_TO_WIN)
+        return WinningPlay.of(self.decisions)
+
+    def race_from(self, squares: tuple[int, ...], rational: bool = False, until: int = 1) -> Race:
+        """See `Engines`."""
+        if not self.pieces_meet(len(squares)):
+            return super().race_from(squares, rational, until)
+        table = self._race_table(self.race_listing(squares, until))
+        return ListedRace((Chain.of(table, rational),) * len(squares), squares, until, table=table)
+
+    def race_listing(
+        self, squares: tuple[int, ...], until: int, budget: SearchBudget = limits.FULL_SEARCH
+    ) -> Listing:
+        """The positions of a race, with the opening first and the finish last."""
+        listing = self._races.get((squares, until))
+        if listing is None:
+            first, dice = [None, self.step.code.position(squares)], self.die_strategy(len(squares))
+            listing = Search(self.step.code.rule(), first, until, dice.rolls_in).run(budget)
+            listing = listing.renumbered(np.roll(np.arange(len(listing.positions)), -1))
+            DecisionTable(listing.table(self.rules), 1, 1).check_turns_end()
+            self._races.clear()
+            self._races[squares, until] = listing
+        return listing
+
+    def _race_table(self, listing: Listing) -> MoveTable:
+        """A race's table. Its squares are totals over the pieces, by which solvers order states."""
+        table = listing.table(self.rules)
+        others = [sum(other[0] for other in each[4]) if each else 0 for each in listing.positions]
+        progress = table.square + np.array(others, dtype=np.int32)
+        progress[table.goal] = progress.max() + 1
+        return replace(table, start=0, states=table.states._replace(square=progress))
+
+    def die_strategy(self, players: int) -> DieStrategy:
+        """Which die is rolled in each position, by a player among so many."""
+        faces = self.bare.decisions.moves.roll[0, :, 0].tolist()
+        if not self.rules.has_choices:
+            return DieStrategy(faces)
+        if callable(self.strategy):
+            return DieStrategy(faces, by_square=self.bare.policy.tolist())
+        if self.strategy == "to_win" and players > 1:
+            raise BoardError(_NO_PLAY_TO_WIN)
+        try:
+            chosen = zip(self.listing.positions, self.policy.tolist(), strict=True)
+        except LimitError as error:
+            error.add_note("To simulate a choice of dice on it, give a strategy function too.")
+            raise
+        return DieStrategy(faces, by_state={(at[0], at[1], at[3]): die for at, die in chosen if at})
+
+    def is_simulated_by_table(self, players: int) -> bool:
+        """Whether the kernels play this game. It depends only on the board and the players."""
+        if players > 1 and self.step.pieces_meet:
+            return False
+        listing = self.step.quick_listing()
+        return listing is not None and not (players > 1 and listing.pieces_meet)
+
+    def called_game(self, squares: tuple[int, ...], until: int, max_turns: int) -> CalledGame:
+        """The game that is played by calling the function."""
+        strategy, weights = self.die_strategy(len(squares)), self.bare.decisions.wide.weights
+        return CalledGame(self.step.code, strategy, weights, squares, until, max_turns)
+
+    def calling_simulator(self, game: CalledGame, dice: Dice, games: int) -> Simulator:
+        """What plays so many of these games soonest. The games are the same with either."""
+        goes = game.max_turns * game.players
+        fits_a_kernel = game.players > 1 and game.until == 1 and goes <= limits.SIMULATED_TURNS.most
+        if fits_a_kernel and games >= _GAMES_WORTH_A_SEARCH:
+            with suppress(LimitError):
+                listing = self.race_listing(game.starts, 1, limits.QUICK_SEARCH)
+                one_piece = Game(self._race_table(listing), (0,), 1)
+                if len(listing.coin) == 1 and Chain.of(one_piece.table).sure[0]:
+                    timed = TimedGame(one_piece.table, (0,), 1, goes, DeadEnds.none(one_piece))
+                    return PositionSimulator(KernelSimulator(timed, dice), game.players)
+        return CallingSimulator(game, dice)
+
+    def jumps_passed(self, table: MoveTable) -> Iterator[tuple[Ints, Ints]]:
+        """See `Engines`. A jump need not start where the roll landed, so its start counts too."""
+        jumps, results = dict(self.rules.jumps), self._results_in(table.moves).ravel()
+        paths = [
+            [square for start in taken for square in (start, jumps[start])]
+            for taken in self.listing.jumps_taken
+        ]
+        for at in range(max(map(len, paths))):
+            square = np.array([path[at] if at < len(path) else -1 for path in paths])[results]
+            yield np.flatnonzero(square >= 0), square[square >= 0]
+
+    def uses_of(self, start: int, race: Race) -> Callable[[Moves], Numbers]:
+        """See `Engines`."""
+        is_listed = isinstance(race, ListedRace)
+        listing = self.race_listing(race.starts, race.until) if is_listed else self.listing
+        uses = np.array([taken.count(start) for taken in listing.jumps_taken], dtype=np.int16)
+        return lambda moves: uses[listing.results if is_listed else self._results_in(moves)]
+
+    def _results_in(self, moves: Moves) -> Ints:
+        """The number in `listing` of each of one piece's moves, under the dice chosen in them."""
+        by_die = self.listing.results.reshape(len(self.listing.results), len(self.rules.dice), -1)
+        state, outcome = np.indices(by_die[:, 0].shape, sparse=True)
+        return np.asarray(by_die[state, moves.die, outcome])
+
+    def states_in(self, positions: list[Position], squares: tuple[int, ...]) -> Ints:
+        """For the race from these squares, the states in each position, with the mover's first."""
+        if self.pieces_meet(len(squares)):
+            listing = self.race_listing(squares, 1)
+            each_piece = [[position] * len(squares) for position in positions]
+        else:
+            listing = self.listing
+            each_piece = [
+                [(*piece, position[3], ()) for piece in (position[:3], *position[4])]
+                for position in positions
+            ]
+        state_of = {position: state for state, position in enumerate(listing.positions)}
+        return np.array([[state_of[piece] for piece in pieces] for pieces in each_piece])

@@ -1,0 +1,212 @@
+"""Playing a step function's games by calling it for each roll.
+
+The die is rolled as the kernels roll it, a go that has no roll included. So a function that never
+draws has the same games either way. Draws come from Python's own generator, whose `random` gives
+the same numbers in every version, seeded with the run's key and the game's number.
+"""
+
+import random
+from bisect import bisect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, count
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from .._util.arguments import show
+from .._util.threads import stop_if_halted
+from ..errors import BoardError
+from ..simulation.dice import Dice, outcomes
+from ..simulation.run import Simulator
+from ..simulation.timed_game import Results
+from .function import StepCode
+from .piece import Weights
+from .rule import KEEPS_STATE, Call, Move, Position, StepRule, passed_on, without_a_roll
+from .search import count_jumps
+
+Keep = Callable[[Position, int | None, Move], None]
+"""Is told of each go or roll: the position before it, the face if there was one, and the move."""
+
+_GAMES_AT_ONCE = 256  # Their first rolls are drawn together, since each call to numpy is slow.
+_FIRST_ROLLS = 64  # For each player. Most games need no more.
+_LATER_BLOCKS = 64
+_CALLS_REPEATED = 100_000  # Of a function that is seen to have a side effect.
+
+
+@dataclass(frozen=True, eq=False)
+class DieStrategy:
+    """The faces of each die by outcome, and which die a piece takes."""
+
+    faces: list[list[int]]
+    by_square: Sequence[int] | None = None
+    by_state: Mapping[tuple[int, Any, Any], int] | None = None
+    """By square, memory and what is shared. With one die, this and `by_square` are None."""
+
+    def die(self, position: Position) -> int:
+        """The index of the die that the next piece rolls."""
+        square, memory, _, shared, _ = position
+        if self.by_state is None:
+            return self.by_square[square] if self.by_square else 0
+        if (square, memory, shared) not in self.by_state:
+            raise BoardError(
+                f"strategy='fastest' plans for a player alone, who is never on square {square} "
+                f"with memory {show(memory)} and shared {show(shared)}; give a strategy function"
+            )
+        return self.by_state[square, memory, shared]
+
+    def rolls_in(self, position: Position) -> list[int]:
+        """The face that each outcome shows in this position."""
+        return self.faces[self.die(position)]
+
+
+@dataclass(frozen=True, eq=False)
+class CalledGame:
+    """A game that stops when `until` pieces have finished, or after `max_turns` rounds."""
+
+    code: StepCode
+    strategy: DieStrategy
+    weights: Weights
+    """Those of the outcomes of a roll."""
+    starts: tuple[int, ...]
+    until: int
+    max_turns: int
+
+    @property
+    def players(self) -> int:
+        """How many play."""
+        return len(self.starts)
+
+    def play(
+        self, rule: StepRule, dice: Dice, numbers: Sequence[int], keep: Keep | None = None
+    ) -> Iterator[tuple[int, int, int, int, bool, int]]:
+        """Play the games with these numbers, and give each one's row of `Results`."""
+        opening, jumps = self.code.position(self.starts), dict(rule.rules.jumps)
+        key = int.from_bytes(dice.key[[0, 1, -1]].astype(">u4").tobytes())
+        blocks = np.arange(-(-_FIRST_ROLLS * self.players // (2 * dice.rolls_per_word)))
+        for first in range(0, len(numbers), _GAMES_AT_ONCE):
+            stop_if_halted()
+            some = np.array(numbers[first : first + _GAMES_AT_ONCE])
+            drawn = outcomes(dice, some[:, None], blocks).transpose(1, 2, 0).reshape(len(some), -1)
+            for number, early in zip(some.tolist(), drawn.tolist(), strict=True):
+                rule.draw_by(_Draws(key << 64 | number).pick)
+                later = chain.from_iterable(_later_outcomes(dice, number, len(blocks)))
+                yield self._one_game(rule, opening, chain(early, later), jumps, keep)
+
+    def _one_game(
+        self,
+        rule: StepRule,
+        position: Position,
+        upcoming: Iterator[int],
+        jumps: dict[int, int],
+        keep: Keep | None,
+    ) -> tuple[int, int, int, int, bool, int]:
+        goal, players, play, strategy = rule.rules.goal, self.players, rule.play, self.strategy
+        only_die = strategy.faces[0] if len(strategy.faces) == 1 else None
+        goes = rolls = extra_rolls = home = winner = 0
+        taken, last_go = list[int](), self.max_turns * players
+        for outcome in upcoming:
+            if position[2] or position[0] == goal:
+                roll, move = None, without_a_roll(position)
+            else:
+                roll = (only_die or strategy.rolls_in(position))[outcome]
+                move = play(position, roll)
+                rolls += 1
+            if keep:
+                keep(position, roll, move)
+            position, ends_turn, _, jumps_taken = move
+            taken += jumps_taken
+            if not ends_turn:
+                if (extra_rolls := extra_rolls + 1) > limits.ROLLS_IN_A_TURN:
+                    raise rule.endless_turn(position[0])
+                continue
+            if position[0] == goal and roll is not None:
+                home, winner = home + 1, winner or goes % players + 1
+            goes, extra_rolls = goes + 1, 0
+            if home == self.until or goes == last_go:
+                break
+            if players > 1:
+                position = passed_on(position)
+        turns = (goes - 1) // players + 1
+        return turns, rolls, *count_jumps(taken, jumps), home == self.until, winner
+
+
+class _Draws:
+    """The draws of one game."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    @cached_property
+    def _random(self) -> Callable[[], float]:
+        """Seeding takes as long as several rolls, so it waits for the first draw."""
+        return random.Random(self._seed).random
+
+    def pick(self, weights: Weights) -> int:
+        """The index of the option that comes up."""
+        return bisect(_cumulative_chances(weights), self._random())
+
+
+@lru_cache(maxsize=4096)
+def _cumulative_chances(weights: Weights) -> list[float]:
+    total = sum(weights)
+    return [running / total for running in accumulate(weights)]
+
+
+def _later_outcomes(dice: Dice, game: int, first_block: int) -> Iterator[list[int]]:
+    for block in count(first_block, _LATER_BLOCKS):
+        stop_if_halted()
+        yield outcomes(dice, game, block + np.arange(_LATER_BLOCKS)).T.ravel().tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class CallingSimulator:
+    """A `Simulator` that calls the function."""
+
+    game: CalledGame
+    dice: Dice
+
+    def fill(self, first: int, out: Results) -> None:
+        """See `Simulator`."""
+        rule, numbers = self.game.code.rule(), range(first, first + len(out.turns))
+        side_effects = rule.side_effects()
+        rows = list(self.game.play(rule, self.dice, numbers))
+        if rule.side_effects() != side_effects:
+            self._check_steady(rule, numbers, rows)
+        for column, values in zip(out, zip(*rows, strict=True), strict=True):
+            column[:] = values[: len(column)]
+
+    def _check_steady(self, rule: StepRule, numbers: range, rows: list[Any]) -> None:
+        """Play the games again, then their rolls backwards. Refuse the function if any differs."""
+        calls: list[Call] = []
+
+        def keep(position: Position, roll: int | None, move: Move) -> None:
+            if roll is not None and len(calls) < _CALLS_REPEATED:
+                calls.append(Call(position, roll, tuple(draw.pick for draw in rule.draws), move))
+
+        again = list(self.game.play(rule, self.dice, numbers, keep))
+        rule.repeat(calls[::-1])
+        if again != rows:
+            raise BoardError(
+                f"step function {self.game.code.name} plays another game from the same dice; "
+                f"{KEEPS_STATE}"
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class PositionSimulator:
+    """A `Simulator` for a race to the first finish, whose positions are the states of one table.
+
+    `goes` plays that table as if one piece moved, so each of its turns is one player's go.
+    """
+
+    goes: Simulator
+    players: int
+
+    def fill(self, first: int, out: Results) -> None:
+        """See `Simulator`."""
+        self.goes.fill(first, out._replace(winner=out.winner[:0]))
+        rounds, seat = np.divmod(out.turns - 1, self.players)
+        out.turns[:], out.winner[:] = rounds + 1, (seat + 1) * out.finished

@@ -1,0 +1,315 @@
+"""Listing the positions that a step function can reach, and the moves between them."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._util.arguments import show
+from .._util.array_types import Ints, Mask
+from .._util.progress import progress_bar
+from ..errors import LimitError
+from ..limits import SearchBudget
+from ..model.piece.columns import Coin, lay_out
+from ..model.piece.move_table import EVENT_TYPE, Event, Moves, MoveTable, States
+from ..rules.game_rules import GameRules
+from .piece import STAYED_PUT, Weights
+from .rule import (
+    KEEPS_STATE,
+    Call,
+    Move,
+    Position,
+    StepRule,
+    is_rolling,
+    passed_on,
+    weights_of,
+    without_a_roll,
+)
+
+_BATCH = 1_024  # The positions that are followed between two looks at the budget.
+_LONGEST_MEMORY = 10_000  # Characters. A memory that prints longer is taken to grow without end.
+_USUAL_REPEATS = 2_000  # The calls that are made again, to catch a function that is not steady.
+_SUSPECT_REPEATS = 200_000  # The fewest, if the function was seen to have a side effect.
+_RESULTS_SAMPLED = 8  # Of a roll with many draws, a sample has only the first few results.
+
+
+class Listing(NamedTuple):
+    """Numbered positions, which are called states, and what each outcome does in each.
+
+    Many moves have the same *result*, so each result is described once.
+    """
+
+    positions: list[Position | None]
+    """None is the end of the game."""
+    results: Ints
+    """By state and column, the number of the result. A column is a roll and a side of the coin."""
+    coin: Weights
+    """The weights of the coin whose side decides all the draws of a roll."""
+    next_state: Ints
+    ends_turn: Mask
+    landed: Ints
+    event: Ints
+    jumps_taken: list[tuple[int, ...]]
+    """This and the four before it have an entry for each result."""
+    reads_others: bool
+    changes_shared: bool
+    spent: SearchBudget
+
+    @property
+    def pieces_meet(self) -> bool:
+        """Whether one player's roll can make a difference to another's."""
+        return self.reads_others or self.changes_shared
+
+    def renumbered(self, order: Ints) -> "Listing":
+        """The same, with the states in this order."""
+        return self._replace(
+            positions=[self.positions[state] for state in order.tolist()],
+            results=self.results[order],
+            next_state=order.argsort().astype(np.int32)[self.next_state],
+        )
+
+    def table(self, rules: GameRules) -> MoveTable:
+        """The listing as the engines read it. Its states for the squares, if any, come first."""
+        goal, results = self.positions.index(None), self.results
+        columns = lay_out(rules, 1, Coin([self.coin]), Coin([]))
+        square = np.array([each[0] if each else rules.goal for each in self.positions], np.int32)
+        owed = np.array([each[2] if each else 0 for each in self.positions], np.int16)
+        jumps = dict(rules.jumps)
+        counts = {taken: count_jumps(taken, jumps) for taken in set(self.jumps_taken)}
+        by_result = np.array([counts[taken] for taken in self.jumps_taken])
+        ladders, snakes = by_result.astype(np.min_scalar_type(-1 - by_result.max())).T
+        stays = self.landed[results] == STAYED_PUT
+        landed = np.where(stays, square[:, None], self.landed[results])
+
+        def everywhere(row: Any) -> Any:
+            return np.broadcast_to(row[: results.shape[1]], results.shape)
+
+        moves = Moves(
+            die=everywhere(columns.die.astype(np.int16)),
+            roll=everywhere(columns.roll),
+            double=everywhere(columns.double),
+            rolls_again=everywhere(columns.rolls_again),
+            landed=landed,
+            sent_to=landed,
+            next_state=self.next_state[results],
+            ends_turn=self.ends_turn[results],
+            ladders=ladders[results],
+            snakes=snakes[results],
+            event=self.event[results],
+        )
+        zeros = np.zeros_like(owed)
+        turn_states = max(int(self.next_state[self.ends_turn].max()), rules.size) + 1
+        states = States(square, zeros, owed, zeros, square)
+        return MoveTable(
+            rules.size, goal, rules.start, columns.weights, states, turn_states, moves, None
+        )
+
+
+def count_jumps(taken: Sequence[int], jumps: dict[int, int]) -> tuple[int, int]:
+    """How many of the jumps from these squares are ladders, and how many are snakes."""
+    ladders = sum(jumps[start] > start for start in taken)
+    return ladders, len(taken) - ladders
+
+
+class Search:
+    """Follows every roll from the `first` positions, until `until` pieces have finished.
+
+    `rolls_in` gives the faces to try in a position, which are equally many in all of them.
+    """
+
+    def __init__(
+        self,
+        rule: StepRule,
+        first: Sequence[Position | None],
+        until: int,
+        rolls_in: Callable[[Position], Sequence[int]],
+    ) -> None:
+        self._rule, self._until, self._rolls_in = rule, until, rolls_in
+        self._positions = list(first)
+        self._state_of = {position: state for state, position in enumerate(first)}
+        self._results: list[tuple[int, bool, int, int, tuple[int, ...]]] = []
+        self._result_of: dict[Move, int] = {}
+        self._chances: dict[tuple[tuple[int, ...], Weights], int] = {}
+        """A number for each set of results between which the draws of a roll decide."""
+        self._cells: list[int] = []
+        """For each state and roll, its result; or -1 minus the number of its chance."""
+        self._width = len(rolls_in(next(filter(None, first))))
+        self._calls, self._characters = 0, 0.0
+
+    def run(self, budget: SearchBudget) -> Listing:
+        """List the game, or raise `LimitError`. Either way, refuse an unsteady function."""
+        side_effects = self._rule.side_effects()
+        self._rule.draw_by(_first_option)
+        try:
+            self._follow_all(budget)
+            listing = self._listing(budget)
+        except LimitError:
+            self._check_steady(side_effects)  # Else the positions may be many only by a slip.
+            raise
+        self._check_steady(side_effects)
+        return listing
+
+    def sample(self, count: int) -> list[Call]:
+        """Some of the calls that were made, in a shuffled order."""
+        calls = (
+            Call(position, roll, tuple(draw.pick for draw in draws), move)
+            for position, roll, _ in self._shuffled_rolls(count)
+            for move, draws in islice(self._rule.every_result(position, roll), _RESULTS_SAMPLED)
+        )
+        return list(islice(calls, count))
+
+    def _follow_all(self, budget: SearchBudget) -> None:
+        positions, done = self._positions, 0
+        with progress_bar(None, "positions", None) as advance:
+            while done < len(positions):
+                batch = positions[done : done + _BATCH]
+                self._characters += len(batch) * _characters_in(positions[-1])
+                for position in batch:
+                    self._follow(position)
+                    if self._calls > budget.calls or len(positions) > budget.positions:
+                        raise self._too_many()
+                if self._characters > budget.characters:
+                    raise self._too_many()
+                done += len(batch)
+                advance(len(batch))
+
+    def _follow(self, position: Position | None) -> None:
+        """Add the row of this state."""
+        if position is None or not is_rolling(position, self._rule.rules.goal):
+            self._cells += [self._result_without_a_roll(position)] * self._width
+        else:
+            self._cells += [self._cell(position, roll) for roll in self._rolls_in(position)]
+            self._calls += self._width
+
+    def _cell(self, position: Position, roll: int) -> int:
+        move = self._rule.play(position, roll)
+        if self._rule.draws:
+            return self._result_by_chance(position, roll)
+        result = self._result_of.get(move)
+        return self._result(move) if result is None else result
+
+    def _result(self, move: Move) -> int:
+        if move not in self._result_of:
+            after, ends_turn, landed, jumps_taken = move
+            stays = landed == STAYED_PUT and not jumps_taken
+            landing = after[0] if landed is None else landed
+            event = Event.STAYED_PUT.value if stays else 0
+            self._result_of[move] = len(self._results)
+            self._results.append(
+                (self._state(after, ends_turn), ends_turn, landing, event, jumps_taken)
+            )
+        return self._result_of[move]
+
+    def _result_without_a_roll(self, position: Position | None) -> int:
+        state, event = self._state_of[None], 0
+        if position is not None:
+            state, event = self._state(without_a_roll(position)[0], True), Event.MISSED_TURN.value
+        self._results.append((state, True, STAYED_PUT, event, ()))
+        return len(self._results) - 1
+
+    def _result_by_chance(self, position: Position, roll: int) -> int:
+        """The cell of a roll in which the function draws."""
+        moves, draws = zip(*self._rule.every_result(position, roll), strict=True)
+        self._rule.draw_by(_first_option)
+        self._calls += 2 * sum(map(len, draws))  # A draw takes about as long as two plain calls.
+        chance = tuple(map(self._result, moves)), weights_of(draws)
+        return -1 - self._chances.setdefault(chance, len(self._chances))
+
+    def _state(self, after: Position, ends_turn: bool) -> int:
+        """The number of the position to which a move leads."""
+        goal, position = self._rule.rules.goal, after
+        if after[0] == goal:
+            if 1 + sum(other[0] == goal for other in after[4]) >= self._until:
+                return self._state_of[None]
+            position = goal, None, 0, after[3], after[4]  # What a winner remembers has no effect.
+        if ends_turn:
+            position = passed_on(position)
+        state = self._state_of.setdefault(position, len(self._positions))
+        if state == len(self._positions):
+            self._positions.append(position)
+        return state
+
+    def _listing(self, budget: SearchBudget) -> Listing:
+        """Give each roll a column for each side of a coin that can decide any of the chances."""
+        coin = Coin({weights for _, weights in self._chances})
+        entries = len(self._cells) * len(coin)
+        if entries > budget.entries:
+            raise self._too_many()
+        cells = np.array(self._cells, dtype=np.int32)
+        results = cells[:, None].repeat(len(coin), axis=1)
+        if self._chances:
+            picks = {weights: coin.picks(weights) for weights in {w for _, w in self._chances}}
+            by_side = np.array([np.take(each, picks[weights]) for each, weights in self._chances])
+            results[cells < 0] = by_side[-1 - cells[cells < 0]]
+        next_state, ends_turn, landed, event, jumps_taken = zip(*self._results, strict=True)
+        shared = {position[3] for position in filter(None, self._positions)}
+        shared.update(move[0][3] for move in self._result_of)
+        return Listing(
+            self._positions,
+            results.reshape(len(self._positions), -1),
+            coin.weights,
+            np.array(next_state, dtype=np.int32),
+            np.array(ends_turn, dtype=bool),
+            np.array(landed, dtype=np.int32),
+            np.array(event, dtype=EVENT_TYPE),
+            list(jumps_taken),
+            self._rule.reads_others,
+            len(shared) > 1,
+            SearchBudget(self._calls, len(self._positions), entries, self._characters),
+        )
+
+    def _check_steady(self, side_effects: tuple[Any, ...]) -> None:
+        """Follow rolls again in another order, and refuse the function if a result differs."""
+        is_suspect = self._rule.side_effects() != side_effects
+        wanted = max(self._calls, _SUSPECT_REPEATS) if is_suspect else _USUAL_REPEATS
+        rolls_wanted = wanted * len(self._cells) // max(self._calls, len(self._cells), 1)
+        self._rule.draw_by(_first_option)
+        for position, roll, cell in self._shuffled_rolls(rolls_wanted, repeating=True):
+            if self._cell(position, roll) != cell:
+                raise self._rule.refusal("does different things", position, roll, KEEPS_STATE)
+
+    def _shuffled_rolls(
+        self, count: int, repeating: bool = False
+    ) -> Iterator[tuple[Position, int, int]]:
+        """The position, face and cell of so many rolls that were followed, each once if it can."""
+        shuffler, cells = np.random.default_rng(0), len(self._cells)
+        for _ in range(-(-count // cells) if repeating and cells else 1):
+            for at in shuffler.choice(cells, min(count, cells), replace=False).tolist():
+                position = self._positions[at // self._width]
+                if position is not None and is_rolling(position, self._rule.rules.goal):
+                    yield position, self._rolls_in(position)[at % self._width], self._cells[at]
+
+    def _too_many(self) -> LimitError:
+        """The refusal, which names what takes the most values."""
+        positions = list(filter(None, self._positions))
+        players = 1 + len(positions[-1][4])
+        values = {
+            "piece.memory": dict.fromkeys(position[1] for position in positions),
+            "piece.shared": dict.fromkeys(position[3] for position in positions),
+        }
+        name = max(values, key=lambda name: len(values[name]))
+        cause, cure = "", "use fewer players or a smaller board"
+        if len(values[name]) > 1:
+            newest = next(reversed(values[name]))
+            cause = f", and {name} has taken {len(values[name]):,} values, the last {show(newest)}"
+            cure = "keep less in it, as min(count, 3) does"
+        return LimitError(
+            f"this step function has too many positions for an exact answer: the search stopped at "
+            f"{len(positions):,}{cause}; {cure}, or use "
+            f"simulate(games{f', players={players}' if players > 1 else ''})"
+        )
+
+
+def _first_option(weights: Weights) -> int:
+    return 0
+
+
+def _characters_in(position: Position | None) -> float:
+    """The length of a position as text, which stands for its memory; infinite if it is too long."""
+    try:
+        length = len(repr(position))
+    except (RecursionError, ValueError):  # It is nested too deeply, or holds too long a number.
+        return math.inf
+    return length if length <= _LONGEST_MEMORY else math.inf
