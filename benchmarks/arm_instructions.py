@@ -20,8 +20,8 @@ CLASSIC = sl.Board.classic()
 RUNS = {
     "classic board": (CLASSIC, 1),
     "four players": (CLASSIC, 4),
-    "four players, capture": (CLASSIC.replace(rules=sl.HouseRules(capture=True)), 4),
-    "four players, a six rolls again": (CLASSIC.replace(rules=sl.HouseRules(roll_again_on=6)), 4),
+    "four players, capture": (CLASSIC.replace(capture=True), 4),
+    "four players, a six rolls again": (CLASSIC.replace(roll_again_on=6), 4),
 }
 GAMES = 100_000
 
@@ -44,6 +44,6 @@ def instructions_a_roll(board, players):
 assert vectors.instruction_set() == vectors.NEON
 for name, run in RUNS.items():
     ours = instructions_a_roll(*run)
-    with mock.patch.object(vectors, "instruction_set", lambda: vectors.NO_SHUFFLES):
+    with mock.patch.object(vectors, "instruction_set", return_value=vectors.NO_SHUFFLES):
         general = instructions_a_roll(*run)
     print(f"{name}: {ours:.2f} with NEON's own code, {general:.2f} with the general code")

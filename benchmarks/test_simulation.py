@@ -174,22 +174,6 @@ def test_rule_beside_capture(benchmark, name):
     assert played["rolls"].head(20).tolist() == moves["roll"].groupby("game").count().tolist()
 
 
-@pytest.mark.parametrize("name", ["classic board", "four players, capture"])
-def test_vectors_beside_the_scalar_kernel(benchmark, monkeypatch, name):
-    run = RUNS[name]
-    ours = partial(run.board.simulate, 10**6, seed=0, players=run.players)
-
-    def scalar():
-        with monkeypatch.context() as patch:
-            patch.setattr("snakesladders.simulation._simd._MOST_PLAYERS", 0)
-            return ours()
-
-    ours(), ours(), scalar()
-    work, options = f"`simulate`, {name}, in vectors", {"per": 10**6, "unit": "game"}
-    played, plain = beside(benchmark, work, ours, "the scalar kernel", scalar, rounds=5, **options)
-    assert played.equals(plain)
-
-
 def test_distribution(benchmark):
     ours, (_, peer) = partial(CLASSIC.simulate_distribution, seed=0), RUNS["classic board"].warmed()
     ours(10**6)

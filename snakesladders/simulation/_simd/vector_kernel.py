@@ -74,12 +74,13 @@ class KernelWriter:
     def compiled(self) -> Callable[..., int]:
         """The kernel, in machine code."""
         program, status = self.program, self.status
-        run = {name: program.constant(0, 32) for name in ("begun", "written", "gave_up")}
+        run = {name: program.constant(0, 32) for name in ("begun", "written")}
+        run["gave_up"] = program.constant(0, 1)
         # Reading `self.game` back would make LLVM write it by a masked store, which is slow on AMD.
         run["game"] = program.constant(0, 32, LANES)
 
         def has_work() -> Value:
-            return (run["written"] < program.number("games")) & (run["gave_up"] == 0)
+            return (run["written"] < program.number("games")) & ~run["gave_up"]
 
         with program.loop(has_work, run, status, *self.pieces):
             free = status["live"] == 0
@@ -88,7 +89,7 @@ class KernelWriter:
             self._write_results(busy & (status["live"] == 0), run)
             most_blocks = (program.number("most_moves") - 1) // self.rolls_per_block + 1
             too_long = (status["live"] != 0) & (self.blocks.vector(0, LANES) >= most_blocks)
-            run["gave_up"] = program.array("halt", 32).latest() | (too_long.as_bits() != 0)
+            run["gave_up"] = (program.array("halt", 32).latest() != 0) | (too_long.as_bits() != 0)
         return program.compiled(run["gave_up"])
 
     def _begin_games(self, free: Value, run: Variables) -> Value:
