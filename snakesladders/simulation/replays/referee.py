@@ -73,7 +73,7 @@ class Referee:
 
     def _take(self, seen: Seen) -> Generator[Option, None, bool]:
         """Make this move, after any missed turns that are left out. False if nobody can roll."""
-        unchanged = 0
+        unchanged = 0  # Once a whole round passes with no change, none will ever come.
         while unchanged < len(self._players):
             before, seat = self._pieces, self._seat
             if seat in self._finished:
@@ -166,7 +166,7 @@ class Referee:
             if len(alike) == 1 and seen.to_square is not None:  # The draw made no difference.
                 notes = first.move.notes._replace(drew=())
                 return first._replace(move=first.move._replace(notes=notes))
-        stage = 0
+        stage = 0  # The chances of one move are settled in the order in which they fell.
         while stage < len(options[0].drawn):
             if len(ends := {option.drawn[stage] for option in options}) > 1:
                 end = self._next_chance(sorted(ends))
