@@ -53,9 +53,9 @@ def steps_of(
 def _displacements(moves: pd.DataFrame) -> pd.DataFrame:
     """A step for each displaced piece, which waits on its square and is then sent away."""
     moves = moves[moves["displaced_to"].notna()]
-    players: Any = moves["displaced"].astype(str).str.split(",").explode().str.strip()
-    if is_numeric_dtype(moves["player"]):
-        players = players.astype(float).astype(int)  # A file may have turned "2" into 2.0.
+    names = moves["displaced"].astype(str).str.split(",").explode().str.strip()
+    # A file may have turned player "2" into 2.0.
+    players = names.astype(float).astype(int) if is_numeric_dtype(moves["player"]) else names
     moves = moves.loc[players.index]
     return moves[["turn", "time"]].assign(
         player=players,
