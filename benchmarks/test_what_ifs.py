@@ -16,9 +16,6 @@ BOARDS = {
     "500 squares, two dice, an exact finish": lambda: sl.Board(
         500, die=sl.Die.fair(6, count=2), overshoot="exact"
     ),
-    "best play with a d4 or a d6": lambda: sl.Board.classic(
-        overshoot="exact", die=sl.Choice({"d4": 4, "d6": 6})
-    ),
 }
 
 
@@ -42,6 +39,13 @@ def test_jump_effects(benchmark, name):
     assert found["mean_turns"][sample].tolist() == pytest.approx(expected, rel=1e-9)
 
 
+def test_jump_effects_under_best_play(benchmark):
+    board = sl.Board.classic(overshoot="exact", die=sl.Choice({"d4": 4, "d6": 6}))
+    work = "`jump_effects()`, best play with a d4 or a d6: 8,000 boards solved anew"
+    found = alone(benchmark, work, board.jump_effects)["mean_turns"]
+    assert found[29, 27] == pytest.approx(mean_turns(board.replace(jumps=board.jumps | {29: 27})))
+
+
 def test_jump_stats(benchmark):
     board = sl.Board.random(10_000, ladders=800, snakes=800, seed=1)
     board.jump_stats()
@@ -59,6 +63,24 @@ def test_jump_stats(benchmark):
         unit="jump",
     )
     assert found["effect"][starts].tolist() == pytest.approx(expected, abs=1e-5)
+
+
+def test_jump_stats_for_three_who_capture(benchmark):
+    board = sl.Board.classic(capture=True)
+    others = [board.jumps.where(board.jumps.starts != start) for start in board.jumps]
+    mean = board.summary(players=3)["mean_turns"].item()
+    found, expected = beside(
+        benchmark,
+        "`jump_stats(players=3)`, classic board with capture",
+        lambda: board.replace().jump_stats(players=3),
+        "a `summary` without each jump, which gives no uses",
+        lambda: [
+            mean - board.replace(jumps=jumps).summary(players=3)["mean_turns"].item()
+            for jumps in others
+        ],
+        rounds=2,
+    )
+    assert found["effect"].tolist() == pytest.approx(expected, abs=1e-9)
 
 
 def test_jump_stats_for_four(benchmark):

@@ -11,9 +11,11 @@ from .. import limits
 from .._util.arguments import counted
 from .._util.array_types import Floats, Numbers
 from .._util.frames import frame
+from .._util.threads import available_cores
 from ..errors import AccuracyError, LimitError, MissingValueWarning, warn
 from ..markov.chain import MOVE_COUNTS, Chain, chances_of, mean_count, representable
 from ..markov.positions import visits
+from ..markov.races.axis_race import AxisRace
 from ..markov.races.race import Race
 from ..markov.sensitivity.changes import Changes
 from ..markov.sensitivity.die_gradient import die_gradient
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 # A race is summed over about ten times its mean number of rounds. If that is very many, its tail
 # turns geometric first.
 _ROUNDS_PER_MEAN, _MOST_ROUNDS = 10, 10_000
+_POSITIONS_AT_ONCE = 10_000_000  # In all the races that are solved side by side: about 300 MB.
 _ANEW_AIM = ACCURACY / 100  # Turns. Two means with this error give an effect with room to spare.
 
 
@@ -130,14 +133,22 @@ def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str,
     counts = {f"jump {start}": self._engines.uses_of(start, race) for start in jumps}
     present = totals(_also_counting(race, counts))
     uses = np.array(present.counts[len(MOVE_COUNTS) :], dtype=float)
-    removed = solve_anew(mean_with, _mean_of(present), jumps, Changes.removing(jumps))
+    changes = Changes.removing(jumps)
+    removed = solve_anew(mean_with, _mean_of(present), jumps, changes, _races_at_once(race))
     effects, bound = _trusted(removed)
     attrs = present.provenance | {"error_bound": max(present.provenance["error_bound"], bound)}
     return uses, -effects, attrs
 
 
-def _mean_of(race: Totals) -> PreciseMeans:
-    return PreciseMeans.single(race.mean, race.provenance["error_bound"] * race.mean)
+def _races_at_once(race: Race) -> int:
+    """How many such races to solve side by side. Only an `AxisRace` runs mostly outside Python."""
+    if not isinstance(race, AxisRace):
+        return 1
+    return max(1, min(available_cores(), _POSITIONS_AT_ONCE // race.joint.finish))
+
+
+def _mean_of(found: Totals) -> PreciseMeans:
+    return PreciseMeans.single(found.mean, found.provenance["error_bound"] * found.mean)
 
 
 def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Numbers]]) -> Race:
@@ -163,7 +174,7 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     Raises
     ------
     LimitError
-        Past 2,000 squares; or past about 150 under best play, or where each jump needs a solve.
+        Past 2,000 squares; or past about 200 under best play, where each jump needs a solve.
 
     Examples
     --------

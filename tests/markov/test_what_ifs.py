@@ -144,6 +144,19 @@ def test_several_players_uses_and_effects_are_the_rulebooks(starts, until, rules
     np.testing.assert_allclose(found["effect"], [rounds - mean for _, mean in others], atol=1e-10)
 
 
+def test_large_races_solved_side_by_side_agree_with_their_summaries(monkeypatch):
+    monkeypatch.setattr(jump_questions, "available_cores", lambda: 2)
+    board = sl.Board.from_jumps({3: 22, 11: 26, 37: 4}, 45, block=True)
+    assert jump_questions._races_at_once(board._engines.race(3, None)) == 2
+    found, summary = board.jump_stats(3), board.summary(players=3).iloc[0]
+    others = [without(board, at).summary(players=3)["mean_turns"].item() for at in board.jumps]
+    np.testing.assert_allclose(
+        found["effect"], summary["mean_turns"] - np.array(others), atol=1e-10
+    )
+    assert found["mean_uses"][[3, 11]].sum() == pytest.approx(summary["mean_ladders"], rel=1e-10)
+    assert found["mean_uses"][37] == pytest.approx(summary["mean_snakes"], rel=1e-10)
+
+
 def test_the_uses_of_players_who_play_to_win_add_up_to_their_totals():
     dice = sl.Choice({"d2": 2, "d6": 6})
     board = sl.Board(14, ladders={2: 9, 5: 11}, snakes={12: 1}, die=dice, strategy="to_win")

@@ -7,12 +7,14 @@ answers all that it leaves, by making each new board and solving it, and so suit
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ... import limits
 from ..._util.array_types import Ints
 from ..._util.progress import progress_bar
+from ..._util.threads import run_on_threads
 from ...errors import EndlessError, LimitError
 from ...model.piece.decisions import policy_of
 from ...model.piece.move_table import MoveTable
@@ -34,9 +36,10 @@ def by_updates(
     rules: GameRules, strategy: Strategy, table: MoveTable, chain: Chain, changes: Changes
 ) -> Effects:
     """The effects that low-rank updates can settle, in the game of this `table` and its `chain`."""
+    found = Effects.unknown(changes.ends.shape)
     choices_stay = callable(strategy) and not rules.house.optional_ladders
     if (rules.has_choices and not choices_stay) or not _updates_pay(rules, table, changes):
-        return Effects.unknown(changes.ends.shape)
+        return found
 
     def table_of(rules: GameRules) -> MoveTable:
         """A table whose states are the same whatever the jumps."""
@@ -52,10 +55,9 @@ def by_updates(
         chain = replace(Chain.of(table), square=position)
     # One table tries many changes, so it leaves out a jump that shares its moves with another.
     apart = ~np.isin(changes.starts, _reached_by_chains(rules))
-    found = Effects.unknown(changes.ends.shape)
     if apart.any():
         tried = Changes._make(each[apart] for each in changes)
-        with suppress(LimitError):
+        with suppress(LimitError):  # The rank or the fill may still make it too much work.
             sites = find_sites(rules, table, table_of, tried)
             found.put(apart, LowRank(chain, table.start, sites).effects(tried.wanted))
     return found
@@ -66,22 +68,33 @@ def solve_anew(
     old: PreciseMeans,
     jumps: Jumps,
     changes: Changes,
+    threads: int = 1,
 ) -> Effects:
     """The effect of each wanted change, in order, given the mean of the game with any jumps.
 
-    `old` is the mean with `jumps` as they are.
+    `old` is the mean with `jumps` as they are. So many `threads` solve a game each at once.
     """
     starts, ends = changes.starts[np.nonzero(changes.wanted)[0]], changes.ends[changes.wanted]
     means, mean_errors, effects, errors = np.empty((4, len(starts)))
-    with progress_bar(len(starts), "jumps", None) as advance, np.errstate(all="ignore"):
-        for at in range(len(starts)):
+
+    def solve(at: int) -> None:
+        with np.errstate(all="ignore"):
             try:
                 new = mean_with(changed_jumps(jumps, starts[[at]], ends[[at]]))
             except EndlessError:  # A turn or the game could then go on for ever.
                 new = PreciseMeans.single(np.inf)
             means[at], mean_errors[at] = new.values, new.error
             effects[at], errors[at] = new.minus(old)
-            advance(1)
+
+    with progress_bar(len(starts), "jumps", None) as advance:
+        for first in range(0, len(starts), threads):
+            batch = range(first, min(first + threads, len(starts)))
+            if threads == 1:
+                solve(first)
+            else:
+                run_on_threads(partial(solve, at) for at in batch)
+            advance(len(batch))
+    with np.errstate(all="ignore"):
         return Effects.of(means, mean_errors, effects, errors, float(old.values))
 
 
