@@ -24,7 +24,7 @@ ON_THE_PAGE = (  # The names of the rows, in order.
     "`replays(100_000)`, classic board, one player",
     "`diagnose`, 100,000 classic games",
     "`win_probabilities`, 4 players with capture, classic",
-    "`jump_effects()`, best play with a d4 or a d6",
+    "`jump_effects()`, classic board",
     "`drama`, 1,000 squares",
     "`odds` of a game on 10,000 squares",
     "fastest play with a d3 or a d6, 10⁵ squares, from `from_jumps`",

@@ -15,8 +15,6 @@ from ..._util import graph
 from ..._util.array_types import Ints, Mask, Numbers
 from ..._util.progress import progress_bar
 from ...errors import AccuracyError
-from ...model.piece.move_table import MoveTable
-from ..chain import Chain
 
 _NOISE = 1e-10  # A relative gain below this may be only the solver's rounding.
 _NOISY_ROUNDS = 10  # After so many rounds with no larger gain, each doubles the tolerance.
@@ -43,10 +41,6 @@ class Evaluation:
         """The options that are as good as the best."""
         best = reduce(np.minimum, self.costs.T)  # Far quicker than min(axis=1) on so few columns.
         return np.asarray(self.costs <= (best + self.tolerance * abs(best))[:, None])
-
-    def chain_of(self, table: MoveTable) -> Chain:
-        """The chain of a table that follows this policy."""
-        return Chain.of(table)
 
     @cached_property
     def is_best(self) -> bool:
