@@ -131,6 +131,7 @@ def test_starts_from_an_iterator_are_read_once(name):
     def answer(starts):
         games = {"games": PLAIN.simulate(500, seed=1, starts=[0, 5])}
         games = games if name in taking("games") and name not in BY_CALL else {}
+        starts = [starts] if name == "sweep" else starts  # It takes a list of line-ups.
         return call_with(
             name, starts=starts, **games, **{"seed": 1} if name in taking("seed") else {}
         )

@@ -14,6 +14,7 @@ import pandas as pd
 
 from .. import limits
 from .._util.arguments import is_keyed, is_number, is_several, keyed, listed, show
+from .._util.frames import as_pandas
 from ..board import Board
 from ..board.board import as_board
 from ..errors import BoardError, NoEffectWarning, warn
@@ -124,9 +125,9 @@ def _lists_line_ups(starts: Any) -> bool:
         return False
     if is_keyed(starts):
         return any(is_several(each) for _, each in starts.items())
-    given = listed(starts, limits.PLAYERS.most + 1, name="starts", any_order=True)
+    given = listed(starts, limits.PLAYERS.most + 1, name="starts", any_order=True, error=BoardError)
     if len(given) > 1 and not any(map(is_several, given)):
-        raise ValueError(
+        raise BoardError(
             f"starts is {show(given)}; give a list of line-ups, each with a square for every "
             f"player: starts={show([given])} for one game of them all, or "
             f"starts={show([[each] for each in given])} to try each square for one player"
@@ -136,6 +137,7 @@ def _lists_line_ups(starts: Any) -> bool:
 
 def _labelled(keyword: str, given: Any) -> dict[Any, Any]:
     """The values to try for one keyword, by their labels in the index."""
+    given = as_pandas(given)
     if is_keyed(given) and len(given) and all(isinstance(name, str) for name, _ in given.items()):
         named = keyed(given, keyword, "{name: value}")
         return {name: _reusable(value, keyword) for name, value in named.items()}
@@ -156,7 +158,7 @@ def _labelled(keyword: str, given: Any) -> dict[Any, Any]:
 
 def _reusable(value: Any, keyword: str) -> Any:
     """`value`, in a form that serves for more than one combination."""
-    return listed(value, name=keyword) if isinstance(value, Iterator) else value
+    return listed(value, name=keyword) if isinstance(value, Iterator) else as_pandas(value)
 
 
 def _text(value: Any) -> str:

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from boards import wrap_around
 
@@ -51,6 +52,12 @@ def test_any_value_gets_a_label_that_a_file_can_hold(values, labels):
     assert (table.index.names, table.index.tolist()) == (list(values), labels)
     assert table["mean_turns"].is_unique
     pd.testing.assert_frame_equal(pd.read_parquet(io.BytesIO(table.to_parquet())), table)
+
+
+def test_another_librarys_frame_is_one_value_as_that_of_pandas_is():
+    jumps = pd.DataFrame({"start": [4, 9], "end": [8, 1]})
+    for given in pa.table(jumps), [pa.table(jumps)]:
+        pd.testing.assert_frame_equal(sl.sweep(BOARD, jumps=given), sl.sweep(BOARD, jumps=jumps))
 
 
 def test_no_values_give_no_rows():
