@@ -89,7 +89,7 @@ def jump_stats(
         "end": jumps["end"].array,
         "kind": jumps["kind"].array,
         "mean_uses": uses,
-        "effect": effects + 0.0,  # Which turns -0.0 into 0.0.
+        "effect": np.where(effects == 0, 0.0, effects),  # So that none is shown as -0.0.
     }
     return frame(columns, pd.Index(jumps["start"]), **attrs)
 

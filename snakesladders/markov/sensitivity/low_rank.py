@@ -73,7 +73,8 @@ class _Uses(NamedTuple):
         rank = first.shape[-1]
 
         def error_of(uses: Floats) -> Floats:
-            return np.fmin(bound * uses, most_error) + _ROUNDINGS_PER_SITE * rank * EPSILON * uses
+            rounding = _ROUNDINGS_PER_SITE * rank * EPSILON * uses
+            return np.asarray(np.fmin(bound * uses, most_error) + rounding)
 
         inverse = woodbury(kept, after, np.eye(rank))
         cancellation = np.einsum("...ij,...jk->...", kept + after, abs(inverse)) / rank
@@ -162,20 +163,24 @@ class LowRank:
         others = [matmul(each, chain.chances) for each in (wins, turns)]
         rewards = np.column_stack([self._chances_of_sites(rows), *others])
         totals, _, bound = stopped.solver.solve_columns(rewards, _budget(rank + 2))
-        totals[~stopped.sure], totals[chain.finish] = np.nan, [*np.zeros(rank), 1, 0]
+        totals[~stopped.sure] = np.nan
+        totals[chain.finish] = 0
         stopping, winning, turns_left = totals[:, :rank], totals[:, rank], totals[:, rank + 1]
+        winning[chain.finish] = 1
 
+        # A return to the same site is in neither term, so that nothing is taken from 1.
         to_other_sites = stopping[after] * (1 - np.eye(rank))
         leaving = winning[after] + to_other_sites.sum(axis=2)
         kept = np.where(leaving < LEAST_PIVOT, np.nan, leaving)[:, :, None] * np.eye(rank)
         uses = _Uses.updated(stopping[self.start], kept, to_other_sites, bound)
-        cost = ends_turn + turns_left[after]
+        cost: Floats = turns_left[after] + ends_turn
         later, mean_errors = uses.total(cost, bound * cost)
         means = turns_left[self.start] + later
         mean_errors += bound * turns_left[self.start]
 
         # The gains fail where they involve a trap of the present game. Then subtract the means.
-        effects, errors = uses.total(*(each[0, ends] for each in self._gain(rows)))
+        gain, gain_error = self._gain(rows)
+        effects, errors = uses.total(gain[0, ends], gain_error[0, ends])
         difference, in_difference = PreciseMeans((means,), mean_errors).minus(old)
         effects = np.where(errors <= in_difference, effects, difference)
         means = np.where(endless, np.inf, np.where(np.isfinite(means), means, np.nan))
