@@ -158,7 +158,8 @@ def landings(board, square, roll):
     elif answer is None:
         answer = overshoot(board, square, roll)
         comes_back = getattr(board.overshoot, "__name__", "") in ("bounce", "clamp")
-    ends = weighted(answer.items() if isinstance(answer, dict) else [(answer, 1)])
+    pairs = answer.items() if isinstance(answer, dict) else answer
+    ends = weighted([(answer, 1)] if isinstance(answer, int) else pairs)
     return [(end, chance, end == square and not comes_back) for end, chance in ends]
 
 

@@ -407,7 +407,8 @@ class Board:
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         """Restore the fields. A pickle from before 2.0 holds bare functions, so ask them now."""
-        bare = [name for name, value in fields.items() if is_bare_function(name, value)]
+        asked = "overshoot", "move", "strategy"
+        bare = [name for name in asked if is_bare_function(name, fields.get(name))]
         vars(self).update(fields)
         for name in bare:
             vars(self)[name] = function = UserFunction(name, fields[name])
@@ -430,9 +431,10 @@ class Board:
 
     @cached_property
     def _engines(self) -> Engines:
-        if isinstance(self.step, StepFunction):
-            return StepEngines(self._game_rules(), self.strategy, step=self.step)
-        return Engines(self._game_rules(), self.strategy)
+        if self.step is None:
+            return Engines(self._game_rules(), self.strategy)
+        assert isinstance(self.step, StepFunction)
+        return StepEngines(self._game_rules(), self.strategy, step=self.step)
 
 
 def as_board(board: object) -> Board:

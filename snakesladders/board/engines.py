@@ -66,7 +66,9 @@ class Engines:
     def check(self) -> None:
         """Find every fault of the board. Best play is not solved until it is wanted."""
         self.rules.check()
-        self.decisions.check_turns_end()
+        self.decisions.check_turns_end(
+            "move a RollAgain square, or change roll_again_on or the die"
+        )
         if callable(self.strategy):
             self.policy  # noqa: B018 - Asking the function checks its answers.
 

@@ -26,7 +26,7 @@ from ..simulation.timed_game import TimedGame
 from ..steps.called_game import CalledGame, CallingSimulator, DieStrategy, PositionSimulator
 from ..steps.function import StepFunction
 from ..steps.listed_race import ListedRace
-from ..steps.rule import Position
+from ..steps.rule import END_THE_TURN, Position
 from ..steps.search import Listing, Search
 from .engines import Engines
 
@@ -65,7 +65,7 @@ class StepEngines(Engines):
     def decisions(self) -> DecisionTable:
         """See `Engines`."""
         decisions = DecisionTable(self.listing.table(self.rules), len(self.rules.dice), 1)
-        decisions.check_turns_end()
+        decisions.check_turns_end(END_THE_TURN)
         return decisions
 
     def pieces_meet(self, players: int) -> bool:
@@ -115,7 +115,7 @@ class StepEngines(Engines):
             first, dice = [None, self.step.code.position(squares)], self.die_strategy(len(squares))
             listing = Search(self.step.code.rule(), first, until, dice.rolls_in).run(budget)
             listing = listing.renumbered(np.roll(np.arange(len(listing.positions)), -1))
-            DecisionTable(listing.table(self.rules), 1, 1).check_turns_end()
+            DecisionTable(listing.table(self.rules), 1, 1).check_turns_end(END_THE_TURN)
             self._races.clear()
             self._races[squares, until] = listing
         return listing

@@ -89,8 +89,10 @@ class CalledGame:
         for first in range(0, len(numbers), _GAMES_AT_ONCE):
             stop_if_halted()
             some = np.array(numbers[first : first + _GAMES_AT_ONCE])
-            drawn = outcomes(dice, some[:, None], blocks).transpose(1, 2, 0).reshape(len(some), -1)
-            for number, early in zip(some.tolist(), drawn.tolist(), strict=True):
+            drawn = outcomes(dice, some.repeat(len(blocks)), np.tile(blocks, len(some))).T
+            for number, early in zip(
+                some.tolist(), drawn.reshape(len(some), -1).tolist(), strict=True
+            ):
                 rule.draw_by(_Draws(key << 64 | number).pick)
                 later = chain.from_iterable(_later_outcomes(dice, number, len(blocks)))
                 yield self._one_game(rule, opening, chain(early, later), jumps, keep)

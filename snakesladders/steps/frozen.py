@@ -10,8 +10,9 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 import cloudpickle
@@ -23,7 +24,8 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles a value for this process, but only refers to the parts that a copy would not equal.
 
     Those are the objects that are equal only to themselves, such as classes, modules and files.
-    Functions are among them only if `copies_functions` is off.
+    Functions are among them only if `copies_functions` is off. Code is never copied: it cannot
+    change, and a copy may lose the name of its file, which a traceback needs.
     """
 
     def __init__(self, kept: dict[int, Any], copies_functions: bool) -> None:
@@ -34,7 +36,7 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
         is_copied = self._copies_functions and isinstance(value, FunctionType | partial)
         is_unique = type(value).__eq__ is object.__eq__ and value is not None
         is_the_librarys = type(value).__module__.partition(".")[0] == __name__.partition(".")[0]
-        if (is_unique and not is_copied) or is_the_librarys:
+        if (is_unique and not is_copied) or is_the_librarys or isinstance(value, CodeType):
             self._kept[id(value)] = value
         return id(value) if id(value) in self._kept else None
 
@@ -48,19 +50,23 @@ class _Restorer(pickle.Unpickler):
         return self._kept[key]
 
 
-def frozen(function: Callable[..., Any], compared_with: Any) -> tuple[Callable[..., Any], str]:
-    """A copy of `function`, and a digest of its code and values.
+def frozen(function: Callable[..., Any], compared_with: Any) -> Callable[..., Any]:
+    """A copy of `function`, or the function itself if it cannot be copied.
 
-    The functions in `compared_with` are not copied, since the copy must still recognise them. A
-    function that cannot be copied is returned as it is.
+    The functions in `compared_with` are not copied, since the copy must still recognise them.
     """
     kept: dict[int, Any] = {}
-    try:
+    with suppress(Exception):  # Pickling runs the user's code, which may raise anything.
         _Copier(kept, copies_functions=False).dump(compared_with)
-        pickled = _pickled_by_value(function, kept)
-        return _Restorer(pickled, kept).load(), hashlib.sha256(pickled).hexdigest()
-    except Exception:  # Pickling runs the user's code, which may raise anything.
-        return function, str(id(function))
+        function = _Restorer(_pickled_by_value(function, kept), kept).load()
+    return function
+
+
+def digest_of(function: Callable[..., Any]) -> str:
+    """Text that differs if the code differs, or a value that it reads."""
+    with suppress(Exception):
+        return hashlib.sha256(cloudpickle.dumps(function)).hexdigest()
+    return str(id(function))
 
 
 def _pickled_by_value(function: Callable[..., Any], kept: dict[int, Any]) -> bytes:

@@ -27,7 +27,7 @@ from ..rules.house import HouseRules
 from ..rules.overshoot import reroll
 from ..rules.special_squares import NO_SPECIALS
 from ..rules.user_functions import name_of
-from .frozen import frozen
+from .frozen import digest_of, frozen
 from .piece import Piece
 from .rule import Call, Position, StepFailedAloneError, StepRule, check_hashable
 from .search import Listing, Search
@@ -54,7 +54,8 @@ class StepCode:
             step.rule()  # Refuses code that has changed.
             function, self.digest = step.live.function, step.digest
         else:
-            function, self.digest = frozen(step, (memory, shared))
+            function = frozen(step, (memory, shared))
+            self.digest = digest_of(function)
         self.name = name_of(function)
         self.game = _game_of(rules)
         """What a call can depend on, beside the position."""
@@ -257,7 +258,8 @@ def as_step(step: Any, rules: GameRules, memory: Any, shared: Any) -> StepFuncti
     if not callable(step):
         raise BoardError(f"step is {show(step)}; give a function that takes the piece and moves it")
     try:
-        check_hashable(**memories)
+        for name, value in memories.items():
+            check_hashable(value, name)
     except BoardError as error:
         raise BoardError(f"the board {error}") from None
     built_in = [f"{name}={value!r}" for name, value in rules.house.in_use.items()]

@@ -2,12 +2,11 @@
 
 import difflib
 import math
+import pickle
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from .. import limits
@@ -15,6 +14,7 @@ from .._util.arguments import is_whole, show
 from ..errors import BoardError, EndlessError, LimitError
 from ..rules.game_rules import GameRules
 from ..rules.user_functions import name_of
+from .frozen import digest_of
 from .piece import Draw, OtherPiece, Piece, Waiting, Weights
 
 Position = tuple[int, Any, int, Any, tuple[Waiting, ...]]
@@ -28,6 +28,7 @@ landed, if it walked; and the starts of the jumps that were taken.
 These are plain tuples because a named one takes as long to make as a step function takes to run."""
 
 _FEWEST_ACTIONS = 10_000  # A roll may walk and jump so often, and once more for each square.
+END_THE_TURN = "leave piece.again False after some roll from there"
 KEEPS_STATE = (
     "it must not call random, or keep anything in a variable from one roll to the next. For a "
     "chance use piece.draw([...]), and to remember use piece.memory or piece.shared"
@@ -81,8 +82,10 @@ class StepRule:
             if type(square) is not int or not 0 <= square <= self._size or piece.miss != 0:
                 self._check(piece)
                 square = piece.square
-            if piece.memory is not memory or piece.shared is not shared:
-                check_hashable(memory=piece.memory, shared=piece.shared)
+            if piece.memory is not memory:
+                check_hashable(piece.memory, "memory")
+            if piece.shared is not shared:
+                check_hashable(piece.shared, "shared")
             if piece._others is not None:
                 others = self._others_after(piece._others, others)
             ends_turn = not piece.again or piece.miss > 0 or square == self._goal
@@ -122,10 +125,8 @@ class StepRule:
 
     def side_effects(self) -> tuple[Any, ...]:
         """A value that changes if the function changes a variable, or uses a random generator."""
-        variables = None
-        with suppress(Exception):  # Pickling runs the user's code, which may raise anything.
-            variables = cloudpickle.dumps(self._function)
-        return variables, random.getstate(), cloudpickle.dumps(np.random.get_bit_generator().state)
+        generators = random.getstate(), pickle.dumps(np.random.get_bit_generator().state)
+        return digest_of(self._function), generators
 
     def refusal(self, fault: str, position: Position, roll: int, cure: str) -> BoardError:
         """The error for a fault on this roll."""
@@ -147,8 +148,7 @@ class StepRule:
         """The error for a turn that is still going on, on this square, after very many rolls."""
         return EndlessError(
             f"step function {name_of(self._function)} has kept one turn going for "
-            f"{limits.ROLLS_IN_A_TURN:,} rolls, now on square {square}; leave piece.again False "
-            "after some roll from there"
+            f"{limits.ROLLS_IN_A_TURN:,} rolls, now on square {square}; {END_THE_TURN}"
         )
 
     def _slip(self, error: Exception, position: Position, roll: int) -> BoardError:
@@ -158,6 +158,8 @@ class StepRule:
             fault, _, cure = str(error).partition("; ")
         elif isinstance(error, AttributeError) and "Piece'" in str(error):
             cure = _attribute_cure(str(error))
+        elif error.__traceback__ and not error.__traceback__.tb_next:  # It was never entered.
+            cure = "a step function takes only the piece, as in `def step(piece)`"
         elif self._piece._others == ():
             cure += ". Note that piece.others is empty if no other piece is in play"
             return StepFailedAloneError(*self.refusal(fault, position, roll, cure).args)
@@ -188,7 +190,7 @@ class StepRule:
                 other = next(pieces)
                 if (other.square, other.memory, other.miss) != waiting:
                     self._check(other)
-                    check_hashable(memory=other.memory)
+                    check_hashable(other.memory, "memory")
                     waiting = other.square, other.memory, other.miss
                 if waiting[0] == self._goal:
                     raise BoardError(
@@ -228,16 +230,15 @@ def weights_of(ways: Sequence[Sequence[Draw]]) -> Weights:
     )
 
 
-def check_hashable(**values: Any) -> None:
+def check_hashable(value: Any, name: str) -> None:
     """Refuse a memory that cannot be part of a state."""
-    for name, value in values.items():
-        try:
-            hash(value)
-        except TypeError:
-            raise BoardError(
-                f"makes {name} {show(value)}, which cannot be hashed; use a tuple for a list, a "
-                "frozenset for a set, or tuple(sorted(mapping.items())) for a dict"
-            ) from None
+    try:
+        hash(value)
+    except TypeError:
+        raise BoardError(
+            f"makes {name} {show(value)}, which cannot be hashed; use a tuple for a list, a "
+            "frozenset for a set, or tuple(sorted(mapping.items())) for a dict"
+        ) from None
 
 
 def _check_returned(returned: Any, jumped: bool) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,7 @@ _LONGEST_MEMORY = 10_000  # Characters. A memory that prints longer is taken to 
 _USUAL_REPEATS = 2_000  # The calls that are made again, to catch a function that is not steady.
 _SUSPECT_REPEATS = 200_000  # The fewest, if the function was seen to have a side effect.
 _RESULTS_SAMPLED = 8  # Of a roll with many draws, a sample has only the first few results.
+_NO_LANDING = Event.STAYED_PUT.value  # An enum is slow to read.
 
 
 class Listing(NamedTuple):
@@ -78,7 +79,8 @@ class Listing(NamedTuple):
         owed = np.array([each[2] if each else 0 for each in self.positions], np.int16)
         jumps = dict(rules.jumps)
         counts = {taken: count_jumps(taken, jumps) for taken in set(self.jumps_taken)}
-        by_result = np.array([counts[taken] for taken in self.jumps_taken])
+        flat = chain.from_iterable(map(counts.__getitem__, self.jumps_taken))
+        by_result = np.fromiter(flat, np.int64).reshape(-1, 2)
         ladders, snakes = by_result.astype(np.min_scalar_type(-1 - by_result.max())).T
         stays = self.landed[results] == STAYED_PUT
         landed = np.where(stays, square[:, None], self.landed[results])
@@ -129,7 +131,9 @@ class Search:
         self._rule, self._until, self._rolls_in = rule, until, rolls_in
         self._positions = list(first)
         self._state_of = {position: state for state, position in enumerate(first)}
-        self._results: list[tuple[int, bool, int, int, tuple[int, ...]]] = []
+        self._results: list[int] = []
+        """Four numbers for each result: its next state, `ends_turn`, `landed` and `event`."""
+        self._jumps_taken: list[tuple[int, ...]] = []
         self._result_of: dict[Move, int] = {}
         self._chances: dict[tuple[tuple[int, ...], Weights], int] = {}
         """A number for each set of results between which the draws of a roll decide."""
@@ -191,23 +195,23 @@ class Search:
         return self._result(move) if result is None else result
 
     def _result(self, move: Move) -> int:
-        if move not in self._result_of:
+        """The number of a move's result."""
+        result = self._result_of.setdefault(move, len(self._jumps_taken))
+        if result == len(self._jumps_taken):
             after, ends_turn, landed, jumps_taken = move
-            stays = landed == STAYED_PUT and not jumps_taken
-            landing = after[0] if landed is None else landed
-            event = Event.STAYED_PUT.value if stays else 0
-            self._result_of[move] = len(self._results)
-            self._results.append(
-                (self._state(after, ends_turn), ends_turn, landing, event, jumps_taken)
-            )
-        return self._result_of[move]
+            event = _NO_LANDING if landed == STAYED_PUT and not jumps_taken else 0
+            landed = after[0] if landed is None else landed
+            self._results += self._state(after, ends_turn), ends_turn, landed, event
+            self._jumps_taken.append(jumps_taken)
+        return result
 
     def _result_without_a_roll(self, position: Position | None) -> int:
         state, event = self._state_of[None], 0
         if position is not None:
             state, event = self._state(without_a_roll(position)[0], True), Event.MISSED_TURN.value
-        self._results.append((state, True, STAYED_PUT, event, ()))
-        return len(self._results) - 1
+        self._results += state, True, STAYED_PUT, event
+        self._jumps_taken.append(())
+        return len(self._jumps_taken) - 1
 
     def _result_by_chance(self, position: Position, roll: int) -> int:
         """The cell of a roll in which the function draws."""
@@ -243,20 +247,19 @@ class Search:
             picks = {weights: coin.picks(weights) for weights in {w for _, w in self._chances}}
             by_side = np.array([np.take(each, picks[weights]) for each, weights in self._chances])
             results[cells < 0] = by_side[-1 - cells[cells < 0]]
-        next_state, ends_turn, landed, event, jumps_taken = zip(*self._results, strict=True)
-        shared = {position[3] for position in filter(None, self._positions)}
-        shared.update(move[0][3] for move in self._result_of)
+        next_state, ends_turn, landed, event = np.array(self._results, np.int32).reshape(-1, 4).T
+        first_shared = next(filter(None, self._positions))[3]
         return Listing(
             self._positions,
             results.reshape(len(self._positions), -1),
             coin.weights,
-            np.array(next_state, dtype=np.int32),
-            np.array(ends_turn, dtype=bool),
-            np.array(landed, dtype=np.int32),
-            np.array(event, dtype=EVENT_TYPE),
-            list(jumps_taken),
+            next_state.copy(),
+            ends_turn.astype(bool),
+            landed.copy(),
+            event.astype(EVENT_TYPE),
+            self._jumps_taken,
             self._rule.reads_others,
-            len(shared) > 1,
+            any(move[0][3] != first_shared for move in self._result_of),
             SearchBudget(self._calls, len(self._positions), entries, self._characters),
         )
 

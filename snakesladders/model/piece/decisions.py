@@ -112,7 +112,7 @@ class DecisionTable:
 
         return Moves._make(map(chosen, self.moves))
 
-    def check_turns_end(self) -> None:
+    def check_turns_end(self, cure: str) -> None:
         """Refuse a game in which some way of playing keeps one turn going for ever."""
         if self.wide.moves.ends_turn.all():
             return
@@ -126,8 +126,7 @@ class DecisionTable:
         if endless.any():
             raise EndlessError(
                 f"a turn that reaches square {worst.square[endless].max()} could never end, as "
-                "every roll from there can lead to another; move a RollAgain square, or change "
-                "roll_again_on or the die"
+                f"every roll from there can lead to another; {cure}"
             )
 
     def _with_extra_rolls_undone(self) -> "DecisionTable":
