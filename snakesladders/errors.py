@@ -32,6 +32,10 @@ class MissingValueWarning(UserWarning):
     """Part of a result is out of reach, and is NaN."""
 
 
+class LongCallWarning(UserWarning):
+    """An exact answer has been begun that will take more than about a minute."""
+
+
 class NoEffectWarning(UserWarning):
     """A setting was varied, and every value of it gave the same results."""
 
@@ -47,6 +51,7 @@ class SkippedInputWarning(UserWarning):
 def warn(message: str, category: type[Warning]) -> None:
     """Warn at the user's own line, however deep in the package the cause lies."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+    passed_over = __package__, "functools"  # The second calls our cached properties.
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in passed_over:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)

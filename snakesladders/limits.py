@@ -135,6 +135,8 @@ PRODUCT = Limit(10_000_000_000, "multiplications in one sparse product")
 
 CALL_COST = 5_000
 """What Python spends around one operation on arrays, in multiplications."""
+WORK_PER_MINUTE = 60_000_000_000
+"""Multiplications that an ordinary computer makes in a minute. A longer call gives a warning."""
 LISTING_WORK = 40_000_000_000
 """Multiplications for a distribution that the user asked for: a few minutes at most."""
 SIDE_LISTING_WORK = LISTING_WORK // 10

@@ -1,5 +1,6 @@
 """How long a game lasts: exact answers."""
 
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from .._util.array_types import Floats
 from .._util.frames import frame
 from ..errors import AccuracyError, MissingValueWarning, warn
 from ..markov import counts, distributions, possible_lengths
-from ..markov.chain import MOVE_COUNTS
+from ..markov.chain import MOVE_COUNTS, NEAR_UNDERFLOW
 from ..markov.quantiles import quantiles_and_mode, quantiles_of_count
 from ..markov.quasi_stationary import LongRun
 from ..markov.races.race import Race
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from .board import Board
 
 _USUAL_LEVELS = 0.025, 0.25, 0.5, 0.75, 0.975
+_LEAST_TOL = NEAR_UNDERFLOW / 10  # `tol` must be above this.
+_LEAST_SHARE = 1e-8  # The chance of finishing has too few digits to show a smaller share of itself.
 
 
 def exact_distribution(
@@ -305,7 +308,7 @@ def finishes_within(
     """
     given, seconds = listed(minutes, name="minutes"), real(seconds_per_roll, "seconds_per_roll")
     for each in given:
-        if not is_number(each) or not 0 <= each < 1e308:
+        if not is_number(each) or not 0 <= each <= sys.float_info.max:
             raise ValueError(f"minutes is {show(each)}; give a number from 0 up, such as 15")
     game = self._engines.race(players, starts, until=until, to_move=to_move)
     times = [*map(float, given)]
@@ -399,7 +402,7 @@ def _extent(
 
     `name` is the user's name for `last`.
     """
-    tol = real(tol, "tol", 1e-301, 1)
+    tol = real(tol, "tol", _LEAST_TOL, 1)
     if last is None:
         return None, tol, f"pass {name} for its beginning"
     rows = whole(last, name) + 1 - first
@@ -427,12 +430,13 @@ def _leaves_games_out(game: Race, given_finish: Any) -> bool:
 
 def _of_all_games(levels: Floats, game: Race, given_finish: Any) -> tuple[Floats, float]:
     """The levels as shares of all games, whether or not they end; and the share that do end."""
+    game.expect_to_settle(1 - levels.max(where=levels < 1, initial=0))
     if not _leaves_games_out(game, given_finish):
         return levels, finish_probability(game)
-    if (too_close := (levels > 1 - 1e-8) & (levels < 1)).any():  # `finish` has too few digits.
+    if (too_close := (levels > 1 - _LEAST_SHARE) & (levels < 1)).any():
         raise AccuracyError(
             f"q is {levels[too_close][0]}, too close to 1 with given_finish; "
-            "give at most 1 - 1e-8, or read survival from exact_distribution"
+            f"give at most 1 - {_LEAST_SHARE:g}, or read survival from exact_distribution"
         )
     finish = finish_to_condition_on(game)
     return levels * finish, finish

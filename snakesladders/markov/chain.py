@@ -17,6 +17,7 @@ import numpy as np
 from .. import limits
 from .._util.array_types import Ints, Mask, Numbers
 from .._util.blockwise import looked_up, over_rows
+from .._util.products import matmul
 from ..errors import AccuracyError
 from ..linalg.elimination import EXIT, Solution
 from ..linalg.solver import Solver
@@ -25,6 +26,9 @@ from ..model.reachability import Reachability
 
 MOVE_COUNTS = ("rolls", "ladders", "snakes")
 """What a game counts, beside its turns."""
+
+NEAR_UNDERFLOW = 1e-300
+"""A smaller chance is a sum of terms that may have lost digits to underflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +108,7 @@ class Chain(Reachability):
 
     def averaged(self, values: Numbers, rows: slice) -> Numbers:
         """For each of these rows of `targets`, the mean of a value for each outcome."""
-        return np.asarray(values @ self.chances)
+        return matmul(values, self.chances)
 
     def chance_to_finish_next(self) -> Numbers:
         """From each state, the chance that the next move finishes."""
@@ -123,9 +127,7 @@ class Chain(Reachability):
     def mean(self, count: str) -> Solution:
         """From each state, the expected total of one of the `counts`."""
         if count not in self._means:
-            counts = self.counts[count]
-            every_move = counts.dtype == bool and counts.all()
-            self._means[count] = self.steps if every_move else self.total(self.mean_per_move(count))
+            self._means[count] = self.total(self.mean_per_move(count))
         return self._means[count]
 
     @cached_property
@@ -178,7 +180,7 @@ class GivenFinish(Chain):
     def averaged(self, values: Numbers, rows: slice) -> Numbers:
         """See `Chain`."""
         onward = self.finishing.values[self.original.targets[rows]]
-        return np.asarray((values * onward) @ self.chances / self._divisor[rows])
+        return np.asarray(matmul(values * onward, self.chances) / self._divisor[rows])
 
     def total(self, rewards: Numbers) -> Solution:
         """See `Chain`."""

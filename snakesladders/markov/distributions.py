@@ -1,6 +1,7 @@
 """The distribution of a game's length, listed for as long as a question needs it."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,10 @@ import numpy as np
 from .. import limits
 from .._util.array_types import Numbers
 from ..errors import LimitError
+from .chain import NEAR_UNDERFLOW
 from .races.race import Race, Rounds
+
+_LEAST_REMAINDER = 1e-3  # A subtraction that leaves a smaller share has lost too many digits.
 
 
 class Listing(NamedTuple):
@@ -56,9 +60,10 @@ def by_turn(
     """
     most = race.affordable(limits.CHOSEN_LISTING_WORK)
     if rows is not None and rows <= most:
-        blocks = race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, lambda _: True, rows)
+        race.expect(rows)
+        blocks = race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, lambda: rows, total=rows)
     elif tol:
-        blocks = race.within(race.rounds(), work, lambda rounds: race.settles_by(tol, rounds))
+        blocks = race.within(race.rounds(), work, partial(race.rounds_to_settle, tol))
     else:
         raise LimitError(
             f"listing {rows:,} {race.count} is past the limit, for this game, of {most:,}; {cure}"
@@ -97,9 +102,9 @@ def given_finish(lister: Lister, finish: Any, rows: int | None, tol: float) -> L
     """What `lister` lists, but among the games that end. Their chance is `finish`."""
     listing = lister(rows, tol * finish)
     later = finish - listing.pmf.sum()
-    if listing.pmf.dtype != object and later < finish / 1_000:
+    if listing.pmf.dtype != object and later < _LEAST_REMAINDER * finish:
         # That subtraction has lost digits, so add up the later rows instead.
-        longer = lister(None, max(1e-13 * listing.pending[-1], 1e-300))
+        longer = lister(None, max(Race.tolerance * listing.pending[-1], NEAR_UNDERFLOW))
         later = longer.pmf[len(listing.pmf) :].sum()
     survival = (later + sum_after(listing.pmf)) / finish
     return Listing(listing.pmf / finish, survival, survival)

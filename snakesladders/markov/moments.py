@@ -21,6 +21,7 @@ from ..linalg.elimination import Solution
 from .chain import Chain
 
 _LONG = 1e8  # A mean below which the central formulas lose at most four digits.
+_WIDE = 1e-4  # From this variance over the squared mean, the raw formulas lose no more.
 _TINY_VARIANCE = 1e-9  # A variance below this may be only the rounding of the means.
 
 
@@ -43,7 +44,7 @@ class Moments:
             found = self._central(
                 lambda rows: self._innovation(rows) ** 2, lambda: self._square - self.mean.values**2
             )
-            values = np.maximum(found.values, 0 * found.values)
+            values = np.maximum(found.values, self.chain.number(0))
             if not self.chain.rational and ((values > 0) & (values < _TINY_VARIANCE)).any():
                 values[self._certain()] = 0
             return found._replace(values=values)
@@ -69,17 +70,16 @@ class Moments:
                 central, lambda: self._total(raw).values - mean * (3 * variance + mean**2)
             ).values
 
-    def settles_by(self, state: int, log_rarity: float, count: int) -> bool:
-        """Whether the chance of exceeding `count` seems to be below ``exp(-log_rarity)``.
+    def rare_count(self, state: int, log_rarity: float) -> float:
+        """The count that seems to be exceeded from this state with chance ``exp(-log_rarity)``.
 
         The estimate is that of a shifted exponential distribution with the same mean and variance.
         """
-        mean = self.mean.values[state]
-        if not np.isfinite(mean) or (log_rarity >= 1 and mean > count):
-            return False  # The variance, which costs a solve, could not change this.
-        variance = self.variance.values[state]
-        spread = np.sqrt(variance) if np.isfinite(variance) else mean
-        return bool(mean + spread * (log_rarity - 1) <= count)
+        mean, variance = self.mean.values[state], self.variance.values[state]
+        if not np.isfinite(mean):
+            return math.inf
+        spread = math.sqrt(variance) if np.isfinite(variance) else float(mean)
+        return float(mean) + spread * (log_rarity - 1)
 
     def most_within(self, count: int) -> Floats:
         """From each state, Cantelli's upper bound on the chance of at most this count."""
@@ -117,7 +117,7 @@ class Moments:
         mean = self.mean.values
         if self.chain.rational or not (mean > _LONG).any():
             return np.zeros(len(mean), dtype=bool)
-        wide = self._square > 1.0001 * mean**2
+        wide = self._square > (1 + _WIDE) * mean**2
         return np.asarray((mean > _LONG) & (wide | (mean > _LONG**2)))
 
     @cached_property

@@ -1,6 +1,6 @@
 """Which lengths a game can have at all, from the graph alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -11,6 +11,9 @@ from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from .chain import Chain
 
+_COST_OF_A_MOVE = 5  # Following one move from a frontier, in operations.
+_STATES_PER_OPERATION = 4  # Clearing and reading the masks of all the states is cheaper.
+
 
 def shortest_game(chain: Chain, start: int) -> list[int]:
     """The outcomes of a game with the fewest turns, and among those the fewest rolls.
@@ -19,7 +22,7 @@ def shortest_game(chain: Chain, start: int) -> list[int]:
     and then by the first outcome.
     """
     lengths = _move_lengths(chain)
-    distance = _distances(graph.sparse_rows(chain.targets, lengths), [start])
+    distance = _distances(graph.sparse_rows(chain.targets, lengths), start)
     if distance[chain.finish] == np.inf:
         return []
     # Number the moves from the last outcome to the first, so that the highest number wins a tie.
@@ -38,23 +41,17 @@ def shortest_game(chain: Chain, start: int) -> list[int]:
     return path[::-1]
 
 
-def fewest_turns_from(chain: Chain, starts: Sequence[int]) -> float:
-    """The length of the shortest game from any of `starts`."""
-    distance = _distances(graph.sparse_rows(chain.targets, _move_lengths(chain)), starts)
-    return float(np.floor(distance[chain.finish] / len(chain)))
-
-
 def fewest_turns(chain: Chain) -> Floats:
     """The length of the shortest game from each state."""
     backward = graph.sparse_rows(chain.targets, _move_lengths(chain)).T.tocsr()
-    return np.floor(_distances(backward, [chain.finish]) / len(chain))
+    return np.floor(_distances(backward, chain.finish) / len(chain))
 
 
-def _distances(moves: Any, starts: Sequence[int]) -> Floats:
-    """In a sparse matrix of lengths, the distance to each state from the nearest of `starts`."""
+def _distances(moves: Any, start: int) -> Floats:
+    """In a sparse matrix of lengths, the distance from `start` to each state."""
     from scipy.sparse.csgraph import dijkstra
 
-    return np.asarray(dijkstra(moves, indices=list(starts), min_only=True))
+    return np.asarray(dijkstra(moves, indices=[start], min_only=True))
 
 
 def _move_lengths(chain: Chain) -> Floats:
@@ -75,7 +72,7 @@ def longest_game(chain: Chain, start: int) -> float:
 def possible_turns(chain: Chain, start: int, max_turns: int) -> Mask:
     """Whether a game can end on each turn from 1 to `max_turns`."""
     possible = np.zeros(max_turns, dtype=bool)
-    if max_turns < fewest_turns_from(chain, [start]):
+    if max_turns < fewest_turns(chain)[start]:
         return possible
     # Once a frontier comes again, all that follows repeats. Brent's method finds such a cycle by
     # comparing each frontier with a marked one, and moving the mark at doubling intervals.
@@ -105,7 +102,7 @@ def _frontiers(chain: Chain, start: int) -> Iterator[Ints]:
             ended[targets[ends]] = True
             rolling = np.unique(targets[~ends & ~seen[targets]])
             seen[rolling] = True
-            work += 5 * targets.size + len(chain) // 4
+            work += _COST_OF_A_MOVE * targets.size + len(chain) // _STATES_PER_OPERATION
         frontier = np.flatnonzero(ended & chain.live)
         if not len(frontier):
             return

@@ -6,9 +6,12 @@ and NaN if it cannot be found. Throughout, `finish` is the chance that the game 
 is the limit of the cdf.
 """
 
+import math
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +19,7 @@ import numpy as np
 from .. import limits
 from .._util.array_types import Floats, Mask
 from ..errors import LimitError
+from ..linalg.elimination import EPSILON
 from .distributions import Lister
 from .races.race import Race, Rounds, at_least
 from .step import Step
@@ -24,9 +28,15 @@ from .tails import GeometricTail, SquaredTail, geometric_tail, squared_tail
 Tail = TypeVar("Tail", bound=GeometricTail | SquaredTail)
 
 _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
-_FEW_ROUNDS = 500  # Listing so many is no slower than finding a geometric tail.
+# To list so few rounds, or with so little work, is no slower than to find a geometric tail.
+_FEW_ROUNDS, _QUICK_LISTING = 500, limits.TAIL_WORK // 3
 _LARGEST_ERROR = 1e-6  # A quantile whose relative error may be larger is not returned.
-_NEAR_UNDERFLOW = 1e-250
+_MOST_BITS = 1_000  # In a number of rounds: times the players, it must still fit in a float.
+_BITS_KEPT = sys.float_info.mant_dig + 1  # Of those, a float holds only the first so many.
+_MODE_TAIL = 1e-3  # The mode is usually known once only this share of the games is still going.
+# The first and last counts with any chance are sought down to one chance, and believed only above
+# another. Below that, a more extreme count may have been lost to underflow.
+_LEAST_SOUGHT, _LEAST_BELIEVED = 1e-280, 1e-250
 
 
 class QuantilesAndMode(NamedTuple):
@@ -70,17 +80,17 @@ def quantiles_of_count(race: Race, lister: Lister, levels: Floats, finish: float
         listing = lister(None, min(levels[passed].min(), finish - levels[passed].max()) / 2)
         cdf = listing.cdf
         rows[passed] = [_reached(each, cdf, listing.survival).argmax() for each in levels[passed]]
-    # Levels 0 and 1 are the first and last rows with any chance. If that chance is tiny, a more
-    # extreme row may have underflowed to 0, so the answer is not known.
+    # Levels 0 and 1 are the first and last rows with any chance.
     if finish and (levels == 0).any():
-        length = 16
-        while not (pmf := lister(length, 1e-280).pmf).any() and len(pmf) == length:
-            length *= 2
+        for length in (2**power for power in count(1)):
+            pmf = lister(length, _LEAST_SOUGHT).pmf
+            if pmf.any() or len(pmf) < length:
+                break
         first = np.argmax(pmf > 0)
-        rows[levels == 0] = first if pmf[first] > _NEAR_UNDERFLOW else np.nan
+        rows[levels == 0] = first if pmf[first] > _LEAST_BELIEVED else np.nan
     if at_limit.any() and race.longest() < np.inf:
-        pmf = np.trim_zeros(lister(None, 1e-280).pmf, "b")
-        rows[at_limit] = len(pmf) - 1 if pmf[-1] > _NEAR_UNDERFLOW else np.nan
+        pmf = np.trim_zeros(lister(None, _LEAST_SOUGHT).pmf, "b")
+        rows[at_limit] = len(pmf) - 1 if pmf[-1] > _LEAST_BELIEVED else np.nan
     return rows
 
 
@@ -91,7 +101,7 @@ def _passed_and_at_limit(levels: Floats, finish: float) -> tuple[Mask, Mask]:
     """
     at_limit = (levels == 1) & (finish == 1)
     if 0 < finish < 1:
-        tie = max(_TIE * min(finish, 1 - finish), 2.0**-51 * finish)
+        tie = max(_TIE * min(finish, 1 - finish), 2 * EPSILON * finish)
         at_limit = (abs(levels - finish) <= tie) & (levels < 1)
     return (levels > 0) & (levels < finish) & ~at_limit, at_limit
 
@@ -123,7 +133,8 @@ class _QuantileSearch:
         """Fill in `turns`, `mode` and `error`, as far as they can be found."""
         if not len(self._levels) and not self._wants_mode:
             return
-        for block in self._race.within(self._race.rounds(), work, self._worth_listing):
+        needed = partial(self._rounds_needed, self._race.affordable(work))
+        for block in self._race.within(self._race.rounds(), work, needed):
             self._read(block)
             if not self._wanted.any() and not self._wants_mode:
                 break
@@ -149,18 +160,17 @@ class _QuantileSearch:
                 self.mode = np.argmax(np.concatenate(self._pmf) >= self._peak * (1 - _TIE)) + 1.0
                 self._wants_mode = False
 
-    def _worth_listing(self, most: int) -> bool:
-        """Whether anything that is still wanted seems to lie within `most` rounds."""
+    def _rounds_needed(self, most: int) -> float:
+        """About how many rounds to list: inf if nothing that is wanted lies within `most`."""
         race = self._race
         highest = self._levels[self._wanted].max(initial=0) / self._finish
-        tail = min(1 - highest, 1e-3 if self._wants_mode else 1)
-        quick = max(race.affordable(limits.TAIL_WORK // 3), _FEW_ROUNDS)
-        if race.settles_by(tail, min(most, quick)):
-            return True
+        rounds = race.rounds_to_settle(min(1 - highest, _MODE_TAIL if self._wants_mode else 1))
+        if rounds <= min(most, max(race.affordable(_QUICK_LISTING), _FEW_ROUNDS)):
+            return rounds
         self._bisect(self._geometric)
         for at in np.flatnonzero(self._wanted):
             level = self._levels[at]
-            likely = race.settles_by(1 - level / self._finish, most)
+            likely = race.rounds_to_settle(1 - level / self._finish) <= most
             self._wanted[at] = likely or race.may_end_early(level, most)
         if self._geometric and race.until == 1:
             tails = self._geometric.values()
@@ -169,9 +179,9 @@ class _QuantileSearch:
             least, greatest = np.max([each.hazard[:, 0] for each in tails], axis=0)
             self._hazard = min(1, len(race.starts) * least * (least / greatest))
             self._hazard_from = max(each.first for each in tails)
-        elif not self._wanted.any() and not race.settles_by(0.5, most):
+        elif not self._wanted.any() and race.rounds_to_settle(0.5) > most:
             self._wants_mode = False
-        return bool(self._wanted.any() or self._wants_mode)
+        return min(rounds, most) if self._wanted.any() or self._wants_mode else np.inf
 
     @cached_property
     def _geometric(self) -> Mapping[Step, GeometricTail]:
@@ -195,7 +205,7 @@ class _QuantileSearch:
         if not tails:
             return
         race = self._race
-        first = -(-max(each.first for each in tails.values()) // race.steps_per_round)
+        first = math.ceil(max(each.first for each in tails.values()) / race.steps_per_round)
 
         def reached(level: float, rounds: int) -> Mask:
             """Whether the level is surely reached by then, and whether it may be."""
@@ -207,14 +217,17 @@ class _QuantileSearch:
             survival = at_least(games - needed + 1, unfinished, finished)
             return _reached(level, cdf, survival[::-1])
 
+        def latest_and_earliest(level: float) -> tuple[float, float]:
+            return (
+                _first_true(lambda rounds: reached(level, max(rounds, first))[0]),
+                _first_true(lambda rounds: reached(level, max(rounds, first))[1]),
+            )
+
         for at in np.flatnonzero(np.isnan(self.turns)):
             level = self._levels[at]
             if reached(level, first)[1]:  # It may lie before the bounds begin to hold.
                 continue
-            latest, earliest = (
-                _first_true(lambda rounds: reached(level, max(rounds, first))[side])  # noqa: B023
-                for side in (0, 1)
-            )
+            latest, earliest = latest_and_earliest(level)
             if latest - earliest <= _LARGEST_ERROR * earliest:
                 self.turns[at], self._wanted[at] = np.ceil((earliest + latest) / 2), False
                 self.error = max(self.error, (latest - earliest) / earliest)
@@ -222,11 +235,11 @@ class _QuantileSearch:
 
 def _first_true(holds: Callable[[int], bool]) -> float:
     """The least whole number above 0 from which something holds; NaN if beyond a float's range."""
-    bits = next((bits for bits in range(1000) if holds(1 << bits)), None)
+    bits = next((bits for bits in range(_MOST_BITS) if holds(1 << bits)), None)
     if bits is None:
         return np.nan
     below = 0
-    for bit in range(bits - 1, max(bits - 60, -1), -1):  # A float holds no more bits than these.
+    for bit in reversed(range(max(0, bits - _BITS_KEPT), bits)):
         if not holds(below + (1 << bit)):
             below += 1 << bit
     return float(below + 1)

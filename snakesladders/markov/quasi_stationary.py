@@ -30,7 +30,10 @@ from .chain import Chain, representable
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_CONVERGED = 1e-14
+_CONVERGED = 1e-14  # A relative change this small is only rounding.
+_GROWTH_SLACK = 10  # The distribution must grow by the odds, to within so many times their error.
+_SLIGHT_DISCOUNT = 1e-150  # It makes the total over all turns finite, and changes no digit.
+_PRODUCTS_PER_STEP = 10  # An iteration costs about as much as so many sparse products.
 _PLAIN_STEPS, _SHIFTED_STEPS = 100, 20  # The two kinds of step alternate in runs of these lengths.
 _SHIFT_MARGIN = 1e-6  # A shift closer to the eigenvalue would converge sooner, but lose digits.
 
@@ -56,7 +59,7 @@ class LongRun:
         """Iterate on every class at once, leaving out the moves between classes.
 
         A class's odds lie between the least and the greatest factor by which its entries grow in a
-        step (the Collatz-Wielandt bounds). It is dropped once those show that it is not dominant.
+        step (the Collatz-Wielandt bounds). It stops contending once those show it is not dominant.
         """
         chain, label, reached = self.chain, self._classes, self._reachable(np.array([self.start]))
         if (trapped := reached & (chain.closed_classes > 0)).any():
@@ -65,23 +68,19 @@ class LongRun:
         members = np.flatnonzero(np.isin(label, label[circling]))
         if not len(members):
             return Decay(0.0, 0.0, circling)
-        vector, power = np.ones(len(members)), _PowerIteration(chain, "tail_decay")
+        _, groups = np.unique(label[members], return_inverse=True)
+        power = _PowerIteration(chain, "tail_decay")
+        steps = power.steps(members, self._within_class[members], np.ones(len(members)), groups)
         while True:
-            _, groups = np.unique(label[members], return_inverse=True)
-            for before, (image, _, error) in power.steps(
-                members, self._within_class[members], vector, groups
-            ):
-                with np.errstate(all="ignore"):
-                    growth = representable(image / before, "the rate of decay")
-                low, high = -_largest(-growth, groups), _largest(growth, groups)
-                contending = high * (1 + 2 * error + _CONVERGED) >= low.max()
-                gap = (high[contending] / low[contending]).max() - 1
-                if gap <= error + _CONVERGED:
-                    odds = (low.max() + high.max()) / 2
-                    return Decay(odds, gap + error, chain.mask(members[contending]))
-                if contending.mean() < 0.75:  # Begin again on the smaller system.
-                    members, vector = members[contending], before[contending]
-                    break
+            before, (image, _, error) = next(steps)
+            with np.errstate(all="ignore"):
+                growth = representable(image / before, "the rate of decay")
+            low, high = -_largest(-growth, groups), _largest(growth, groups)
+            contending = high * (1 + 2 * error + _CONVERGED) >= low.max()
+            gap = (high[contending] / low[contending]).max() - 1
+            if gap <= error + _CONVERGED:
+                odds = (low.max() + high.max()) / 2
+                return Decay(odds, gap + error, chain.mask(members[contending]))
 
     def distribution(self) -> Floats:
         """The chance of each state at the end of a late turn, given that the game is not over.
@@ -120,7 +119,7 @@ class LongRun:
             change = abs(image / image.sum() - before / before.sum()).sum()
             # The mass may linger on a class that is not dominant, so its growth is checked too.
             growth = image.sum() / before.sum()
-            growth_is_right = abs(growth / odds - 1) <= 10 * (error + odds_error)
+            growth_is_right = abs(growth / odds - 1) <= _GROWTH_SLACK * (error + odds_error)
             if growth_is_right and change <= (error if method == "iteration" else _CONVERGED):
                 break
         return np.asarray(np.bincount(members, image / image.sum(), len(states)), dtype=float)
@@ -131,8 +130,7 @@ class LongRun:
         mass = chain.numbers(chain.mask(self.start))
         if not trapped[self.start]:
             mass = _inflow(chain, chain.solver.solve_transposed(mass).values, 1) * trapped
-        # So slight a discount makes the total over all turns finite, and changes no digit.
-        solver = chain.discounted(trapped, 1e-150)
+        solver = chain.discounted(trapped, _SLIGHT_DISCOUNT)
         rolls = solver.solve_transposed(mass / mass.sum()).values * trapped
         mass = _inflow(chain, rolls, chain.counts["turns"])
         return representable(mass / mass.sum(), "the quasi-stationary distribution")
@@ -171,7 +169,7 @@ class _PowerIteration:
         Each of the `groups` of members is rescaled by itself, so that none underflows.
         """
         chain, left = self._chain, self._odds is not None
-        targets = members.searchsorted(chain.targets[members]).astype(np.int32) * kept
+        targets = np.where(kept, members.searchsorted(chain.targets[members]), 0).astype(np.int32)
         solver = Solver(np.where(kept, targets, EXIT), chain.chances, chain.square[members])
         ends_turn = chain.counts["turns"][members]
         ending, again = (
@@ -185,7 +183,7 @@ class _PowerIteration:
 
         with progress_bar(None, "iterations", None) as advance:
             for step in itertools.count(1):
-                self._spend(10 * targets.size + 10 * limits.CALL_COST)
+                self._spend(_PRODUCTS_PER_STEP * (targets.size + limits.CALL_COST))
                 found = solver.solve_transposed(vector) if left else solver.solve(ending @ vector)
                 image = np.maximum(found.values, 0) @ ending if left else found.values
                 before, vector = vector, rescaled(image)

@@ -6,6 +6,7 @@ and mass on the finish then leaves the system.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,10 +14,9 @@ import numpy as np
 
 from .. import limits
 from .._util.array_types import Floats, Ints, Mask, Numbers
-from .._util.blockwise import over_rows
 from .._util.graph import matrix_of, sparse_rows
 from .._util.progress import progress_bar
-from ..linalg.elimination import EXIT, factorise
+from ..linalg.elimination import EPSILON, EXIT, Factors, factorise
 from ..linalg.solver import Solver, eliminate
 from .chain import Chain, representable
 
@@ -25,9 +25,13 @@ if TYPE_CHECKING:
 
 _FEW_STATES = 400  # Up to this many, elimination in plain Python is quicker than importing scipy.
 _SHORT_RUN = 8  # Runs of free moves that are all shorter than this are summed term by term.
-_FLOATS_AT_ONCE, _FRACTIONS_AT_ONCE = 4_000_000, 10_000
+_FLOATS_AT_ONCE = 4_000_000  # The numbers in a block of a matrix's columns: about a second's work.
+_FRACTIONS_AT_ONCE = 10_000  # The same in fractions.
 _MANY_STATES = 20_000  # Up to this many, elimination is quick even if it fills in.
-_SWEEPS = 100  # About how often an iterative solve reads each move.
+_STATES_WORTH_COMPILING = 5_000  # With more, a few hundred plain steps outlast numba's start.
+_COST_OF_A_FACTOR = 3  # Using one entry of elimination's factors, in sparse multiplications.
+_SWEEPS = 25  # About how often an iterative solve reads each move.
+_ITERATION_ERROR = 1e-9  # The relative error at which an iterative solve stops.
 
 
 class Step:
@@ -67,33 +71,16 @@ class Step:
         """A bound on the relative error that one step adds to non-negative numbers."""
         return _rounding(self.chain) + (self._free.rounding if self._free else 0)
 
+    @property
+    def iteration_error(self) -> float:
+        """The relative error of a step whose free moves are solved by iteration, and else 0."""
+        return self._free.iteration_error if self._free else 0
+
     def total_over_step(self, rewards: Numbers) -> Numbers:
         """The expected total of a reward per roll over one step, from each state."""
         if self._free is None:
             return rewards
         return representable(self._free.solve(rewards), "the wait between two counts")
-
-    def chance_of(self, ending: Mask) -> Numbers:
-        """The chance that a step from each state ends on one of these."""
-        return self.total_over_step(
-            over_rows(
-                self._targets,
-                lambda rows: (
-                    (ending[self._targets[rows]] & self._counted[rows]) @ self.chain.chances
-                ),
-            )
-        )
-
-    def readings(self, counting: bool) -> Numbers:
-        """From each state, the chances that a step wins, ends pending, or ends stuck.
-
-        A piece is *pending* while it can still finish, and else *stuck*. If `counting`, it is
-        pending until it is in a closed class, and the columns of `counts` follow these three.
-        """
-        won = np.arange(len(self)) == self.chain.finish
-        pending = self.chain.transient if counting else self.live & ~won
-        chances = [self.chance_of(ending) for ending in (won, pending, ~won & ~pending)]
-        return np.array([*chances, *(self.counts.T if counting else ())]).T
 
     @cached_property
     def counts(self) -> Numbers:
@@ -142,7 +129,9 @@ class Step:
 
     def _passing(self, mass: Numbers) -> Numbers:
         """All the mass that is on each state at some time in a step, before its counted move."""
-        return self._free.solve_transposed(mass) if self._free else mass
+        if self._free is None:
+            return mass
+        return representable(self._free.solve_transposed(mass), "the wait between two counts")
 
     @cached_property
     def _counted_moves(self) -> "csr_array":
@@ -161,6 +150,7 @@ class _FreeMoves(NamedTuple):
     solve_transposed: Callable[[Numbers], Numbers]
     cost: int
     rounding: float
+    iteration_error: float = 0
 
 
 def _free_moves(targets: Ints, free: Mask, chain: Chain, position: Ints | None) -> _FreeMoves:
@@ -169,32 +159,38 @@ def _free_moves(targets: Ints, free: Mask, chain: Chain, position: Ints | None) 
         # Where every run of free moves is short, I + A + A^2 + ... ends, and needs no compile.
         moves, runs_on = matrix_of(targets, free * chain.chances), np.ones(len(targets), dtype=bool)
         for run in range(_SHORT_RUN):
-            if not (runs_on := moves @ runs_on > 0).any():
+            runs_on = moves @ runs_on > 0
+            if not runs_on.any():
                 solve, transposed = (partial(_series, each, run) for each in (moves, moves.T))
                 return _FreeMoves(solve, transposed, run * moves.nnz, run * _rounding(chain))
     system = np.where(free, targets, EXIT), chain.chances
     if position is None or len(targets) <= _MANY_STATES:
-        factors = eliminate(*system)
-    elif (cheap := factorise(*system, limits.CHEAP_ELIMINATION)) is not None:
-        factors = cheap
-    else:  # A chance that iteration cannot tell from 0 is taken as 0.
-        solver = Solver(*system, position)
-        return _FreeMoves(
-            lambda rewards: np.nan_to_num(solver.solve(rewards, rescalings=2).values),
-            lambda mass: np.maximum(solver.solve_transposed(mass).values, 0),
-            _SWEEPS * targets.size,
-            np.inf,
-        )
+        return _by_elimination(eliminate(*system))
+    if factors := factorise(*system, limits.CHEAP_ELIMINATION):
+        return _by_elimination(factors)
+    solver = Solver(*system, position, fills_in=True)
+    return _FreeMoves(
+        lambda rewards: solver.solve(rewards).values,
+        lambda mass: np.maximum(solver.solve_transposed(mass).values, 0),
+        cost=_SWEEPS * targets.size,
+        rounding=np.inf,
+        iteration_error=_ITERATION_ERROR,
+    )
+
+
+def _by_elimination(factors: Factors) -> _FreeMoves:
+    factors = replace(factors, used_often=len(factors.pivots) > _STATES_WORTH_COMPILING)
     return _FreeMoves(
         lambda rewards: factors.solve(rewards).values,
         lambda mass: factors.solve_transposed(mass).values,
-        3 * len(factors.columns),
-        factors.provenance[1],
+        cost=_COST_OF_A_FACTOR * len(factors.columns),
+        rounding=factors.provenance[1],
     )
 
 
 def _rounding(chain: Chain) -> float:
-    return (len(chain.weights) + 2) * 2.0**-52
+    """The relative error of one move: a rounding for each outcome, its chance, and the product."""
+    return (len(chain.weights) + 2) * EPSILON
 
 
 def _series(moves: "csr_array | csc_array", terms: int, vector: Floats) -> Floats:

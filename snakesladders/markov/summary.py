@@ -7,7 +7,6 @@ negligible; if that would take too long, they are solved on the chain of all the
 import math
 from collections.abc import Collection
 from fractions import Fraction
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from .._util.array_types import Floats
 from ..errors import AccuracyError, BoardError
 from .chain import (
     MOVE_COUNTS,
+    NEAR_UNDERFLOW,
     Chain,
     GivenFinish,
     mean_count,
@@ -29,6 +29,7 @@ from .counts import by_count
 from .moments import Moments, skewness, square_root
 from .quantiles import quantiles_and_mode
 from .races.race import Race
+from .races.separate_race import SeparateRace
 from .races.winning import win_chances
 
 SUMMARY_COLUMNS = (
@@ -38,6 +39,10 @@ SUMMARY_COLUMNS = (
 )
 
 _LEAST_CONDITION = 1e-200  # Among games rarer than this, the late turns would underflow.
+# The tail adds more to a mean than to a chance, and more again to a third moment. So beyond a
+# race's tolerance, they need the games that are about so much rarer.
+_RARER_FOR_A_MEAN, _RARER_FOR_A_SKEW = 5e-4, 1e-6
+_RETEST = 1e-3  # A mass that was far from negligible is tested again when it has shrunk so much.
 
 
 class Totals(NamedTuple):
@@ -132,9 +137,9 @@ def _single_chain(race: Race) -> tuple[Chain, int]:
 
 def _with_counts_given_finish(race: Race, summed: Totals) -> Totals:
     """Replace the means of `MOVE_COUNTS`, which a sum of rounds gives only over all games."""
-    if race.game.independent:
-        tol, cure = race.tolerance**1.25 * summed.finish_probability, "simulate"
-        pmfs = (by_count(race, name, None, tol, cure=cure).pmf for name in MOVE_COUNTS)
+    if isinstance(race, SeparateRace):
+        tol = race.tolerance * _RARER_FOR_A_MEAN * summed.finish_probability
+        pmfs = (by_count(race, name, None, tol, cure="simulate").pmf for name in MOVE_COUNTS)
         return summed._replace(counts=[pmf @ np.arange(len(pmf)) / pmf.sum() for pmf in pmfs])
     chain = GivenFinish.of_chain(race.chain)
     counts = [mean_count(chain, name, race.joint.start) for name in MOVE_COUNTS]
@@ -169,19 +174,17 @@ class _RoundSums:
 
     def totals(self) -> Totals | None:
         """None if the race is too long to sum, or if what is left of it has no bound."""
-        race, goes = self._race, 0
+        race = self._race
+        rounds = race.rounds_to_settle(race.tolerance * _RARER_FOR_A_SKEW, counting=True)
+        if rounds > race.affordable(limits.LISTING_WORK) or not np.isfinite(race.most_left[0]):
+            return None
         blocks = race.rounds(counting=True, negligible=self._negligible)
-        worth_it = partial(race.settles_by, race.tolerance**1.5, counting=True)
-        for block in race.within(blocks, limits.LISTING_WORK, worth_it):
+        for block in race.within(blocks, limits.LISTING_WORK, lambda: rounds):
             self._pmf.append(block.wins.sum(axis=1))
             self._counts += block.counts.sum(axis=0)
-            if self._negligible(pending := block.pending[-1]):
+            if self._negligible(block.pending[-1]):
                 return self._result()
-            # The bound is costly, so it waits until the sum needs it, or has cost as much itself.
-            goes += block.wins.size
-            is_time_to_bound = pending < race.tolerance or goes > limits.BOUNDING_STEPS
-            has_no_bound = is_time_to_bound and not race.most_left[0] < np.inf
-            if has_no_bound or pending < Race.least_chance:
+            if block.pending[-1] < NEAR_UNDERFLOW:
                 break
         return None
 
@@ -207,7 +210,7 @@ class _RoundSums:
                     pmf.sum() * each for each in (1, variance, max(abs(third), variance**1.5))
                 ]
             allowed = np.divide(sizes, most).min(where=np.not_equal(most, 0), initial=1)
-        self._next_check = max(self._race.tolerance * allowed, mass / 1_000)
+        self._next_check = max(self._race.tolerance * allowed, mass * _RETEST)
         return bool(mass <= self._race.tolerance * allowed)
 
     def _result(self) -> Totals:

@@ -26,8 +26,20 @@ from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Mask, Numbers
 from ..errors import LimitError
+from ..linalg.elimination import EPSILON
+from .chain import NEAR_UNDERFLOW
 from .step import Step
 
+_COST_OF_A_STEP = 6 * limits.CALL_COST  # The Python in one step towards a geometric tail.
+_FEWEST_STEPS = 100  # Hazards seldom converge sooner, so with less work they are not tried.
+_FIRST_CHECK = 16  # Steps. After each comparison of the hazards, they grow by half.
+_LEAST_LATER = 1e-200  # With a smaller w from every state, p is too near underflow to go on.
+_QUICK = 1e-20  # A state whose w is below this share of the largest is past the hard stretches.
+# Such states are left out if their w is below this share of every other state's p. It is about the
+# square of a rounding, so that they change no digit even when added up over all the states.
+_UNSEEN = 1e-33
+_LAST_DOUBLINGS = 8  # After 2^8 times the longest mean, under 1e-40 is still in play.
+_SMALL_INTEGER_BITS = 200  # Each further so many bits make a product cost as much again.
 _LARGEST_GAP = 1e-7  # Hazards that differ by more, relatively, cannot place a quantile.
 _SPARE_BITS = 160  # The precision that is left after each squaring has lost one bit.
 
@@ -64,21 +76,21 @@ def geometric_tail(
 
     Every hazard is 0 before the `shortest` game, so if `work` would end sooner it is not begun.
     """
-    chain, most = step.chain, work // (2 * step.cost + 6 * limits.CALL_COST)
-    if most < max(shortest, 100):
+    chain, most = step.chain, work // (2 * step.cost + _COST_OF_A_STEP)
+    if most < max(shortest, _FEWEST_STEPS):
         return None
     finishing = chain.finish_probability
     in_play = graph.reachable(chain.targets, starts) & chain.live & ~chain.mask(chain.finish)
-    next_step = np.where(in_play, step.chance_of(chain.mask(chain.finish)), 0)  # p
+    next_step = np.where(in_play, step.expected(chain.numbers(chain.mask(chain.finish))), 0)  # p
     later, finished = np.where(in_play, finishing.values, 0), np.zeros(len(starts))  # w
-    next_check = 16
+    next_check = _FIRST_CHECK
     for steps in range(1, most + 1):
         finished += next_step[starts]
         next_step, later = step.expected(next_step), step.expected(later)
         if steps < min(next_check, most):
             continue
         next_check += next_check // 2
-        if not later[in_play].max(initial=0) > 1e-200:
+        if not later[in_play].max(initial=0) > _LEAST_LATER:
             break
         error = (steps + 1) * step.rounding + finishing.error_bound
         low, high = _hazard_range(step, next_step, later, in_play)
@@ -100,8 +112,9 @@ def _hazard_range(
     meet the others. They are left out once their ``w`` is far below the rounding of every other
     state's ``p``.
     """
-    slow = in_play & step.chain.reaching(in_play & (later > 1e-20 * later[in_play].max()))
-    if not next_step[slow].min() > max(1e33 * later[in_play & ~slow].max(initial=0), 1e-290):
+    slow = in_play & step.chain.reaching(in_play & (later > _QUICK * later[in_play].max()))
+    left_out = later[in_play & ~slow].max(initial=0)
+    if not next_step[slow].min() > max(left_out / _UNSEEN, NEAR_UNDERFLOW):
         return 0, 1
     hazards = next_step[slow] / later[slow]
     return hazards.min(), hazards.max()
@@ -128,7 +141,7 @@ class SquaredTail:
         finished, stuck, unfinished = mass[:, 0], mass[:, 1], mass[:, 1:].sum(axis=1)
         least = unfinished if steps <= self._last else stuck
         bounds = np.array([[finished, one - least], [least, one - finished]]) / one
-        widened = bounds.astype(float) * [[1 - 2.0**-52], [1 + 2.0**-52]]
+        widened = bounds.astype(float) * [[1 - EPSILON], [1 + EPSILON]]
         return widened[0], widened[1]
 
     def _mass_after(self, steps: int) -> Numbers:
@@ -138,10 +151,11 @@ class SquaredTail:
         """
         if not steps:
             return self._origin
-        lowest_bit = (steps & -steps).bit_length() - 1
+        lowest_bit = next(bit for bit in range(steps.bit_length()) if (steps >> bit) & 1)
         while len(self._powers) <= lowest_bit:
-            self._powers.append(self._powers[-1] @ self._powers[-1] >> self._bits)
-        return np.asarray(self._mass(steps & steps - 1) @ self._powers[lowest_bit] >> self._bits)
+            self._powers.append((self._powers[-1] @ self._powers[-1]) >> self._bits)
+        earlier = self._mass(steps - 2**lowest_bit)
+        return np.asarray((earlier @ self._powers[lowest_bit]) >> self._bits)
 
 
 def squared_tail(step: Step, starts: list[int], work: int) -> SquaredTail | None:
@@ -156,8 +170,8 @@ def squared_tail(step: Step, starts: list[int], work: int) -> SquaredTail | None
     states = np.flatnonzero(resting & chain.live & ~chain.mask(chain.finish))
     if not 0 < longest < math.inf:
         return None
-    doublings = math.ceil(math.log2(longest)) + 8  # After which under 1e-40 is still in play.
-    if len(states) ** 3 * doublings * (1 + doublings / 200) > work:
+    doublings = math.ceil(math.log2(longest)) + _LAST_DOUBLINGS
+    if len(states) ** 3 * doublings * (1 + doublings / _SMALL_INTEGER_BITS) > work:
         return None
     try:
         turn = Step(replace(chain, number=Fraction)).matrix(np.append(chain.finish, states))

@@ -12,11 +12,27 @@ import numpy as np
 
 from .. import limits
 from .._util.array_types import Floats, Ints, Numbers
+from .._util.products import matmul
+from ..linalg.elimination import EPSILON
 from .step import Step
 
-_DENSE_STATES = 1_000
-_BLOCK = 1 << 21  # The most numbers in one block of readings.
-STEADY = 2.0**-44  # Rates of decay this close, relatively, differ by little more than rounding.
+_DENSE_STATES = 1_000  # The most states whose matrix is held in full.
+_FEW_STATES = 200  # Up to this many, making that matrix is quicker than importing scipy.
+_DENSE_GAIN = 5  # Squaring the matrix of n states costs about n^3 / 5 sparse multiplications.
+_SPARSE_STEPS = 64  # The most sparse steps in a block,
+_SPARSE_WORK = 10_000_000  # and the most multiplications, so that few are made in vain.
+_LEAPS = 32  # The leaps in a block of dense steps.
+_LONGEST_LEAP = 1_024  # Steps. Longer leaps would save no more time.
+_READINGS_PER_BLOCK = 1 << 21  # With many starts, leaps stay short enough to keep within this.
+_SERIES_TERMS = 256  # The terms in a block of a geometric series.
+_CACHED_STATES = 1 << 15  # Arrays of this length stay in the processor's cache.
+_UNLISTED = 1e-13  # A chance that is too small to have a row in a listing, by default.
+
+STEADY = 2.0**-44
+"""Rates of decay this close, relatively, differ by little more than rounding."""
+
+CHANCES = 3
+"""A walk's first readings are the chances that a step wins, ends pending, and ends stuck."""
 
 Negligible = Callable[[float, float], bool]
 """Whether a share of the games is too small to matter. It is given that share, and the mean number
@@ -42,83 +58,106 @@ class GeometricFit(NamedTuple):
     def of(cls, before: Floats, after: Floats) -> "GeometricFit":
         """The fit to a step, found a block of states at a time to spare memory."""
         total_before, total_after = before.sum(), after.sum()
-        if (rate := total_after and total_after / total_before) >= 1:
+        rate = total_after / total_before if total_after else 0.0
+        if rate >= 1:
             return cls()
-        residual, is_steady = 2.0**-50 * total_before, True  # Rounding may hide so much.
-        for first in range(0, len(after), 1 << 15):
-            block = slice(first, first + (1 << 15))
+        residual, is_steady = 4 * EPSILON * total_before, True  # Rounding may hide so much.
+        for first in range(0, len(after), _CACHED_STATES):
+            block = slice(first, first + _CACHED_STATES)
             errors = abs(after[block] - rate * before[block])
             residual += errors.sum()
             is_steady = is_steady and bool((errors <= STEADY * after[block]).all())
         return cls(rate, residual, is_steady)
 
     def is_close_enough(self, negligible: Negligible | None) -> bool:
-        """Whether the error of the series is negligible."""
+        """Whether the series has a negligible error."""
         delay = 1 / (1 - self.rate)
-        return bool(negligible and self.rate and negligible(self.residual * delay, delay))
+        return negligible is not None and self.rate > 0 and negligible(self.residual * delay, delay)
 
     def series(self, last: Floats) -> Iterator[Floats]:
         """Blocks of the terms that follow the `last`, for ever, along a new first axis."""
-        powers = self.rate ** np.arange(1, 257)[:, None, None]
+        powers = self.rate ** np.arange(1, _SERIES_TERMS + 1)[:, None, None]
         while True:
             yield powers * last
             last = powers[-1] * last
 
 
 def walk(
-    step: Step,
-    starts: Ints,
-    readings: Numbers,
-    negligible: Negligible | None = None,
+    step: Step, starts: Ints, counting: bool = False, negligible: Negligible | None = None
 ) -> Iterator[Numbers]:
-    """Blocks of ``mass @ readings`` before each step, for ever, indexed by step, start and reading.
+    """Blocks of what each step does, for ever, indexed by step, start and reading.
 
-    With `negligible`, the blocks may go on as a geometric series: see `GeometricFit`.
+    The readings begin with the `CHANCES`. A piece is *pending* while it can still finish, and else
+    *stuck*. If `counting`, it is pending until it is in a closed class, and the other readings are
+    the means of `Step.counts`. With `negligible`, the walk may end as a `GeometricFit`.
     """
+    won = np.arange(len(step)) == step.chain.finish
+    pending = step.chain.transient if counting else step.live & ~won
+    readings = step.chain.numbers(np.column_stack([won, pending, ~won & ~pending]))
+    if counting:
+        readings = np.hstack([readings, step.counts])
     if step.chain.rational:
-        yield from _in_fractions(step, _unit_mass(step, starts, object), readings)
-        return
-    # With many starts it is cheaper to keep the mass in place, and bring the readings back to it.
-    backward = len(starts) > readings.shape[1]
-    masses = [] if backward else list(_unit_mass(step, starts, float))
-    brought_back = list(readings.T)
-    cost = min(len(starts), readings.shape[1]) * (step.cost + limits.CALL_COST)
+        blocks = _in_fractions(step, starts, readings)
+    else:
+        blocks = _in_floats(step, starts, readings, negligible)
 
-    # Take sparse steps until they have cost as much as it would to set up the dense matrix.
-    spent, length = 0, 1
-    while not _fits_dense(step) or spent < len(step) ** 3 - 200**3:
-        block = np.empty((length, readings.shape[1], len(starts))).swapaxes(1, 2)
-        for row in block:
-            if backward:
-                for reading, values in zip(row.T, brought_back, strict=True):
-                    values.take(starts, out=reading, mode="clip")  # This mode is unbuffered.
-                brought_back = [step.expected(values) for values in brought_back]
-            else:
-                row[:] = [mass @ readings for mass in masses]
-                before, masses = masses, [step.advance(mass) for mass in masses]
-        yield block
-        if negligible and len(starts) == 1:
-            fit = GeometricFit.of(before[0], masses[0])
-            if fit.is_close_enough(negligible):
-                yield from fit.series(block[-1])
-        spent += 5 * length * cost
-        length = min(2 * length, 6 + 10**7 // cost, 64)
-    readings = np.array(brought_back).T
-    mass: Floats = _unit_mass(step, starts, float) if backward else np.array(masses)
-    yield from _leap(step.matrix(np.arange(len(step))), mass, readings)
+    # A step's chances are read from the mass after it, and its counts from the mass before it.
+    rows = np.empty((0, len(starts), readings.shape[1]), dtype=readings.dtype)
+    for block in blocks:
+        rows = np.concatenate([rows[-1:], block])
+        if len(rows) > 1:
+            yield np.concatenate([rows[1:, :, :CHANCES], rows[:-1, :, CHANCES:]], axis=-1)
 
 
 def cost_per_step(step: Step, starts: int) -> int:
     """About the work of each step of a long walk, in sparse multiplications."""
     if _fits_dense(step):
         return starts * len(step)
-    return (starts if step.chain.rational else min(starts, 3)) * (step.cost + limits.CALL_COST)
+    vectors = starts if step.chain.rational else min(starts, CHANCES)
+    return vectors * (step.cost + limits.CALL_COST)
 
 
-def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:
-    mass: Numbers = np.zeros((len(starts), len(step)), dtype=kind)
-    mass[np.arange(len(starts)), starts] = 1
-    return mass
+def _in_floats(
+    step: Step, starts: Ints, readings: Floats, negligible: Negligible | None
+) -> Iterator[Floats]:
+    """Blocks of ``mass @ readings`` after 0, 1, 2... steps: first sparse, and then dense."""
+    # With many starts it is cheaper to keep the mass in place, and bring the readings back to it.
+    backward = len(starts) > readings.shape[1]
+    vectors = list(readings.T if backward else _unit_mass(step, starts, float))
+    for length in _sparse_blocks(step, len(vectors)):
+        rows = []
+        for _ in range(length):
+            before = vectors
+            if backward:
+                rows.append(np.array([values[starts] for values in before]).T)
+                vectors = [step.expected(values) for values in before]
+            else:
+                rows.append(np.array([matmul(mass, readings) for mass in before]))
+                vectors = [step.advance(mass) for mass in before]
+        yield np.array(rows)
+        if len(starts) == 1 and (negligible or step.iteration_error):
+            fit = GeometricFit.of(before[0], vectors[0])
+            # Iteration may misplace this much in every step, so more of it would be no better.
+            is_as_good = fit.residual < min(step.iteration_error * before[0].sum(), _UNLISTED)
+            if is_as_good or fit.is_close_enough(negligible):
+                yield from fit.series(rows[-1])
+    matrix = step.matrix(np.arange(len(step)))
+    if backward:
+        yield from _leap(matrix, _unit_mass(step, starts, float), np.array(vectors).T)
+    else:
+        yield from _leap(matrix, np.array(vectors), readings)
+
+
+def _sparse_blocks(step: Step, vectors: int) -> Iterator[int]:
+    """The length of each block of sparse steps, until they have cost as much as going dense."""
+    cost = vectors * (step.cost + limits.CALL_COST)
+    longest = min(_SPARSE_STEPS, 1 + _SPARSE_WORK // cost)
+    work_left = (len(step) ** 3 - _FEW_STATES**3) / _DENSE_GAIN if _fits_dense(step) else np.inf
+    length = 1
+    while work_left > 0:
+        yield length
+        work_left -= length * cost
+        length = min(2 * length, longest)
 
 
 def _fits_dense(step: Step) -> bool:
@@ -129,25 +168,34 @@ def _leap(power: Floats, mass: Floats, readings: Floats) -> Iterator[Floats]:
     """Take ``k`` steps at once with ``M^k``, and read the steps between with ``M^j @ readings``.
 
     `power` is ``M^stride``, and `ahead` holds ``M^j @ readings`` side by side for each ``j`` below
-    the stride. The stride grows from block to block, so that a short walk pays for few squarings.
+    the stride. The stride doubles from block to block, so that a short walk pays for few squarings.
     """
     starts, width = len(mass), readings.shape[1]
-    stride, ahead, leaps = 1, readings, 32
+    longest = min(_LONGEST_LEAP, _READINGS_PER_BLOCK // (_LEAPS * starts * width))
+    stride, ahead = 1, readings
     while True:
-        wanted = max(32, 2 * stride)
-        while stride < wanted and stride < 1024 and 2 * stride * leaps * starts * width <= _BLOCK:
-            stride, ahead, power = 2 * stride, np.hstack([ahead, power @ ahead]), power @ power
-        trail = np.empty((leaps, *mass.shape))
-        for landing in trail:
-            landing[:] = mass
-            mass = mass @ power
-        block = (trail.reshape(leaps * starts, -1) @ ahead).reshape(leaps, starts, stride, width)
+        wanted = min(max(_LEAPS, 2 * stride), longest)
+        while 2 * stride <= wanted:
+            ahead = np.hstack([ahead, matmul(power, ahead)])
+            stride, power = 2 * stride, matmul(power, power)
+        masses = []
+        for _ in range(_LEAPS):
+            masses.append(mass)
+            mass = matmul(mass, power)
+        block = matmul(np.concatenate(masses), ahead).reshape(_LEAPS, starts, stride, width)
         yield block.swapaxes(1, 2).reshape(-1, starts, width)
 
 
-def _in_fractions(step: Step, mass: Numbers, readings: Numbers) -> Iterator[Numbers]:
+def _in_fractions(step: Step, starts: Ints, readings: Numbers) -> Iterator[Numbers]:
     """The walk in whole numbers over one common denominator, which is quicker than fractions."""
-    scale, total = Fraction(1), sum(step.chain.weights)
+    mass, scale, total = _unit_mass(step, starts, object), Fraction(1), sum(step.chain.weights)
     while True:
         yield (mass @ readings * scale)[None]
         mass, scale = np.array([step.advance_scaled(row) for row in mass]), scale / total
+
+
+def _unit_mass(step: Step, starts: Ints, kind: type) -> Numbers:
+    """A row for each start, with all the mass on that state."""
+    mass: Numbers = np.zeros((len(starts), len(step)), dtype=kind)
+    mass[np.arange(len(starts)), starts] = 1
+    return mass

@@ -1,8 +1,8 @@
 """Large games of pieces that meet, held on small boards to the chain that lists every move."""
 
-import signal
 from dataclasses import replace
 from itertools import cycle
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -30,6 +30,10 @@ def _in_small_parts(monkeypatch):
     monkeypatch.setattr("snakesladders.markov.races.axis_step._PER_PART", 200)
     monkeypatch.setattr("snakesladders.markov.races.axis_step._TILE", 12)
     monkeypatch.setattr("snakesladders.markov.races.axis_step.available_cores", lambda: 3)
+
+
+def counting_goes():
+    return mock.patch.object(AxisStep, "advance", autospec=True, side_effect=AxisStep.advance)
 
 
 def both_routes(board, starts, until=1):
@@ -107,9 +111,11 @@ SMALL = sl.Board(16, ladders={2: 9}, snakes={15: 1, 11: 4}, overshoot="exact")
 @pytest.mark.parametrize(("rule", "until"), [*zip(MEETING_RULES, cycle([1, 3, 2]))], ids=str)
 def test_a_geometric_tail_spares_rounds_and_keeps_within_its_error_bound(rule, until):
     listed, axis = both_routes(SMALL.replace(rules=sl.HouseRules(**rule)), [0, 0, 0], until)
-    found, every_round = totals(axis), first_turns(listed, 600, "")
+    with counting_goes() as advance:
+        found = totals(axis)
+    every_round = first_turns(listed, 600, "")
     assert every_round.survival[-1] < 1e-22
-    assert every_round.survival[len(axis._walks[False][0])] > 1e-17  # A plain sum would go on.
+    assert every_round.survival[advance.call_count // 3] > 1e-17  # A plain sum would go on.
     mean = every_round.pmf @ np.arange(1, 601)
     variance = every_round.pmf @ (np.arange(1, 601) - mean) ** 2
     assert found.provenance["error_bound"] < 1e-10
@@ -123,14 +129,12 @@ def test_a_geometric_tail_spares_rounds_and_keeps_within_its_error_bound(rule, u
     assert attrs["error_bound"] < 1e-10
 
 
-def test_a_race_that_is_interrupted_can_be_asked_again(monkeypatch):
-    listed, axis = both_routes(SMALL.replace(rules=sl.HouseRules(swap=True)), [0, 0, 0])
-    first_turns(axis, 2, "")
-    with monkeypatch.context() as patch:
-        patch.setattr(AxisStep, "advance", lambda *_: signal.raise_signal(signal.SIGINT))
-        with pytest.raises(KeyboardInterrupt):
-            win_chances(axis)
-    assert_allclose(win_chances(axis), win_chances(listed), rtol=1e-11)
+def test_a_race_walks_its_rounds_once_however_often_they_are_read():
+    _, axis = both_routes(SMALL.replace(rules=sl.HouseRules(swap=True)), [0, 0, 0])
+    with counting_goes() as advance:
+        short, longer, again = (first_turns(axis, rounds, "").pmf for rounds in (3, 5, 5))
+    assert advance.call_count == 15
+    assert longer.tolist() == again.tolist() == [*short, *longer[3:]]
 
 
 def test_four_players_are_answered_through_the_boards_own_calls():

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import rulebook
-from boards import THREE_SIXES, TRAPPING, games, needs_sixes
+from boards import THREE_SIXES, TRAPPING, games, needs_sixes, scattered
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
 import snakesladders as sl
+from snakesladders.markov.races.separate_race import SeparateRace
 
 pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.SkippedSquareWarning")
 CLASSIC = sl.Board.classic()
@@ -158,13 +159,31 @@ def test_a_stopped_roll_is_a_landing_if_the_jump_under_the_piece_acts():
     assert board.count_distribution(3)["pmf"].tolist() == [0, 1]
 
 
-def test_iteration_over_the_free_moves_gives_what_elimination_does(monkeypatch):
-    board = sl.Board(30, ladders={3: 22}, snakes={27: 1}, rules=sl.HouseRules(capture=True))
-    eliminated = board.count_distribution("snakes", 5, players=2)
+@pytest.mark.parametrize("of", ["snakes", "ladders"])
+def test_iteration_over_the_free_moves_gives_what_elimination_does(monkeypatch, of):
+    """The rarest rows too: nearly every game takes a ladder, and the last have a geometric tail."""
+    ladders = {square: square + 6 for square in (1, 2, 3, 4, 5, 13, 14, 15, 16, 17)}
+    board = sl.Board(30, ladders=ladders, snakes={27: 0}, rules=sl.HouseRules(capture=True))
+    eliminated = board.count_distribution(of, players=2)
     monkeypatch.setattr("snakesladders.markov.step._MANY_STATES", 0)
     monkeypatch.setattr(sl.limits, "CHEAP_ELIMINATION", sl.limits.Budget(10, 10))
     monkeypatch.setattr("snakesladders.markov.walk._DENSE_STATES", 0)
-    assert_allclose(board.count_distribution("snakes", 5, players=2), eliminated, rtol=1e-8)
+    assert_allclose(board.count_distribution(of, players=2), eliminated, rtol=1e-7, atol=1e-15)
+
+
+def test_no_chance_is_lost_in_counting_the_ladders_of_a_large_game():
+    listed = CLASSIC.replace(rules=sl.HouseRules(capture=True)).count_distribution(
+        "ladders", 3, players=3
+    )
+    assert listed.loc[0, "pmf"] == pytest.approx(2.381419e-6, rel=1e-6)
+    assert_allclose(listed["cdf"] + listed["survival"], 1, rtol=1e-9)
+
+
+def test_counts_on_a_long_board_have_the_summarys_mean():
+    board = sl.Board.from_jumps(scattered(400, span=30), 400, overshoot="reroll")
+    listed = board.count_distribution("snakes", players=3)
+    mean = board.summary(players=3)["mean_snakes"].item()
+    assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-10)
 
 
 def test_playing_time_and_finishes_within_read_one_distribution():
@@ -193,7 +212,7 @@ def test_a_game_in_progress_is_counted_from_the_player_to_move():
 
 def test_reading_rolls_off_the_rounds_gives_what_convolution_does(monkeypatch):
     read_off = CLASSIC.count_distribution("rolls", 150, players=3)
-    monkeypatch.setattr("snakesladders.markov.counts._every_go_is_one_roll", lambda _: False)
+    monkeypatch.setattr(SeparateRace, "every_go_is_one_roll", False)
     convolved = CLASSIC.count_distribution("rolls", 150, players=3)
     assert_allclose(convolved, read_off, rtol=1e-10, atol=1e-18)
 

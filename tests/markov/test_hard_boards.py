@@ -233,17 +233,10 @@ def test_a_slow_doomed_branch_does_not_make_a_short_distribution_too_long(monkey
 def test_a_race_that_only_its_meetings_make_long_is_solved_without_a_long_sum(monkeypatch):
     # Alone, a piece takes four turns. Two send each other back until one of them rolls a 2.
     board = sl.Board(4, die={1: 10**6, 2: 1}, rules=sl.HouseRules(capture=True))
-    rounds, summed = JointRace.rounds, []
-
-    def counted(race, **options):
-        for block in rounds(race, **options):
-            summed.append(len(block.pending))
-            yield block
-
-    monkeypatch.setattr(JointRace, "rounds", counted)
+    monkeypatch.setattr(JointRace, "rounds", lambda *_, **__: pytest.fail("it was summed"))
     mean = totals(engines_of(board).race_from((0, 0), rational=True)).mean
     assert totals(engines_of(board).race_from((0, 0))).mean == pytest.approx(mean, rel=1e-12)
-    assert 0 < sum(summed) < 20_000 < mean
+    assert mean > 20_000
 
 
 def test_a_quantile_just_below_a_remote_trap_is_finite():

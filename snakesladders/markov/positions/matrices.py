@@ -11,6 +11,7 @@ import numpy as np
 from ... import limits
 from ..._util.array_types import Ints, Numbers
 from ..._util.graph import matrix_of, reachable
+from ..._util.products import matmul
 from ...linalg.elimination import Solution
 from ...linalg.solver import eliminate
 from ..chain import Chain
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _CURE = "follow one start with position_distribution, or use exact_distribution"
+_SAMPLED_ROWS = 16  # So many rows show how full a product will be.
+_SAMPLED_TURNS = 500  # After so many turns, each product's own check is soon enough.
+_DENSE_GAIN = 30  # So many multiplications in a dense product cost as much as one in a sparse one.
 
 
 def turn_beginnings(chain: Chain, start: int) -> Ints:
@@ -62,7 +66,7 @@ def transition_matrix(chain: Chain, turn_states: int, turns: int) -> "csr_array"
     if turns > 1:
         _check_spread(chain, turn_states, turns, what)
     result = one = _one_turn(chain, what)[:turn_states, :turn_states]
-    for bit in f"{turns:b}"[1:]:
+    for bit in f"{turns:b}"[1:]:  # Exponentiation by squaring, from the highest bit down.
         result = _product(result, result, what)
         if bit == "1":
             result = _product(result, one, what)
@@ -88,7 +92,7 @@ def _one_turn(chain: Chain, what: str) -> "csr_array":
 
 def _sample(rows: int) -> Ints:
     """A few evenly spaced rows."""
-    return np.linspace(0, rows - 1, 16, endpoint=False).astype(np.intp)
+    return np.linspace(0, rows - 1, _SAMPLED_ROWS, endpoint=False).astype(np.intp)
 
 
 def _check_spread(chain: Chain, turn_states: int, turns: int, what: str) -> None:
@@ -97,7 +101,7 @@ def _check_spread(chain: Chain, turn_states: int, turns: int, what: str) -> None
         return
     origins = _sample(turn_states - 1)
     origin, state = np.arange(len(origins)), origins
-    for turn in range(1, min(turns, 500) + 1):
+    for turn in range(1, min(turns, _SAMPLED_TURNS) + 1):
         pairs = np.unique(origin[:, None] * len(chain) + chain.targets[state])
         origin, state = np.divmod(pairs, len(chain))
         cells = int((state < turn_states).sum()) * turn_states // len(origins)
@@ -112,8 +116,8 @@ def _product(left: "csr_array", right: "csr_array", what: str) -> "csr_array":
 
     rows = left.shape[0]
     terms = int(np.diff(right.indptr)[left.indices].sum())
-    if rows**2 <= limits.CELLS.most and terms > rows**3 / 30:
-        return csr_array(left.toarray() @ right.toarray())
+    if rows**2 <= limits.CELLS.most and terms > rows**3 / _DENSE_GAIN:
+        return csr_array(matmul(left.toarray(), right.toarray()))
     sample = left[_sample(rows)] @ right
     limits.CELLS.check(sample.nnz * rows // sample.shape[0], what, _CURE)
     limits.PRODUCT.check(terms, what, _CURE)

@@ -4,9 +4,9 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
+from itertools import count, tee
 from math import isclose
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from ..._util.array_types import Floats, Ints, Mask, Numbers
 from ..._util.progress import progress_bar
 from ...model.game.game import Game
 from ...model.game.joint_table import FEW_MOVES
-from ..chain import Chain
-from ..walk import STEADY, GeometricFit, Negligible
+from ..chain import NEAR_UNDERFLOW, Chain
+from ..walk import CHANCES, STEADY, GeometricFit, Negligible
 from .joint_race import JointRace
 
 if TYPE_CHECKING:
@@ -25,10 +25,29 @@ if TYPE_CHECKING:
 # Asking whether the tail has turned geometric costs about two goes. So it is asked only once in
 # a few rounds, and only when the rate at which games end has almost stopped changing.
 _ROUNDS_PER_CHECK, _SETTLED = 4, 1e-5
+_GEOMETRIC_BY = 1e-7  # When so little is pending, the rest is usually a geometric series.
+_SEARCH_GOES = 40  # Finding the positions that can finish takes about as long as so many goes.
 
 _Round = tuple[Floats, GeometricFit]
 """A step by each player, and its fit. Each row has what a step won, left pending, newly left stuck,
 and added to each count."""
+
+
+class _Search(NamedTuple):
+    """The positions that can lead to some others."""
+
+    found: Mask
+    goes: float
+    """The fewest goes in which the start can, or inf."""
+
+
+class _Counting(NamedTuple):
+    """What decides the mean counts of a game that may not end."""
+
+    pending: Mask
+    """The positions that may add to a finite mean."""
+    endless: list[str]
+    """The counts whose mean is infinite."""
 
 
 def joint_race(chain: Chain, game: Game) -> "JointRace":
@@ -47,10 +66,13 @@ def joint_race(chain: Chain, game: Game) -> "JointRace":
 class AxisRace(JointRace):
     """A large game. What the listed chain tells from its graph is found here by stepping back.
 
-    Its rounds are kept, since one question may go through them several times.
+    Its rounds are kept, since one question may go through them several times. Each is so costly
+    that a sum stops a little sooner than in a smaller game.
     """
 
-    tolerance, drift, least_chance = 1e-12, STEADY, 1e-30
+    tolerance = 1e-12
+    drift = STEADY
+    least_chance = 1e-30
 
     def affordable(self, work: int) -> int:
         return max(super().affordable(work), limits.LEAST_JOINT_ROUNDS)
@@ -59,24 +81,49 @@ class AxisRace(JointRace):
     def cost(self) -> int:
         return self.joint.finish * self.steps_per_round
 
+    def expect(self, rounds: float) -> None:
+        self._expect_steps(min(rounds * self.steps_per_round, self._steps_to_settle(_GEOMETRIC_BY)))
+
+    def expect_to_settle(self, tail: float) -> None:
+        self._expect_steps(self._steps_to_settle(tail))
+
+    @property
+    def every_go_is_one_roll(self) -> bool:
+        return bool(self.game.moves.ends_turn.all() and self.game.moves.rolled.all())
+
     @cached_property
     def sure(self) -> bool:
-        return not self._reaching(~self._live[0])[0][self.joint.start]
+        return not self._reaching(~self._live.found).found[self.joint.start]
 
     def endless(self, count: str) -> bool:
-        return not self.sure and (count == "turns" or count in self._counting[1])
+        return not self.sure and (count == "turns" or count in self._counting.endless)
 
     def shortest(self) -> float:
-        return self._in_rounds(self._live[1])
+        return self._in_rounds(self._live.goes)
 
     @property
     def contenders(self) -> Mask:
-        return np.full(len(self.starts), self._live[0][self.joint.start])
+        return np.full(len(self.starts), self._live.found[self.joint.start])
 
     def dead(self) -> Ints:
         """The pieces in some of the positions from which the game cannot end, if it may not."""
-        found = np.empty(0, dtype=np.intp) if self.sure else np.flatnonzero(~self._live[0])
+        found = np.empty(0, dtype=np.intp) if self.sure else np.flatnonzero(~self._live.found)
         return self.joint.pieces(found[:: len(found) // FEW_MOVES + 1])
+
+    def _steps_to_settle(self, tail: float) -> float:
+        """About the steps after which only `tail` is pending, or as many as the limit allows."""
+        players, tail = len(self.starts), max(tail, _GEOMETRIC_BY)
+        if not self.chains[0].sure[self.outset].all():
+            # If the others can be stuck, one piece may have to become so rare by itself.
+            tail = max(tail**players, NEAR_UNDERFLOW)
+        most = self.affordable(limits.LISTING_WORK) * self.steps_per_round
+        return min(players * self.rounds_to_settle(tail), most)
+
+    def _expect_steps(self, steps: float) -> None:
+        from .axis_step import work_of
+
+        work = work_of(self.joint, self.chains[0].chances, _SEARCH_GOES + steps)
+        self.long_call.expect(work, len(self.starts))
 
     @cached_property
     def _go(self) -> "AxisStep":
@@ -85,51 +132,57 @@ class AxisRace(JointRace):
     def _axis_step(self, count: str, dead: Mask | None = None) -> "AxisStep":
         from .axis_step import AxisStep
 
+        if not self.long_call.work:  # Making a step is slow, so the warning cannot wait for it.
+            self.expect_to_settle(_GEOMETRIC_BY)
         return AxisStep(self.joint, self.chains[0].chances, count, dead)
 
     @cached_property
-    def _live(self) -> tuple[Mask, float]:
+    def _live(self) -> _Search:
         """The positions from which the game can finish, and its fewest goes from the start."""
         return self._reaching(np.zeros(self._go.joint.finish, dtype=bool), or_finish=True)
 
     @cached_property
-    def _counting(self) -> tuple[Mask, list[str]]:
-        """The positions that may add to a finite mean, and the counts whose mean is infinite.
+    def _counting(self) -> _Counting:
+        """Search for the positions and counts that decide the means.
 
         A count is endless from a position that may lead to one from which the game can neither
         finish nor come to the last of that count.
         """
-        pending, endless = self._live[0], list[str]()
-        for name in () if self.sure else self.count_names:
-            goes_on = self._reaching(self._go.may_count(name))[0]
-            can_stop = self._reaching(self._live[0] | ~goes_on)[0]
-            is_endless = self._reaching(~can_stop)[0]
+        pending, endless = self._live.found, list[str]()
+        if self.sure:
+            return _Counting(pending, endless)
+        for name in self.count_names:
+            goes_on = self._reaching(self._go.may_count(name)).found
+            can_stop = self._reaching(self._live.found | ~goes_on).found
+            is_endless = self._reaching(~can_stop).found
             if is_endless[self.joint.start]:
                 endless.append(name)
             else:
-                pending = pending | goes_on & ~is_endless
-        return pending, endless
+                pending = pending | (goes_on & ~is_endless)
+        return _Counting(pending, endless)
 
-    def _reaching(self, wanted: Mask, or_finish: bool = False) -> tuple[Mask, float]:
-        """The positions that can lead to those `wanted`, and in how few goes the start can."""
-        found, known, fewest = wanted.copy(), np.count_nonzero(wanted), np.inf
-        values, before = np.empty((2, len(found)))
+    def _reaching(self, wanted: Mask, or_finish: bool = False) -> _Search:
+        """The positions that can lead to those `wanted`, themselves included."""
+        found, fewest = wanted.copy(), np.inf
+        if not wanted.any() and not or_finish:
+            return _Search(found, fewest)
+        values, a_go_earlier = np.empty((2, len(found)))
         with progress_bar(None, "goes searched", None) as advance:
             for goes in count(1):
-                if known == len(found) or not (known or or_finish):
-                    break
+                known = np.count_nonzero(found)
                 np.copyto(values, found)
-                self._go.expected(values, before, or_finish)
-                found |= before > 0
-                fewest = min(fewest, goes) if found[self.joint.start] else fewest
-                if known == (known := np.count_nonzero(found)):
+                self._go.expected(values, a_go_earlier, at_the_finish=float(or_finish))
+                found |= a_go_earlier > 0
+                if found[self.joint.start]:
+                    fewest = min(fewest, goes)
+                if np.count_nonzero(found) in (known, len(found)):
                     break
                 advance(1)
-        return found, fewest
+        return _Search(found, fewest)
 
     def _worst_case(self) -> tuple[Iterator[float], Floats]:
         def shares() -> Iterator[float]:
-            is_pending = self._counting[0]
+            is_pending = self._counting.pending
             pending, spare = is_pending.astype(float), np.empty(len(is_pending))
             with progress_bar(None, "goes bounded", None) as advance:
                 while True:
@@ -143,20 +196,19 @@ class AxisRace(JointRace):
         return shares(), self._go.most_counts()
 
     def _goes_from(self, positions: Ints) -> Iterator[Floats]:
-        live = self._live[0]
+        live = self._live.found
         wins, pending, spare = np.zeros(len(live)), live.astype(float), np.empty(len(live))
         for go in count():
-            self._go.expected(wins, spare, at_the_finish=go == 0)
+            self._go.expected(wins, spare, at_the_finish=1 if go == 0 else 0)
             self._go.expected(pending, wins)
             wins, pending, spare = spare, wins, pending
             yield np.column_stack([wins[positions], pending[positions]])[None]
 
     def _steps(self, counting: bool, negligible: Negligible | None) -> Iterator[Numbers]:
-        if counting and negligible:
-            self.most_left  # noqa: B018 - Its arrays are then freed before the walk's are made.
         if self.count != "turns":
-            # No game is won without a roll.
-            yield np.array([[0.0, 1, 0, *[0] * len(self.count_names)]])
+            no_rolls = np.zeros((1, CHANCES + len(self.count_names)))
+            no_rolls[0, 1] = 1  # Before the first roll, every game is pending.
+            yield no_rolls
         stuck = 0.0
         for block in self._with_geometric_tail(counting and not self.sure, negligible):
             steps = block.copy()
@@ -169,27 +221,22 @@ class AxisRace(JointRace):
     ) -> Iterator[Floats]:
         """The steps of each round, and once that is accurate enough, of a geometric series."""
         if counting not in self._walks:
-            self._walks[counting] = [], self._walk(counting)
-        kept, walking = self._walks[counting]
-        for number in count():
-            if number == len(kept):
-                try:
-                    kept.append(next(walking))
-                except BaseException:  # Such as Ctrl-C, after which the walk cannot go on.
-                    del self._walks[counting]
-                    raise
-            steps, fit = kept[number]
+            self._walks[counting] = self._walk(counting)
+        # The copy that is left unread keeps every round for the next reader.
+        self._walks[counting], rounds = tee(self._walks[counting])
+        for steps, fit in rounds:
             yield steps
             if fit.is_steady or fit.is_close_enough(negligible):
                 yield from map(np.concatenate, fit.series(steps))
 
     @cached_property
-    def _walks(self) -> dict[bool, tuple[list[_Round], Iterator[_Round]]]:
+    def _walks(self) -> dict[bool, Iterator[_Round]]:
         return {}
 
     def _walk(self, counting: bool) -> Iterator[_Round]:
-        is_stuck = None if self.sure else ~(self._counting if counting else self._live)[0]
-        step = self._go if self.count == "turns" else self._axis_step(self.count, ~self._live[0])
+        live = self._live.found
+        is_stuck = None if self.sure else ~(self._counting.pending if counting else live)
+        step = self._go if self.count == "turns" else self._axis_step(self.count, dead=~live)
         return _walk(step, is_stuck)
 
 
@@ -197,14 +244,15 @@ def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
     """Follow the mass from the start for ever, taking out what is stuck."""
     mass, spare, before = np.zeros((3, step.joint.finish))
     mass[step.joint.start] = 1
-    pending = [1.0] * 3  # After each round.
+    pending = [1.0, 1.0, 1.0]  # After each round. The last three give two rates of decay.
     for number in count(1):
         is_settled = isclose(pending[-1] * pending[-3], pending[-2] ** 2, rel_tol=_SETTLED)
-        if checking := is_settled and number % _ROUNDS_PER_CHECK == 0:
+        checking = is_settled and number % _ROUNDS_PER_CHECK == 0
+        if checking:
             before[:] = mass
-        steps = np.zeros((step.joint.players, 3 + len(step.count_names)))
+        steps = np.zeros((step.joint.players, CHANCES + len(step.count_names)))
         for row in steps:
-            row[0], row[3:] = step.advance(mass, spare)
+            row[0], row[CHANCES:] = step.advance(mass, spare)
             mass, spare = spare, mass
             if is_stuck is not None:
                 row[2], mass[is_stuck] = mass[is_stuck].sum(), 0

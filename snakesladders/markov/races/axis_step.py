@@ -21,6 +21,7 @@ import numpy as np
 
 from ... import limits
 from ..._util.array_types import Floats, Ints, Mask, Numbers
+from ..._util.products import matmul
 from ..._util.progress import progress_bar
 from ..._util.threads import available_cores, run_on_threads
 from ...linalg.elimination import EXIT, Factors
@@ -32,6 +33,8 @@ from .axis_kernels import Tiles, add_moves, backward, forward, matrix
 _TILE = 264  # Placings in a tile. With a power of 2, its rows would compete for the cache.
 _PER_PART = 2_000_000  # Fewer positions than this do not repay another thread.
 _BLOCK = 1 << 21  # Moves that are sifted at once, of which a few in a hundred are listed.
+# In multiplications: a position and a listed move in each step, and listing that move beforehand.
+_COST_OF_A_POSITION, _COST_OF_A_LISTED_MOVE, _COST_OF_LISTING_A_MOVE = 2.2, 2, 200
 _BYTES_PER_POSITION, _BYTES_PER_LISTED_MOVE, _BYTES_PER_FREE_ROW = 27, 12, 120
 
 
@@ -102,9 +105,9 @@ class AxisStep:
 
         won, *counts = sums.sum(axis=0)
         won += (chances[self._winning.moves] * mass[self._winning.sources]).sum()
-        recounted = (chances[self._recounted.moves] * mass[self._recounted.sources]) @ self._changes
+        recounted = chances[self._recounted.moves] * mass[self._recounted.sources]
         mass[self._with_free_moves] = at_first
-        return won, np.maximum(counts + recounted, 0)
+        return won, np.maximum(counts + matmul(recounted, self._changes), 0)
 
     def expected(self, values: Floats, out: Floats, at_the_finish: float = 0) -> None:
         """Write into `out` the mean of these values a step later, from each position."""
@@ -167,7 +170,8 @@ class AxisStep:
             free.add(listed, is_free)
             # A meeting can change what a move counts as, by undoing it or by freeing a prisoner.
             change = _as_columns(counts) - own.counts[moves]
-            recounted.add(listed, differs := np.asarray(change.any(axis=1)))
+            differs = np.asarray(change.any(axis=1))
+            recounted.add(listed, differs)
             changes.append(change[differs])
         self._crowded, self._changes = np.concatenate(crowded), np.concatenate(changes, dtype=float)
         self._onward, self._mid_turn = onward.listed(), mid_turn.listed()
@@ -222,15 +226,25 @@ def check_memory(joint: JointTable, chances: Floats) -> None:
     _check_memory(joint, _own_moves(joint, chances, "turns"))
 
 
+def work_of(joint: JointTable, chances: Floats, steps: float) -> float:
+    """About the multiplications that it takes to make a step, and to take it so many times."""
+    listed, free = _sizes(joint, _own_moves(joint, chances, "turns"))
+    per_step = _COST_OF_A_POSITION * joint.finish + _COST_OF_A_LISTED_MOVE * (listed + free)
+    return _COST_OF_LISTING_A_MOVE * listed + steps * per_step
+
+
 def _check_memory(joint: JointTable, own: _OwnMoves) -> None:
+    listed, free = _sizes(joint, own)
+    needed = _BYTES_PER_POSITION * joint.finish + _BYTES_PER_LISTED_MOVE * listed
+    joint.check(limits.JOINT_BYTES, needed + _BYTES_PER_FREE_ROW * free)
+
+
+def _sizes(joint: JointTable, own: _OwnMoves) -> tuple[int, int]:
+    """About how many moves are listed, and how many positions have a free move."""
     placings = joint.finish // len(joint.movers)
     meetings = int(own.is_plain.sum()) * (joint.players - 1) * placings // joint.waiting
-    needed = (
-        _BYTES_PER_POSITION * joint.finish
-        + _BYTES_PER_LISTED_MOVE * (meetings + int((~own.is_plain).sum()) * placings)
-        + _BYTES_PER_FREE_ROW * len(np.unique(own.row[~own.is_plain])) * placings
-    )
-    joint.check(limits.JOINT_BYTES, needed)
+    listed = meetings + int((~own.is_plain).sum()) * placings
+    return listed, len(np.unique(own.row[~own.is_plain])) * placings
 
 
 def _own_moves(joint: JointTable, chances: Floats, count: str) -> _OwnMoves:

@@ -16,7 +16,7 @@ from ..._util import graph
 from ..._util.array_types import Floats, Ints, Mask, Numbers
 from .. import possible_lengths
 from ..step import Step
-from ..walk import Negligible, cost_per_step, walk
+from ..walk import CHANCES, Negligible, cost_per_step, walk
 from .race import Odds, Race, Rounds
 
 _MOSTLY_PENDING = 0.9  # `most_left` looks ahead until at most this share is pending from anywhere.
@@ -30,7 +30,7 @@ class JointRace(Race):
     ) -> Iterator[Rounds]:
         for steps in _regrouped(self._steps(counting, negligible), self.steps_per_round):
             wins, pending, stuck = steps[..., 0], steps[:, -1, 1], steps[:, -1, 2]
-            yield Rounds(wins, pending + stuck, pending, steps[..., 3:].sum(axis=1))
+            yield Rounds(wins, pending + stuck, pending, steps[..., CHANCES:].sum(axis=1))
 
     def odds(self, line_ups: Ints) -> Iterator[Odds]:
         wins = np.zeros(line_ups.shape)
@@ -52,6 +52,11 @@ class JointRace(Race):
         return cost_per_step(self._step, 1) * self.steps_per_round
 
     @property
+    def every_go_is_one_roll(self) -> bool:
+        counts, positions = self.joint.counts, slice(self.joint.finish)
+        return bool(counts["turns"][positions].all() and counts["rolls"][positions].all())
+
+    @property
     def sure(self) -> bool:
         return bool(self.chain.sure[self.joint.start])
 
@@ -59,7 +64,7 @@ class JointRace(Race):
         return bool(self.chain.endless(count)[self.joint.start])
 
     def shortest(self) -> float:
-        return self._in_rounds(possible_lengths.fewest_turns_from(self.chain, [self.joint.start]))
+        return self._in_rounds(possible_lengths.fewest_turns(self.chain)[self.joint.start])
 
     def longest(self) -> float:
         return self._in_rounds(possible_lengths.longest_game(self.chain, self.joint.start))
@@ -86,18 +91,18 @@ class JointRace(Race):
         return Step(self.chain, self.count)
 
     def _steps(self, counting: bool, negligible: Negligible | None) -> Iterator[Numbers]:
-        """Blocks with a row for each step, and the columns of `Step.readings`."""
+        """Blocks with a row for each step, and a column for each reading of a `walk`."""
 
         def in_steps(mass: float, delay: float) -> bool:
             return negligible is not None and negligible(mass, delay / self.steps_per_round)
 
-        start, readings = np.array([self.joint.start]), self._step.readings(counting)
-        for block in walk(self._step, start, readings, in_steps if negligible else None):
+        start = np.array([self.joint.start])
+        for block in walk(self._step, start, counting, in_steps if negligible else None):
             yield block[:, 0]
 
     def _goes_from(self, positions: Ints) -> Iterator[Floats]:
         """Blocks by go and position, of the chances that this go wins and that it ends pending."""
-        return walk(self._step, positions, self._step.readings(False)[:, :2])
+        return walk(self._step, positions)
 
     def _worst_case(self) -> tuple[Iterator[float], Floats]:
         """The most that any position has pending after each go, and that one go adds to counts."""

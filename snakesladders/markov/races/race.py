@@ -8,7 +8,7 @@ who do.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -18,15 +18,18 @@ from ... import limits
 from ..._util.array_types import Floats, Ints, Mask, Numbers
 from ..._util.progress import progress_bar
 from ...errors import LimitError
+from ...linalg.elimination import EPSILON
 from ...model.game.game import Game
 from ...model.game.joint_table import JointTable
 from ...model.piece.move_table import MoveTable
-from ..chain import Chain
+from ..chain import NEAR_UNDERFLOW, Chain
+from ..long_call import LongCall
 from ..moments import Moments
 from ..step import Step
 from ..walk import Negligible
 
 _COST_OF_A_FRACTION = 2_000  # One operation on fractions, in multiplications of floats.
+_COST_OF_A_ROW = 1_000  # Listing one round of even the smallest game, likewise.
 
 
 class Rounds(NamedTuple):
@@ -66,12 +69,14 @@ class Race(ABC):
     """What each row of `rounds` stands for."""
     table: MoveTable | None = None
     """The board that the players share, if they do."""
+    long_call: LongCall = field(default_factory=LongCall)
+    """The warning of the call that this race serves. A race is made anew for each call."""
 
     tolerance: ClassVar[float] = 1e-13
     """Relative to each result, the most that a sum over the rounds may leave out."""
     drift: ClassVar[float] = 0
     """The most that each round adds to the relative error of a chance, besides rounding."""
-    least_chance: ClassVar[float] = 1e-300
+    least_chance: ClassVar[float] = NEAR_UNDERFLOW
     """Games that are rarer than this in all are not followed."""
 
     @abstractmethod
@@ -111,6 +116,11 @@ class Race(ABC):
 
     @property
     @abstractmethod
+    def every_go_is_one_roll(self) -> bool:
+        """Whether no move keeps the turn, and no turn is missed."""
+
+    @property
+    @abstractmethod
     def sure(self) -> bool:
         """Whether the game must end."""
 
@@ -137,9 +147,14 @@ class Race(ABC):
         """Upper bounds on the mean rounds, and then the counts, left in any pending game."""
 
     @property
+    def outset(self) -> Ints:
+        """The state of each player's chain in which the game begins."""
+        return np.array(self.starts)
+
+    @property
     def players(self) -> list[tuple[Chain, int]]:
         """Each player's chain and start."""
-        return list(zip(self.chains, self.starts, strict=True))
+        return list(zip(self.chains, self.outset.tolist(), strict=True))
 
     @property
     def count_names(self) -> list[str]:
@@ -195,7 +210,7 @@ class Race(ABC):
         """The method and the relative error bound, for ``attrs``, of a walk of so many rounds."""
         if self.rational:
             return {"method": "fractions", "error_bound": 0.0}
-        per_round = sum(len(chain.chances) + 2 for chain in self.chains) * 2.0**-52 + self.drift
+        per_round = sum(len(chain.chances) + 2 for chain in self.chains) * EPSILON + self.drift
         return {"method": "summation", "error_bound": rounds * per_round + 2 * self.tolerance}
 
     def affordable(self, work: int) -> int:
@@ -204,17 +219,28 @@ class Race(ABC):
             return min(limits.RATIONAL_TURNS.most, work // _COST_OF_A_FRACTION // self.cost)
         return min(limits.TURNS.most, work // self.cost)
 
+    def expect(self, rounds: float) -> None:
+        """Say that about so many rounds will be listed, and warn if that will take minutes."""
+        work = rounds * self.cost * (_COST_OF_A_FRACTION if self.rational else 1)
+        self.long_call.expect(work, len(self.starts))
+
+    def expect_to_settle(self, tail: float) -> None:  # noqa: B027
+        """Say that rounds will be listed until only `tail` is pending.
+
+        Only a race that is slow to begin need act on it. For any other, `within` is soon enough.
+        """
+
     def within(
         self,
         blocks: Iterator[Block],
         work: int,
-        worth_listing: Callable[[int], bool],
+        rounds_needed: Callable[[], float],
         total: int | None = None,
     ) -> Iterator[Block]:
         """Pass on the blocks until `work` is spent, with a progress bar that runs to `total`.
 
-        After the first few, `worth_listing` is told how many rounds the work allows, and may
-        call a halt. It is asked no sooner, since its answer costs a linear solve.
+        They stop early if `rounds_needed` estimates more than the work allows. It is asked only
+        after the first few, since its answer costs a linear solve.
         """
         listed, most, asked = 0, self.affordable(work), False
         with progress_bar(total, self.count, None) as advance:
@@ -222,28 +248,30 @@ class Race(ABC):
                 yield block
                 listed += len(block.pending)
                 advance(len(block.pending))
-                if not asked and listed * (self.cost + 1_000) > limits.FIRST_LISTING_WORK:
-                    asked = True
-                    if not worth_listing(most):
+                if not asked and listed * (self.cost + _COST_OF_A_ROW) > limits.FIRST_LISTING_WORK:
+                    asked, needed = True, rounds_needed()
+                    if needed > most:
                         return
+                    self.expect(needed)
                 if listed >= most:
                     return
 
-    def settles_by(self, tail: float, rounds: int, counting: bool = False) -> bool:
-        """Whether so many rounds seem to bring the pending chance down to `tail`.
+    def rounds_to_settle(self, tail: float, counting: bool = False) -> float:
+        """About how many rounds bring the pending chance down to `tail`.
 
-        This is an estimate, from the moments of each player's game alone.
+        This is an estimate, from the moments of each player's game alone. In fractions it is 0,
+        since those moments would cost more than the listing.
         """
         hopeful = [(chain, start) for chain, start in self.players if chain.live[start]]
         if self.rational or not hopeful:
-            return True
+            return 0
         moments = self._moments if counting else self._moments_while_live
         needed = min(self.until, len(hopeful))
         # The game goes on only if `slow` players all do, and they can be picked in so many ways.
         slow = len(hopeful) - needed + 1
-        log_rarity = (math.log(math.comb(len(hopeful), slow)) - np.log(tail)) / slow
-        settled = (moments[chain].settles_by(start, log_rarity, rounds) for chain, start in hopeful)
-        return sum(settled) >= needed
+        log_rarity = (math.log(math.comb(len(hopeful), slow)) - math.log(tail)) / slow
+        rounds = [moments[chain].rare_count(start, log_rarity) for chain, start in hopeful]
+        return sorted(rounds)[needed - 1]
 
     def may_end_early(self, chance: float, rounds: int) -> bool:
         """Whether this share of the games seems to end within `rounds`, whatever the rest do."""

@@ -10,7 +10,6 @@ Nothing is subtracted, so a small chance keeps its relative accuracy.
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from ..walk import Negligible, cost_per_step, walk
 from .race import Odds, Race, Rounds, at_least, exactly_after, exactly_before
 
 _CELLS = 1 << 17  # The most turns times players times places that are combined at once.
-_UNLIKELY = 1e-22  # A chance of finishing on one turn that adds nothing to the odds.
+_COST_OF_A_CELL = 50  # Combining one of those, in multiplications.
 
 
 class SeparateRace(Race):
@@ -36,8 +35,7 @@ class SeparateRace(Race):
         walks, columns = [], dict[tuple[Chain, int], int]()
         for chain, starts in self._distinct_starts.items():
             columns |= {(chain, start): len(columns) + at for at, start in enumerate(starts)}
-            step = self._steps[chain]
-            walks.append(walk(step, np.array(starts), step.readings(counting)))
+            walks.append(walk(self._steps[chain], np.array(starts), counting))
         seats = [columns[player] for player in self.players]
         cdf = np.zeros((1, len(seats)), dtype=self.chains[0].chances.dtype)
         for block in _side_by_side(walks):
@@ -50,20 +48,14 @@ class SeparateRace(Race):
     def odds(self, line_ups: Ints) -> Iterator[Odds]:
         (step,) = self._steps.values()
         states, columns = np.unique(line_ups, return_inverse=True)
-        seats, readings = columns.reshape(line_ups.shape).T, step.readings(False)
-        if not readings[:, 2].any():
-            readings = readings[:, :2]  # No piece can be stuck.
-        wins, undecided = np.zeros(seats.shape), np.ones(len(line_ups))
-        for block in walk(step, states, readings):
+        seats = columns.reshape(line_ups.shape).T
+        wins = np.zeros(seats.shape)
+        for block in walk(step, states):
             # A row for each state, with its turns side by side, is quick to look up.
-            finish, pending, *stuck = block.transpose(2, 1, 0).copy()
-            unfinished = sum(stuck, pending)
-            # On a long board, many of the games cannot end yet or are surely over.
-            may_finish = (finish.max(axis=1) > _UNLIKELY)[seats].any(axis=0)
-            active = np.flatnonzero(may_finish & (undecided > _UNLIKELY))
-            for games in np.array_split(
-                active, 1 + 2 * len(block) * seats[:, active].size // _CELLS
-            ):
+            finish, pending, stuck = block.transpose(2, 1, 0).copy()
+            unfinished = pending + stuck
+            parts = 1 + len(block) * seats.size // _CELLS
+            for games in np.array_split(np.arange(len(line_ups)), parts):
                 pieces = seats[:, games]
                 wins[:, games] += _first_to_finish(finish[pieces], unfinished[pieces])
             any_pending, none_finished = pending[seats, -1].sum(0), unfinished[seats, -1].prod(0)
@@ -82,7 +74,13 @@ class SeparateRace(Race):
     def cost(self) -> int:
         starts = self._distinct_starts
         walks = (cost_per_step(self._steps[chain], len(starts[chain])) for chain in starts)
-        return sum(walks) + 50 * self._cells_per_round
+        return sum(walks) + _COST_OF_A_CELL * self._cells_per_round
+
+    @property
+    def every_go_is_one_roll(self) -> bool:
+        return all(
+            chain.counts[name].all() for chain in self._starts for name in ("turns", "rolls")
+        )
 
     @cached_property
     def sure(self) -> bool:
@@ -94,9 +92,6 @@ class SeparateRace(Race):
         )
 
     def shortest(self) -> float:
-        if self.until == 1:
-            each = self._distinct_starts.items()
-            return min(possible_lengths.fewest_turns_from(chain, starts) for chain, starts in each)
         fewest = [possible_lengths.fewest_turns(chain)[at] for chain, at in self._starts.items()]
         return float(np.sort(np.concatenate(fewest))[self.until - 1])
 
@@ -159,12 +154,10 @@ def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:
     """
     finish, pending, stuck, counts = own[..., 0], own[..., 1], own[..., 2], own[..., 3:]
     unfinished = pending + stuck
-    if finish.shape[-1] == 1:
-        return Rounds(finish, unfinished[..., 0], pending[..., 0], counts[..., 0, :])
 
     def too_few(earlier: Numbers, later: Numbers) -> Numbers:
         """The chance that fewer than `place` have finished, given the chances on either side."""
-        return np.asarray(sum(map(np.multiply, earlier[::-1], accumulate(later))))
+        return np.asarray((earlier[::-1] * later.cumsum(axis=0)).sum(axis=0))
 
     # When a player's go comes, the earlier seats have had this turn and the later ones have not.
     earlier = exactly_before(place, cdf[1:], unfinished)

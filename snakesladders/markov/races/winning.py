@@ -20,17 +20,17 @@ def win_chances(race: Race) -> Numbers:
 
 def win_chances_and_provenance(race: Race) -> tuple[Numbers, dict[str, Any]]:
     """Those chances, and their method and error bound."""
-    rounds, wins, outset = 0, np.zeros(len(race.starts)), np.array(race.starts)
+    rounds, wins, outset = 0, np.zeros(len(race.starts)), race.outset
     if race.rational or len(race.starts) == 1:
         return _solved(race, outset)
     contenders = race.contenders
 
-    def negligible(mass: float, _: float = 0) -> bool:
+    def negligible(mass: float, _delay: float = 0) -> bool:
         least = wins[contenders].min(initial=1)
         return bool(mass <= max(race.tolerance * least, race.least_chance))
 
-    worth_listing = partial(race.settles_by, race.tolerance)
-    for block in race.within(race.rounds(False, negligible), limits.LISTING_WORK, worth_listing):
+    needed = partial(race.rounds_to_settle, race.tolerance)
+    for block in race.within(race.rounds(negligible=negligible), limits.LISTING_WORK, needed):
         wins += block.wins.sum(axis=0)
         rounds += len(block.wins)
         if negligible(block.pending[-1]):
@@ -44,8 +44,8 @@ def odds_from(race: Race, line_ups: Ints) -> Floats:
     The game must not be over in any row.
     """
     if len(race.starts) > 1:
-        worth_listing = partial(race.settles_by, _ODDS_ERROR)
-        for block in race.within(race.odds(line_ups), limits.LISTING_WORK, worth_listing):
+        needed = partial(race.rounds_to_settle, _ODDS_ERROR)
+        for block in race.within(race.odds(line_ups), limits.LISTING_WORK, needed):
             if block.pending[-1] <= _ODDS_ERROR:
                 return block.wins
     return _solved(race, line_ups)[0]
