@@ -67,7 +67,7 @@ FIRST_SEARCH = SearchBudget(10_000, 5_000, 1_000_000, 1e6)
 """Spent when a board is made, to find its step function's slips at once."""
 QUICK_SEARCH = SearchBudget(600_000, 100_000, 10_000_000, 3e7)
 """A game that takes more is simulated by calling the function. Seeds depend on these figures."""
-FULL_SEARCH = SearchBudget(12_000_000, 1_500_000, 50_000_000, 3e8)
+FULL_SEARCH = SearchBudget(10_000_000, 1_200_000, 50_000_000, 3e8)
 """For an exact answer."""
 
 ROWS = Limit(200_000_000, "rows in a frame")

@@ -31,8 +31,8 @@ Keep = Callable[[Position, int | None, Move], None]
 """Is told of each go or roll: the position before it, the face if there was one, and the move."""
 
 _GAMES_AT_ONCE = 256  # Their first rolls are drawn together, since each call to numpy is slow.
-_FIRST_ROLLS = 64  # For each player. Most games need no more.
-_LATER_BLOCKS = 64
+_MOST_FIRST_ROLLS = 4_096
+_LATER_BLOCKS = 64  # So many blocks of dice take little longer to draw than one.
 _CALLS_REPEATED = 100_000  # Of a function that is seen to have a side effect.
 
 
@@ -85,7 +85,9 @@ class CalledGame:
         """Play the games with these numbers, and give each one's row of `Results`."""
         opening, jumps = self.code.position(self.starts), dict(rule.rules.jumps)
         key = int.from_bytes(dice.key[[0, 1, -1]].astype(">u4").tobytes())
-        blocks = np.arange(-(-_FIRST_ROLLS * self.players // (2 * dice.rolls_per_word)))
+        # Few games take more rolls than there are squares. The first to finish takes half that.
+        rolls = min(rule.rules.size * (self.players + self.until) // 2, _MOST_FIRST_ROLLS)
+        blocks = np.arange(1 + rolls // (2 * dice.rolls_per_word))
         for first in range(0, len(numbers), _GAMES_AT_ONCE):
             stop_if_halted()
             some = np.array(numbers[first : first + _GAMES_AT_ONCE])

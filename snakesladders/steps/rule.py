@@ -217,7 +217,9 @@ def passed_on(position: Position) -> Position:
     square, memory, miss, shared, others = position
     if not others:
         return position
-    return (*others[0], shared, (*others[1:], (square, memory, miss)))
+    next_square, next_memory, next_miss = others[0]
+    waiting = others[1:] + ((square, memory, miss),)  # noqa: RUF005 - It is quicker than unpacking.
+    return next_square, next_memory, next_miss, shared, waiting
 
 
 def weights_of(ways: Sequence[Sequence[Draw]]) -> Weights:
