@@ -13,6 +13,7 @@ from timing import alone, self_timed
 
 import snakesladders as sl
 
+pytestmark = pytest.mark.filterwarnings("ignore::snakesladders.LongCallWarning")
 CAPTURE = sl.HouseRules(capture=True)
 SPECIAL = {10: sl.MissTurn(), 30: sl.RollAgain(), 50: sl.MissTurn(2), 70: sl.RollAgain()}
 FOUR_WINS = [0.25636189556, 0.25189502519, 0.24773411455, 0.24400896470]
@@ -105,6 +106,26 @@ def test_four_players_fit_in_memory(rule, gigabytes):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < gigabytes * 1e9
+
+
+@pytest.mark.parametrize("of", ["snakes", "ladders"])
+def test_counts_of_three_pieces_that_meet(benchmark, of):
+    board = sl.Board.classic(capture=True)
+    board.count_distribution(of, 0, players=3)  # To compile.
+    work = f"`count_distribution` of {of}, 3 players with capture, classic"
+    listed = alone(benchmark, work, lambda: board.replace().count_distribution(of, players=3))
+    mean = board.summary(players=3)[f"mean_{of}"].item()
+    assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-8)
+
+
+@pytest.mark.parametrize("size", [1_000, 10_000])
+def test_counts_of_three_pieces_that_never_meet(benchmark, size):
+    board = sl.Board.from_jumps(scattered(size, span=50), size)
+    sl.Board.classic().count_distribution("snakes", players=3)  # To compile.
+    work = f"`count_distribution` of snakes, 3 players, {size:,} squares"
+    listed = alone(benchmark, work, lambda: board.replace().count_distribution("snakes", players=3))
+    mean = board.summary(players=3)["mean_snakes"].item()
+    assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-9)
 
 
 def test_a_race_in_fractions(benchmark):
