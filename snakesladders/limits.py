@@ -111,8 +111,6 @@ BATCH_CELLS = 200_000
 WHAT_IF_SQUARES = Limit(2_000, "squares")
 UPDATE_WORK = Limit(60_000_000_000, "multiplications in low-rank updates")
 WHAT_IF_RACES = Limit(60_000_000_000, "multiplications in a race for each jump")
-EXACT_WHAT_IF_WORK = 2_000_000
-"""Moves solved in fractions, for the effects that floats cannot resolve."""
 BEST_PLAY_DIGITS = 4_000
 """Decimal digits with which to tell choices apart on a very long game."""
 

@@ -124,14 +124,15 @@ def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str,
     def mean_with(others: Jumps) -> PreciseMeans:
         engines = self.replace(jumps=others)._engines
         try:
-            return _mean_of(totals(engines.race_from(race.starts, until=race.until)))
+            changed = engines.race_from(race.starts, until=race.until)
+            return _mean_of(totals(changed, means_only=True))
         except AccuracyError as error:
             (start,) = jumps.keys() - others.keys()
             error.add_note(f"That was on the board without the jump from {start}.")
             raise
 
     counts = {f"jump {start}": self._engines.uses_of(start, race) for start in jumps}
-    present = totals(_also_counting(race, counts))
+    present = totals(_also_counting(race, counts), means_only=True)
     uses = np.array(present.counts[len(MOVE_COUNTS) :], dtype=float)
     changes = Changes.removing(jumps)
     removed = solve_anew(mean_with, _mean_of(present), jumps, changes, _races_at_once(race))

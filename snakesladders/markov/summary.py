@@ -96,11 +96,14 @@ def summary_row(
     return SummaryRow({name: row[name] for name in names}, missing, method)
 
 
-def totals(race: Race, given_finish: bool = False) -> Totals:
-    """The chance that the game ends, and the moments of all games, or of those that do end."""
+def totals(race: Race, given_finish: bool = False, means_only: bool = False) -> Totals:
+    """The chance that the game ends, and the moments of all games, or of those that do end.
+
+    With `means_only` a sum of rounds stops sooner, and leaves the higher moments NaN.
+    """
     finish = finish_to_condition_on(race) if given_finish else None
     can_be_summed = len(race.starts) > 1 and not race.rational
-    if can_be_summed and (summed := _RoundSums(race, given_finish).totals()):
+    if can_be_summed and (summed := _RoundSums(race, given_finish, means_only).totals()):
         return _with_counts_given_finish(race, summed) if given_finish else summed
     chain, start = _single_chain(race)
     if given_finish:
@@ -165,8 +168,8 @@ def _solved(moments: Moments, start: int) -> Totals:
 class _RoundSums:
     """The rounds of a race, added up. `given_finish` takes moments over the games that end."""
 
-    def __init__(self, race: Race, given_finish: bool) -> None:
-        self._has_moments = race.sure or given_finish
+    def __init__(self, race: Race, given_finish: bool, means_only: bool) -> None:
+        self._has_moments, self._means_only = race.sure or given_finish, means_only
         self._race, self._pmf = race, list[Floats]()
         self._counts = np.zeros(len(race.count_names))
         self._endless = np.array([race.endless(name) for name in race.count_names])
@@ -204,11 +207,12 @@ class _RoundSums:
             most = [1, *np.where(self._endless, 0, counts) * (1 + delay / rounds)]
             sizes = [pmf.sum(), *self._counts]
             if self._has_moments:
-                _, variance, third = _central_moments(pmf)
-                most += [reach, 2 * reach**2, 6 * reach**3]
-                sizes += [
-                    pmf.sum() * each for each in (1, variance, max(abs(third), variance**1.5))
-                ]
+                mean, variance, third = _central_moments(pmf)
+                most.append(reach)
+                sizes.append(pmf.sum() * mean)
+                if not self._means_only:
+                    most += [2 * reach**2, 6 * reach**3]
+                    sizes += [pmf.sum() * variance, pmf.sum() * max(abs(third), variance**1.5)]
             allowed = np.divide(sizes, most).min(where=np.not_equal(most, 0), initial=1)
         self._next_check = max(self._race.tolerance * allowed, mass * _RETEST)
         return bool(mass <= self._race.tolerance * allowed)
@@ -218,6 +222,8 @@ class _RoundSums:
         counts = np.where(self._endless, math.inf, self._counts).tolist()
         finish = 1.0 if race.sure else _clipped_finish_probability(race, pmf.sum())
         moments = _central_moments(pmf) if self._has_moments else (math.inf, math.inf, math.nan)
+        if self._means_only:
+            moments = moments[0], math.nan, math.nan
         return Totals(finish, *moments, counts, race.summation(len(pmf)))
 
 
