@@ -25,6 +25,7 @@ import numpy as np
 from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Mask, Numbers
+from .._util.threads import stop_if_halted
 from ..errors import LimitError
 from ..linalg.elimination import EPSILON
 from .chain import NEAR_UNDERFLOW
@@ -85,6 +86,7 @@ def geometric_tail(
     later, finished = np.where(in_play, finishing.values, 0), np.zeros(len(starts))  # w
     next_check = _FIRST_CHECK
     for steps in range(1, most + 1):
+        stop_if_halted()
         finished += next_step[starts]
         next_step, later = step.expected(next_step), step.expected(later)
         if steps < min(next_check, most):

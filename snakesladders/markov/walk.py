@@ -32,7 +32,8 @@ STEADY = 2.0**-44
 """Rates of decay this close, relatively, differ by little more than rounding."""
 
 CHANCES = 3
-"""A walk's first readings are the chances that a step wins, ends pending, and ends stuck."""
+WON, PENDING, STUCK = range(CHANCES)
+"""A walk's first readings: the chances that a step wins, ends pending, and ends stuck."""
 
 Negligible = Callable[[float, float], bool]
 """Whether a share of the games is too small to matter. It is given that share, and the mean number

@@ -16,7 +16,8 @@ from ..._util.progress import progress_bar
 from ...model.game.game import Game
 from ...model.game.joint_table import FEW_MOVES
 from ..chain import NEAR_UNDERFLOW, Chain
-from ..walk import CHANCES, STEADY, GeometricFit, Negligible
+from ..distributions import sum_after
+from ..walk import CHANCES, PENDING, STEADY, STUCK, WON, GeometricFit, Negligible
 from .joint_race import JointRace
 
 if TYPE_CHECKING:
@@ -139,7 +140,7 @@ class AxisRace(JointRace):
     @cached_property
     def _live(self) -> _Search:
         """The positions from which the game can finish, and its fewest goes from the start."""
-        return self._reaching(np.zeros(self._go.joint.finish, dtype=bool), or_finish=True)
+        return self._reaching(np.zeros(self.joint.finish, dtype=bool), or_finish=True)
 
     @cached_property
     def _counting(self) -> _Counting:
@@ -166,12 +167,13 @@ class AxisRace(JointRace):
         found, fewest = wanted.copy(), np.inf
         if not wanted.any() and not or_finish:
             return _Search(found, fewest)
+        go = self._go
         values, a_go_earlier = np.empty((2, len(found)))
         with progress_bar(None, "goes searched", None) as advance:
             for goes in count(1):
                 known = np.count_nonzero(found)
                 np.copyto(values, found)
-                self._go.expected(values, a_go_earlier, at_the_finish=float(or_finish))
+                go.expected(values, a_go_earlier, at_the_finish=float(or_finish))
                 found |= a_go_earlier > 0
                 if found[self.joint.start]:
                     fewest = min(fewest, goes)
@@ -199,6 +201,7 @@ class AxisRace(JointRace):
         live = self._live.found
         wins, pending, spare = np.zeros(len(live)), live.astype(float), np.empty(len(live))
         for go in count():
+            # Each result goes into the array that has just come free, so three serve for four.
             self._go.expected(wins, spare, at_the_finish=1 if go == 0 else 0)
             self._go.expected(pending, wins)
             wins, pending, spare = spare, wins, pending
@@ -207,13 +210,13 @@ class AxisRace(JointRace):
     def _steps(self, counting: bool, negligible: Negligible | None) -> Iterator[Numbers]:
         if self.count != "turns":
             no_rolls = np.zeros((1, CHANCES + len(self.count_names)))
-            no_rolls[0, 1] = 1  # Before the first roll, every game is pending.
+            no_rolls[0, PENDING] = 1  # Before the first roll, every game is pending.
             yield no_rolls
         stuck = 0.0
         for block in self._with_geometric_tail(counting and not self.sure, negligible):
             steps = block.copy()
-            steps[:, 2] = stuck + steps[:, 2].cumsum()
-            stuck = steps[-1, 2]
+            steps[:, STUCK] = stuck + steps[:, STUCK].cumsum()
+            stuck = steps[-1, STUCK]
             yield steps
 
     def _with_geometric_tail(
@@ -252,12 +255,12 @@ def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
             before[:] = mass
         steps = np.zeros((step.joint.players, CHANCES + len(step.count_names)))
         for row in steps:
-            row[0], row[CHANCES:] = step.advance(mass, spare)
+            row[WON], row[CHANCES:] = step.advance(mass, spare)
             mass, spare = spare, mass
             if is_stuck is not None:
-                row[2], mass[is_stuck] = mass[is_stuck].sum(), 0
+                row[STUCK], mass[is_stuck] = mass[is_stuck].sum(), 0
         # What was pending after a step is what is pending now, and all that has left since.
-        left = steps[:, 0] + steps[:, 2]
-        steps[:, 1] = np.append(mass.sum(), left[:0:-1]).cumsum()[::-1]
-        pending.append(steps[-1, 1])
+        left = steps[:, WON] + steps[:, STUCK]
+        steps[:, PENDING] = mass.sum() + sum_after(left)
+        pending.append(steps[-1, PENDING])
         yield steps, GeometricFit.of(before, mass) if checking else GeometricFit()

@@ -14,9 +14,10 @@ import numpy as np
 from ... import limits
 from ..._util import graph
 from ..._util.array_types import Floats, Ints, Mask, Numbers
+from ..._util.threads import stop_if_halted
 from .. import possible_lengths
 from ..step import Step
-from ..walk import CHANCES, Negligible, cost_per_step, walk
+from ..walk import CHANCES, PENDING, STUCK, WON, Negligible, cost_per_step, walk
 from .race import Odds, Race, Rounds
 
 _MOSTLY_PENDING = 0.9  # `most_left` looks ahead until at most this share is pending from anywhere.
@@ -29,14 +30,14 @@ class JointRace(Race):
         self, counting: bool = False, negligible: Negligible | None = None
     ) -> Iterator[Rounds]:
         for steps in _regrouped(self._steps(counting, negligible), self.steps_per_round):
-            wins, pending, stuck = steps[..., 0], steps[:, -1, 1], steps[:, -1, 2]
+            wins, pending, stuck = steps[..., WON], steps[:, -1, PENDING], steps[:, -1, STUCK]
             yield Rounds(wins, pending + stuck, pending, steps[..., CHANCES:].sum(axis=1))
 
     def odds(self, line_ups: Ints) -> Iterator[Odds]:
         wins = np.zeros(line_ups.shape)
         for goes in _regrouped(self._goes_from(self.joint.states_of(line_ups)), len(self.starts)):
-            wins += goes[..., 0].sum(axis=0).T
-            yield Odds(wins, goes[:, -1, :, 1].max(axis=1))
+            wins += goes[..., WON].sum(axis=0).T
+            yield Odds(wins, goes[:, -1, :, PENDING].max(axis=1))
 
     @property
     def parts(self) -> dict[Step, list[int]]:
@@ -53,7 +54,7 @@ class JointRace(Race):
 
     @property
     def every_go_is_one_roll(self) -> bool:
-        counts, positions = self.joint.counts, slice(self.joint.finish)
+        counts, positions = self.chain.counts, slice(self.chain.finish)
         return bool(counts["turns"][positions].all() and counts["rolls"][positions].all())
 
     @property
@@ -111,6 +112,7 @@ class JointRace(Race):
         def shares() -> Iterator[float]:
             pending = self.chain.numbers(self.chain.transient & reached)
             while True:
+                stop_if_halted()
                 pending = self._step.expected(pending)
                 yield pending.max(where=reached, initial=0)
 

@@ -5,6 +5,7 @@ their sum are a convolution. If they all play to the end, their turns do not mat
 """
 
 import itertools
+import math
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +20,9 @@ from ..distributions import Listing, by_turn, sum_after
 from .race import Race
 from .separate_race import SeparateRace
 
-_COST_OF_A_RUN = 10  # One move of a usual run of counts, in sparse multiplications.
+# A run of counts grows as the square root of the count. Moving one costs about so many sparse
+# multiplications, times that root.
+_COST_OF_A_RUN = 1.5
 _COST_OF_A_PLAYER = 4 * limits.CALL_COST  # The Python that combines one player for one place.
 _CONVOLUTION_GAIN = 10  # So many of a convolution's multiplications cost as much as a sparse one.
 _EMPTY_ROWS = 1_024  # The rows in a block that holds no games.
@@ -104,16 +107,17 @@ def round_by_round(
     A row is given out as soon as every game that is still going has a higher count.
     """
     origins, terms = set(race.starts), len(race.starts) * race.until
-    cost = len(origins) * _COST_OF_A_RUN * chain.targets.size + (terms + 1) * _COST_OF_A_PLAYER
     rounds = race.rounds_to_settle(tol)
     if name == "rolls" and rows is not None:
         rounds = min(rounds, rows)
+    usual_count = np.fmin(chain.mean(name).values[list(origins)].max(), max(rounds, 0))
+    per_move = _COST_OF_A_RUN * math.sqrt(1 + usual_count)
+    cost = len(origins) * per_move * chain.targets.size + (terms + 1) * _COST_OF_A_PLAYER
     if rounds * cost > limits.LISTING_WORK:
         return
-    race.long_call.expect(rounds * cost, len(race.starts))
     walks = {start: _after_each_turn(chain, name, start, negligible) for start in origins}
     after = {start: next(walk) for start, walk in walks.items()}
-    ended, listed, spent = _NEVER, 0, 0
+    ended, listed, spent = _NEVER, 0, 0.0
     with progress_bar(None, "turns", None) as advance:
         for pending in itertools.chain.from_iterable(block.pending for block in race.rounds()):
             before, after = after, {start: next(walk) for start, walk in walks.items()}

@@ -18,7 +18,7 @@ from ..._util.array_types import Floats, Ints, Mask, Numbers
 from .. import possible_lengths
 from ..chain import Chain
 from ..step import Step
-from ..walk import Negligible, cost_per_step, walk
+from ..walk import CHANCES, PENDING, STUCK, WON, Negligible, cost_per_step, walk
 from .race import Odds, Race, Rounds, at_least, exactly_after, exactly_before
 
 _CELLS = 1 << 17  # The most turns times players times places that are combined at once.
@@ -42,7 +42,7 @@ class SeparateRace(Race):
             parts = 1 + len(block) * self._cells_per_round // _CELLS
             for part in np.array_split(block, min(len(block), parts)):
                 own = part[:, seats]
-                cdf = np.concatenate([cdf[-1:], own[..., 0]]).cumsum(axis=0)
+                cdf = np.concatenate([cdf[-1:], own[..., WON]]).cumsum(axis=0)
                 yield _until_last(own, cdf) if self._all_finish else _until(self.until, own, cdf)
 
     def odds(self, line_ups: Ints) -> Iterator[Odds]:
@@ -152,7 +152,7 @@ def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:
 
     The players' `cdf` runs from the turn before those readings to their last.
     """
-    finish, pending, stuck, counts = own[..., 0], own[..., 1], own[..., 2], own[..., 3:]
+    finish, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
     unfinished = pending + stuck
 
     def too_few(earlier: Numbers, later: Numbers) -> Numbers:
@@ -169,7 +169,7 @@ def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:
         finish * (earlier * later[::-1]).sum(axis=0),
         at_least(finish.shape[-1] - place + 1, unfinished, cdf[1:]),
         first_pending.sum(axis=-1),
-        (too_few(earlier, later)[..., None] * counts).sum(axis=-2),
+        (too_few(earlier, later)[..., None] * own[..., CHANCES:]).sum(axis=-2),
     )
 
 
@@ -187,7 +187,7 @@ def _first_to_finish(finish: Floats, unfinished: Floats) -> Floats:
 
 def _until_last(own: Numbers, cdf: Numbers) -> Rounds:
     """`_until` for the last place, in time that does not grow as the square of the players."""
-    finish, pending, stuck, counts = own[..., 0], own[..., 1], own[..., 2], own[..., 3:]
+    finish, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
     unfinished = pending + stuck
     earlier = exactly_before(1, unfinished, cdf[1:])[0]
     later = exactly_after(1, unfinished + finish, cdf[:-1])[0]
@@ -195,7 +195,7 @@ def _until_last(own: Numbers, cdf: Numbers) -> Rounds:
         finish * earlier * later,
         at_least(1, unfinished, cdf[1:]),
         at_least(1, pending, cdf[1:] + stuck),
-        counts.sum(axis=-2),
+        own[..., CHANCES:].sum(axis=-2),
     )
 
 
