@@ -35,7 +35,7 @@ goose = sl.Board(
     ladders={6: 12},
     snakes={42: 30, 58: 0},
     squares={19: sl.MissTurn(), 31: sl.Prison(), 52: sl.Prison()},
-    rules=sl.HouseRules(block=True),
+    block=True,
 )
 assert (goose.transition_matrix() != sl.Board.preset("goose").transition_matrix()).nnz == 0
 
