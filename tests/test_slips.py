@@ -69,8 +69,7 @@ def call_with(name, **arguments):
 
 
 def hints_of(call):
-    function = call.__init__ if inspect.isclass(call) else call
-    return typing.get_type_hints(function, localns={"Board": sl.Board})
+    return typing.get_type_hints(call.__init__ if inspect.isclass(call) else call)
 
 
 def taking(argument):

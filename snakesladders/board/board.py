@@ -21,7 +21,7 @@ from ..rules.overshoot import MoveRule, OvershootRule, as_move_rule, as_overshoo
 from ..rules.players import as_start
 from ..rules.special_squares import NO_SPECIALS, Special, Specials, as_specials
 from ..rules.user_functions import UserFunction, is_bare_function, name_of, remembering
-from ..steps.function import Step, StepFunction, as_step
+from ..steps.step_function import StepCallable, StepFunction, as_step
 from . import (
     choice_questions,
     jump_questions,
@@ -137,7 +137,7 @@ class Board:
     squares: Specials = NO_SPECIALS
     move: MoveRule | None = None
     strategy: Strategy = "fastest"
-    step: Step | None = None
+    step: StepCallable | None = None
     memory: Hashable = None
     shared: Hashable = None
 
@@ -156,7 +156,7 @@ class Board:
         squares: Mapping[int, Special] | None = None,
         move: MoveRule | None = None,
         strategy: Strategy = "fastest",
-        step: Step | None = None,
+        step: StepCallable | None = None,
         memory: Hashable = None,
         shared: Hashable = None,
         **house_rules: Any,

@@ -1,9 +1,11 @@
 """What to choose, and what each mistake costs."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .._util.arguments import show, whole
 from .._util.array_types import Ints, Mask
@@ -17,11 +19,8 @@ from ..model.piece.move_table import Event
 from ..rules.choice import Choice
 from .engines import Engines
 
-if TYPE_CHECKING:
-    from .board import Board
 
-
-def best_play(self: "Board", players: int = 1) -> pd.DataFrame:
+def best_play(self: "sl.Board", players: int = 1) -> pd.DataFrame:
     """What each option of each decision is worth, if the best play follows it.
 
     The board's own ``strategy`` has no bearing on this.

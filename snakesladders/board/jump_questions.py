@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .. import limits
 from .._util.arguments import counted
@@ -28,9 +30,6 @@ from ..rules.choice import Choice
 from ..rules.jumps import Jumps
 from ..rules.players import ONE
 
-if TYPE_CHECKING:
-    from .board import Board
-
 # A race is summed over about ten times its mean number of rounds. If that is very many, its tail
 # turns geometric first.
 _ROUNDS_PER_MEAN, _MOST_ROUNDS = 10, 10_000
@@ -39,7 +38,7 @@ _ANEW_AIM = ACCURACY / 100  # Turns. Two means with this error give an effect wi
 
 
 def jump_stats(
-    self: "Board",
+    self: "sl.Board",
     players: int = ONE,
     *,
     starts: Iterable[int] | None = None,
@@ -94,7 +93,7 @@ def jump_stats(
     return frame(columns, pd.Index(jumps["start"]), **attrs)
 
 
-def _stats_alone(self: "Board") -> tuple[Floats, Floats, dict[str, Any]]:
+def _stats_alone(self: "sl.Board") -> tuple[Floats, Floats, dict[str, Any]]:
     """Each jump's uses and effect for one player, and the frame's ``attrs``."""
     table, chain = self._engines.table, self._engines.chain
     made, changes = visits.moves_from(chain, self.start), Changes.removing(self.jumps)
@@ -111,7 +110,7 @@ def _stats_alone(self: "Board") -> tuple[Floats, Floats, dict[str, Any]]:
     return visits.jump_uses(table, chain, made.values, self.jumps), -effects, attrs
 
 
-def _stats_in_race(self: "Board", race: Race) -> tuple[Floats, Floats, dict[str, Any]]:
+def _stats_in_race(self: "sl.Board", race: Race) -> tuple[Floats, Floats, dict[str, Any]]:
     """The same for any race. It is solved once to count the uses, and again without each jump."""
     jumps, longest = self.jumps, race.moments.mean.values[race.outset].max()
     rounds = np.nan_to_num(min(_ROUNDS_PER_MEAN * longest, _MOST_ROUNDS))
@@ -158,7 +157,7 @@ def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Numbers]])
     return replace(race, chains=(Chain.of(table),) * len(race.starts), table=table)
 
 
-def jump_effects(self: "Board") -> pd.DataFrame:
+def jump_effects(self: "sl.Board") -> pd.DataFrame:
     """What each jump that could be added would do to the length of one player's game.
 
     Every square that holds nothing is tried with every end, short of closing a cycle of chained
@@ -211,7 +210,7 @@ def jump_effects(self: "Board") -> pd.DataFrame:
     return frame(columns, index, method=method, error_bound=float(bound))
 
 
-def die_effects(self: "Board") -> pd.DataFrame:
+def die_effects(self: "sl.Board") -> pd.DataFrame:
     """How loading the die towards each face would change the length of one player's game.
 
     Returns
@@ -254,13 +253,13 @@ def die_effects(self: "Board") -> pd.DataFrame:
     return frame(columns, index, method=method, error_bound=bound)
 
 
-def _updated(self: "Board", changes: Changes) -> Effects:
+def _updated(self: "sl.Board", changes: Changes) -> Effects:
     """The effects, by start and end, as far as they follow from this board's solved game."""
     engines = self._engines
     return by_updates(engines.rules, self.strategy, engines.table, engines.chain, changes)
 
 
-def _solve_the_rest(self: "Board", changes: Changes, found: Effects) -> None:
+def _solve_the_rest(self: "sl.Board", changes: Changes, found: Effects) -> None:
     """Fill in each wanted effect that is not settled yet, by solving that board."""
     rest = changes.wanted & ~found.settled
     if not rest.any():
@@ -278,7 +277,7 @@ def _solve_the_rest(self: "Board", changes: Changes, found: Effects) -> None:
     found.put(rest, solve_anew(mean_with, old, self.jumps, changes))
 
 
-def _mean_alone(board: "Board") -> PreciseMeans:
+def _mean_alone(board: "sl.Board") -> PreciseMeans:
     """One player's mean: infinite if the game may never end, and NaN if floats cannot find it."""
     engines, start = board._engines, board.start
     try:

@@ -3,10 +3,12 @@
 import sys
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .. import limits
 from .._util.arguments import is_number, is_whole, listed, real, show, switch, whole
@@ -21,16 +23,13 @@ from ..markov.races.race import Race
 from ..markov.summary import finish_probability, finish_to_condition_on, summary_row
 from ..rules.players import ONE
 
-if TYPE_CHECKING:
-    from .board import Board
-
 _USUAL_LEVELS = 0.025, 0.25, 0.5, 0.75, 0.975
 _LEAST_TOL = NEAR_UNDERFLOW / 10  # `tol` must be above this.
 _LEAST_SHARE = 1e-8  # The chance of finishing has too few digits to show a smaller share of itself.
 
 
 def exact_distribution(
-    self: "Board",
+    self: "sl.Board",
     max_turns: int | None = None,
     *,
     tol: float = 1e-12,
@@ -89,7 +88,7 @@ def exact_distribution(
 
 
 def count_distribution(
-    self: "Board",
+    self: "sl.Board",
     of: str | int,
     max_count: int | None = None,
     *,
@@ -144,7 +143,7 @@ def count_distribution(
 
 
 def summary(
-    self: "Board",
+    self: "sl.Board",
     *,
     players: int = ONE,
     starts: Iterable[int] | None = None,
@@ -205,7 +204,7 @@ def summary(
 
 
 def quantiles(
-    self: "Board",
+    self: "sl.Board",
     q: float | Iterable[float] = _USUAL_LEVELS,
     *,
     players: int = ONE,
@@ -242,7 +241,7 @@ def quantiles(
 
 
 def playing_time(
-    self: "Board",
+    self: "sl.Board",
     q: float | Iterable[float] = _USUAL_LEVELS,
     *,
     seconds_per_roll: float = 10,
@@ -282,7 +281,7 @@ def playing_time(
 
 
 def finishes_within(
-    self: "Board",
+    self: "sl.Board",
     minutes: float | Iterable[float],
     *,
     seconds_per_roll: float = 10,
@@ -316,7 +315,7 @@ def finishes_within(
     return frame({"probability": chances}, pd.Index(times, float, name="minutes"))
 
 
-def impossible_turns(self: "Board", max_turns: int) -> pd.DataFrame:
+def impossible_turns(self: "sl.Board", max_turns: int) -> pd.DataFrame:
     """The lengths up to `max_turns` that no game can have, decided from the graph of moves.
 
     Returns
@@ -335,7 +334,7 @@ def impossible_turns(self: "Board", max_turns: int) -> pd.DataFrame:
     return frame({"turn": np.flatnonzero(~possible).astype(np.int64) + 1}, ("row", 0))
 
 
-def tail_decay(self: "Board") -> pd.DataFrame:
+def tail_decay(self: "sl.Board") -> pd.DataFrame:
     """How fast long games end: in the long run, ``survival`` shrinks by one factor every turn.
 
     Returns
@@ -360,7 +359,7 @@ def tail_decay(self: "Board") -> pd.DataFrame:
     return frame(columns, pd.Index([self.start], name="start"), error_bound=float(error))
 
 
-def quasi_stationary(self: "Board") -> pd.DataFrame:
+def quasi_stationary(self: "sl.Board") -> pd.DataFrame:
     """Where the piece is, in a game that has gone on very long and is not over.
 
     This is the distribution that another turn leaves unchanged, among the games that survive it.

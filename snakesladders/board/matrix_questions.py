@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+import snakesladders as sl
+
 from .. import limits
 from .._util.arguments import whole
 from .._util.array_types import ImportedOnUse, Ints
@@ -21,15 +23,13 @@ from ..rules.house import HouseRules
 
 if TYPE_CHECKING:
     import scipy.sparse
-
-    from .board import Board
 else:
     scipy = ImportedOnUse("scipy")
 
 _LABELS = "square", "shields", "turns_owed"
 
 
-def states(self: "Board") -> pd.DataFrame:
+def states(self: "sl.Board") -> pd.DataFrame:
     """What each row and column of `transition_matrix` stands for.
 
     States 0 to ``size`` are the squares, for a piece that owes no turns and holds the shields that
@@ -57,7 +57,7 @@ def states(self: "Board") -> pd.DataFrame:
     return frame({name: each[: table.turn_states] for name, each in columns.items()}, ("state", 0))
 
 
-def roll_matrix(self: "Board") -> "scipy.sparse.csr_array":
+def roll_matrix(self: "sl.Board") -> "scipy.sparse.csr_array":
     """The chance that one roll lands on each square, before the jump, chance or choice there.
 
     It follows ``move``, ``overshoot``, `Hold` squares and the strategy's die, and knows no house
@@ -81,7 +81,7 @@ def roll_matrix(self: "Board") -> "scipy.sparse.csr_array":
     return matrix_of(landed, chances_of(bare.wide.weights))
 
 
-def jump_matrix(self: "Board") -> "scipy.sparse.csr_array":
+def jump_matrix(self: "sl.Board") -> "scipy.sparse.csr_array":
     """The chance that a piece that lands on each square comes to rest on each.
 
     That is a 1 at the end of a jump, or with ``chain_jumps`` of a chain. The piece holds the
@@ -103,7 +103,7 @@ def jump_matrix(self: "Board") -> "scipy.sparse.csr_array":
     return matrix_of(rests, chances_of(arrivals.coin.weights))
 
 
-def transition_matrix(self: "Board", turns: int = 1) -> "scipy.sparse.csr_array":
+def transition_matrix(self: "sl.Board", turns: int = 1) -> "scipy.sparse.csr_array":
     """The chance of going from state to state in so many whole turns, under every rule.
 
     It has a row and a column for each of `states`. Those from 0 to ``size`` are the squares.
@@ -117,7 +117,7 @@ def transition_matrix(self: "Board", turns: int = 1) -> "scipy.sparse.csr_array"
     return matrices.transition_matrix(self._engines.chain, self._engines.table.turn_states, turns)
 
 
-def transient_matrix(self: "Board", *, rational: bool = False) -> pd.DataFrame:
+def transient_matrix(self: "sl.Board", *, rational: bool = False) -> pd.DataFrame:
     """The textbook's ``Q``: the chance that a turn begun on one square ends on another.
 
     Returns
@@ -139,7 +139,7 @@ def transient_matrix(self: "Board", *, rational: bool = False) -> pd.DataFrame:
     return _labelled(self, matrices.transient_matrix, rational)
 
 
-def fundamental_matrix(self: "Board", *, rational: bool = False) -> pd.DataFrame:
+def fundamental_matrix(self: "sl.Board", *, rational: bool = False) -> pd.DataFrame:
     """The textbook's ``N = (I - Q)^-1``: from one square, the expected turns begun on another.
 
     Returns
@@ -161,7 +161,7 @@ def fundamental_matrix(self: "Board", *, rational: bool = False) -> pd.DataFrame
 
 
 def _labelled(
-    self: "Board", matrix: Callable[[Chain, Ints], Solution], rational: bool
+    self: "sl.Board", matrix: Callable[[Chain, Ints], Solution], rational: bool
 ) -> pd.DataFrame:
     chain = self._engines.chain_in(rational)
     begun = matrices.turn_beginnings(chain, self.start)
@@ -177,7 +177,7 @@ def _labelled(
     return result
 
 
-def _options_taken(self: "Board") -> Ints:
+def _options_taken(self: "sl.Board") -> Ints:
     """The option that the strategy takes on landing on each square; the first if it never can."""
     engines, taken = self._engines, np.zeros(self.size + 1, dtype=np.intp)
     if engines.rules.has_choices:
@@ -190,7 +190,7 @@ def _options_taken(self: "Board") -> Ints:
     return np.minimum(taken, engines.decisions.options - 1)
 
 
-def _rests_after_landing(self: "Board") -> "scipy.sparse.csr_array":
+def _rests_after_landing(self: "sl.Board") -> "scipy.sparse.csr_array":
     """`jump_matrix`, as a table's moves show it. A square on which none lands keeps its jump."""
     table, squares = self._engines.table, self.size + 1
     state, outcome = np.nonzero(table.moves.played[:squares])

@@ -1,10 +1,12 @@
 """Who wins, who was winning, and how often that changes: exact answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .. import limits
 from .._util.arguments import is_keyed, is_several, keyed, listed, show, switch, whole
@@ -19,12 +21,9 @@ from .engines import Engines
 from .replayed_games import positions_of
 from .step_engines import StepEngines
 
-if TYPE_CHECKING:
-    from .board import Board
-
 
 def win_probabilities(
-    self: "Board",
+    self: "sl.Board",
     players: int = TWO,
     *,
     starts: Iterable[int] | None = None,
@@ -63,7 +62,7 @@ def win_probabilities(
 
 
 def place_probabilities(
-    self: "Board", players: int = TWO, *, starts: Iterable[int] | None = None, to_move: int = 1
+    self: "sl.Board", players: int = TWO, *, starts: Iterable[int] | None = None, to_move: int = 1
 ) -> pd.DataFrame:
     """Each player's chance of coming first, second and so on, when all play on to the end.
 
@@ -97,7 +96,7 @@ def place_probabilities(
 
 
 def odds(
-    self: "Board", game: pd.DataFrame, *, players: int = ONE, starts: Iterable[int] | None = None
+    self: "sl.Board", game: pd.DataFrame, *, players: int = ONE, starts: Iterable[int] | None = None
 ) -> pd.DataFrame:
     """Each player's chance of winning, after each move of a game.
 
@@ -142,7 +141,7 @@ def odds(
     return result.sort_index(axis=1) if result.columns.dtype.kind == "i" else result
 
 
-def drama(self: "Board", behind: int | None = None) -> pd.DataFrame:
+def drama(self: "sl.Board", behind: int | None = None) -> pd.DataFrame:
     """How often the lead changes between two players, and how often the winner comes from behind.
 
     The leader is whoever is on the higher square when a round ends with no winner. A tie keeps
@@ -180,7 +179,7 @@ def drama(self: "Board", behind: int | None = None) -> pd.DataFrame:
     return frame(columns, pd.Index([behind], name="behind"), **method)
 
 
-def race(boards: Sequence["Board"] | Mapping[Any, "Board"]) -> pd.DataFrame:
+def race(boards: Sequence["sl.Board"] | Mapping[Any, "sl.Board"]) -> pd.DataFrame:
     """Each player's chance of winning, when each has a board of their own.
 
     The players never meet, and take turns in the order given. Each board has its own start, die,

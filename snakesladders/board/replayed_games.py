@@ -1,10 +1,12 @@
 """Games told move by move."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .. import limits
 from .._util.arguments import is_several, iterated, listed, show, whole
@@ -22,16 +24,13 @@ from ..simulation.replays.seating import Seating, seatings_of
 from ..simulation.replays.seeded_games import replayed
 from ..simulation.replays.table_moves import Describe, TableGame, described
 from ..steps.called_game import CalledGame
-from ..steps.replays import StepGame, describing_with_notes, replayed_by_calling
+from ..steps.step_replays import StepGame, describing_with_notes, replayed_by_calling
 from .simulated_games import _report_unfinished, _simulated_game
 from .step_engines import StepEngines
 
-if TYPE_CHECKING:
-    from .board import Board
-
 
 def replay(
-    self: "Board",
+    self: "sl.Board",
     game: int,
     *,
     seed: Any,
@@ -64,7 +63,7 @@ def replay(
 
 
 def replays(
-    self: "Board",
+    self: "sl.Board",
     games: int | Iterable[int],
     *,
     seed: Any,
@@ -108,7 +107,7 @@ def replays(
 
 
 def play(
-    self: "Board",
+    self: "sl.Board",
     rolls: Iterable[Any] | pd.DataFrame,
     *,
     players: int = ONE,
@@ -185,7 +184,7 @@ def play(
     return _moves_frame(self, record, seatings, labels)
 
 
-def shortest_game(self: "Board") -> pd.DataFrame:
+def shortest_game(self: "sl.Board") -> pd.DataFrame:
     """A game with the fewest turns, and among those the fewest rolls.
 
     Returns
@@ -204,7 +203,7 @@ def shortest_game(self: "Board") -> pd.DataFrame:
 
 
 def positions_of(
-    board: "Board", game: Any, players: int = ONE, starts: Iterable[int] | None = None
+    board: "sl.Board", game: Any, players: int = ONE, starts: Iterable[int] | None = None
 ) -> tuple[Seating, Ints, Ints, Ints]:
     """Follow a frame from `replay` or `play`, which must fit the board.
 
@@ -228,7 +227,8 @@ def positions_of(
             "its moves, or give every player's square as starts="
         )
     playable = _playable(board, seating)
-    pieces, seats = [playable.opening], [seating.goes % count]
+    pieces: list[Any] = [playable.opening]
+    seats = [seating.goes % count]
     for move, after, _ in Referee(playable, rules, seating, iter(())).follow(log.games[0], False):
         pieces.append(after)
         seats.append((move.seat + move.ends_turn) % count)
@@ -243,7 +243,7 @@ def positions_of(
     return seating, squares, np.array(seats), states
 
 
-def _playable(board: "Board", seating: Seating) -> TableGame | StepGame:
+def _playable(board: "sl.Board", seating: Seating) -> TableGame | StepGame:
     """The game that these players play from given rolls."""
     engines = board._engines
     squares = engines.line_up(ONE, seating.starts)
@@ -258,7 +258,7 @@ def _playable(board: "Board", seating: Seating) -> TableGame | StepGame:
     return StepGame(code.rule(), engines.die_strategy(len(squares)), code.position(squares))
 
 
-def _describe(board: "Board") -> Describe:
+def _describe(board: "sl.Board") -> Describe:
     """What tells the moves of the board's table."""
     if isinstance(engines := board._engines, StepEngines):
         return describing_with_notes(engines.step.code.rule(), engines.listing)
@@ -289,7 +289,7 @@ def _game_numbers(games: Any) -> Ints:
 
 
 def _seeded(
-    board: "Board",
+    board: "sl.Board",
     numbers: Ints,
     seed: Any,
     max_turns: int | None,
@@ -316,7 +316,7 @@ def _seeded(
 
 
 def _moves_frame(
-    board: "Board",
+    board: "sl.Board",
     record: MoveRecord,
     seatings: list[Seating],
     labels: pd.Index | None = None,

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .. import limits
 from .._util.arguments import whole
@@ -22,12 +24,9 @@ from ..simulation.workers import Workers
 from ..steps.called_game import CalledGame
 from .step_engines import StepEngines
 
-if TYPE_CHECKING:
-    from .board import Board
-
 
 def simulate(
-    self: "Board",
+    self: "sl.Board",
     games: int,
     *,
     seed: Any = None,
@@ -110,7 +109,7 @@ def simulate(
 
 
 def simulate_distribution(
-    self: "Board",
+    self: "sl.Board",
     games: int,
     *,
     seed: Any = None,
@@ -161,7 +160,7 @@ def simulate_distribution(
 
 
 def _simulated_game(
-    board: "Board",
+    board: "sl.Board",
     players: int,
     starts: Iterable[int] | None,
     until: int | str,
@@ -185,7 +184,7 @@ def _simulated_game(
 
 
 def _simulator(
-    board: "Board", game: TimedGame | CalledGame, dice: Dice, games: int, counts: tuple[str, ...]
+    board: "sl.Board", game: TimedGame | CalledGame, dice: Dice, games: int, counts: tuple[str, ...]
 ) -> Simulator:
     """What plays so many games. Only these `counts` are wanted of each."""
     if isinstance(game, TimedGame):
@@ -195,7 +194,7 @@ def _simulator(
 
 
 def _settings(
-    board: "Board", game: TimedGame | CalledGame, seed: int, to_move: int
+    board: "sl.Board", game: TimedGame | CalledGame, seed: int, to_move: int
 ) -> dict[str, Any]:
     """What the frame's ``attrs`` say of the run."""
     settings: dict[str, Any] = {"seed": seed, "max_turns": game.max_turns, "players": game.players}
@@ -209,7 +208,7 @@ def _settings(
 
 
 def _report_unfinished(
-    board: "Board",
+    board: "sl.Board",
     game: TimedGame | CalledGame,
     dice: Dice,
     longest: int,

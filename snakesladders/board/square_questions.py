@@ -1,10 +1,12 @@
 """Exact answers square by square."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+
+import snakesladders as sl
 
 from .. import limits
 from .._util import graph
@@ -18,11 +20,8 @@ from ..markov.positions import visits
 from ..rules.jumps import Jumps
 from ..rules.special_squares import Specials
 
-if TYPE_CHECKING:
-    from .board import Board
 
-
-def expected_turns(self: "Board", *, rational: bool = False) -> pd.DataFrame:
+def expected_turns(self: "sl.Board", *, rational: bool = False) -> pd.DataFrame:
     """How long the game has left, for a turn begun on each square.
 
     The piece owes no turns, and holds the shields that it began with.
@@ -59,7 +58,7 @@ def expected_turns(self: "Board", *, rational: bool = False) -> pd.DataFrame:
     return frame(columns, ("square", 0), **provenance([mean, variance, finish]))
 
 
-def expected_visits(self: "Board") -> pd.DataFrame:
+def expected_visits(self: "sl.Board") -> pd.DataFrame:
     """How often a game uses each square, on average.
 
     Returns
@@ -87,7 +86,7 @@ def expected_visits(self: "Board") -> pd.DataFrame:
     return frame(columns, ("square", 0), **provenance([made]))
 
 
-def position_distribution(self: "Board", turns: int) -> pd.DataFrame:
+def position_distribution(self: "sl.Board", turns: int) -> pd.DataFrame:
     """Where the piece is after each turn, up to `turns`. A winner stays on the goal.
 
     Returns
@@ -115,7 +114,7 @@ def position_distribution(self: "Board", turns: int) -> pd.DataFrame:
 
 
 def reach_probability(
-    self: "Board",
+    self: "sl.Board",
     target: int | Iterable[int],
     *,
     avoid: int | Iterable[int] = (),
@@ -171,7 +170,7 @@ def reach_probability(
     return frame({"probability": chances}, ("square", 0), **provenance([found]))
 
 
-def traps(self: "Board") -> pd.DataFrame:
+def traps(self: "sl.Board") -> pd.DataFrame:
     """The squares from which the game can never be finished, decided from the graph of moves.
 
     They are those of a piece that holds the shields that it began with.
@@ -196,7 +195,7 @@ def traps(self: "Board") -> pd.DataFrame:
     return frame({"reachable": np.isin(squares, reached)}, pd.Index(squares, name="square"))
 
 
-def _squares(self: "Board", given: Any, name: str) -> Mask:
+def _squares(self: "sl.Board", given: Any, name: str) -> Mask:
     """The squares that a user names, read no further than the first fault."""
     named = np.zeros(self.size + 1, dtype=bool)
     squares = given.keys() if isinstance(given, Jumps | Specials) else given

@@ -24,10 +24,10 @@ from ..simulation.kernels import KernelSimulator
 from ..simulation.run import Simulator
 from ..simulation.timed_game import TimedGame
 from ..steps.called_game import CalledGame, CallingSimulator, DieStrategy, PositionSimulator
-from ..steps.function import StepFunction
 from ..steps.listed_race import ListedRace
-from ..steps.rule import END_THE_TURN, Position
-from ..steps.search import Listing, Search
+from ..steps.position_search import PositionList, PositionSearch
+from ..steps.step_function import StepFunction
+from ..steps.step_rule import END_THE_TURN, Position
 from .engines import Engines
 
 _GAMES_WORTH_A_SEARCH = 10_000  # Calling the function for fewer is quicker than listing their race.
@@ -42,7 +42,9 @@ class StepEngines(Engines):
     """Pieces that never meet have an ordinary table. For the rest, positions are listed."""
 
     step: StepFunction
-    _races: dict[tuple[tuple[int, ...], int], Listing] = field(default_factory=dict, init=False)
+    _races: dict[tuple[tuple[int, ...], int], PositionList] = field(
+        default_factory=dict, init=False
+    )
     """The latest race that was listed, by its starts and how many must finish."""
 
     @cached_property
@@ -57,7 +59,7 @@ class StepEngines(Engines):
             self.decisions  # noqa: B018 - Making the table checks that every turn ends.
 
     @property
-    def listing(self) -> Listing:
+    def listing(self) -> PositionList:
         """One piece's states."""
         return self.step.listing(limits.FULL_SEARCH)
 
@@ -108,19 +110,19 @@ class StepEngines(Engines):
 
     def race_listing(
         self, squares: tuple[int, ...], until: int, budget: SearchBudget = limits.FULL_SEARCH
-    ) -> Listing:
+    ) -> PositionList:
         """The positions of a race, with the opening first and the finish last."""
         listing = self._races.get((squares, until))
         if listing is None:
             first, dice = [None, self.step.code.position(squares)], self.die_strategy(len(squares))
-            listing = Search(self.step.code.rule(), first, until, dice.rolls_in).run(budget)
+            listing = PositionSearch(self.step.code.rule(), first, until, dice.rolls_in).run(budget)
             listing = listing.renumbered(np.roll(np.arange(len(listing.positions)), -1))
             DecisionTable(listing.table(self.rules), 1, 1).check_turns_end(END_THE_TURN)
             self._races.clear()
             self._races[squares, until] = listing
         return listing
 
-    def _race_table(self, listing: Listing) -> MoveTable:
+    def _race_table(self, listing: PositionList) -> MoveTable:
         """A race's table. Its squares are totals over the pieces, by which solvers order states."""
         table = listing.table(self.rules)
         others = [sum(other[0] for other in each[4]) if each else 0 for each in listing.positions]
@@ -195,14 +197,15 @@ class StepEngines(Engines):
 
     def states_in(self, positions: list[Position], squares: tuple[int, ...]) -> Ints:
         """For the race from these squares, the states in each position, with the mover's first."""
+        each_piece: list[list[Any]]
         if self.pieces_meet(len(squares)):
             listing = self.race_listing(squares, 1)
             each_piece = [[position] * len(squares) for position in positions]
         else:
             listing = self.listing
             each_piece = [
-                [(*piece, position[3], ()) for piece in (position[:3], *position[4])]
-                for position in positions
+                [(square, memory, miss, shared, ()), *((*other, shared, ()) for other in others)]
+                for square, memory, miss, shared, others in positions
             ]
         state_of = {position: state for state, position in enumerate(listing.positions)}
         return np.array([[state_of[piece] for piece in pieces] for pieces in each_piece])

@@ -22,12 +22,12 @@ from ..errors import BoardError
 from ..simulation.dice import Dice, outcomes
 from ..simulation.run import Simulator
 from ..simulation.timed_game import Results
-from .function import StepCode
 from .piece import Weights
-from .rule import KEEPS_STATE, Call, Move, Position, StepRule, passed_on, without_a_roll
-from .search import count_jumps
+from .position_search import count_jumps
+from .step_function import StepCode
+from .step_rule import KEEPS_STATE, Call, Position, Rolled, StepRule, passed_on, without_a_roll
 
-Keep = Callable[[Position, int | None, Move], None]
+Keep = Callable[[Position, int | None, Rolled], None]
 """Is told of each go or roll: the position before it, the face if there was one, and the move."""
 
 _GAMES_AT_ONCE = 256  # Their first rolls are drawn together, since each call to numpy is slow.
@@ -95,7 +95,7 @@ class CalledGame:
             for number, early in zip(
                 some.tolist(), drawn.reshape(len(some), -1).tolist(), strict=True
             ):
-                rule.draw_by(_Draws(key << 64 | number).pick)
+                rule.draw_by(_SeededDraws(key << 64 | number).pick)
                 later = chain.from_iterable(_later_outcomes(dice, number, len(blocks)))
                 yield self._one_game(rule, opening, chain(early, later), jumps, keep)
 
@@ -137,7 +137,7 @@ class CalledGame:
         return turns, rolls, *count_jumps(taken, jumps), home == self.until, winner
 
 
-class _Draws:
+class _SeededDraws:
     """The draws of one game."""
 
     def __init__(self, seed: int) -> None:
@@ -186,7 +186,7 @@ class CallingSimulator:
         """Play the games again, then their rolls backwards. Refuse the function if any differs."""
         calls: list[Call] = []
 
-        def keep(position: Position, roll: int | None, move: Move) -> None:
+        def keep(position: Position, roll: int | None, move: Rolled) -> None:
             if roll is not None and len(calls) < _CALLS_REPEATED:
                 calls.append(Call(position, roll, tuple(draw.pick for draw in rule.draws), move))
 

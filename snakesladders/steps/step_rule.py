@@ -14,14 +14,14 @@ from .._util.arguments import is_whole, show
 from ..errors import BoardError, EndlessError, LimitError
 from ..rules.game_rules import GameRules
 from ..rules.user_functions import name_of
-from .frozen import digest_of
+from .function_copy import digest_of
 from .piece import Draw, OtherPiece, Piece, Waiting, Weights
 
 Position = tuple[int, Any, int, Any, tuple[Waiting, ...]]
 """The square, memory and missed turns of the piece that moves next; what all the players share;
 and the other pieces, in the order in which they follow. A piece on the goal keeps its place."""
 
-Move = tuple[Position, bool, int | None, tuple[int, ...]]
+Rolled = tuple[Position, bool, int | None, tuple[int, ...]]
 """The position after a roll, with the same piece first; whether its turn ends; where its first walk
 landed, if it walked; and the starts of the jumps that were taken.
 
@@ -45,7 +45,7 @@ class Call(NamedTuple):
     position: Position
     roll: int
     picks: tuple[int, ...]
-    move: Move
+    move: Rolled
 
 
 class StepRule:
@@ -67,7 +67,7 @@ class StepRule:
         """Let `pick` decide every draw from now on."""
         self._piece._pick = pick
 
-    def play(self, position: Position, roll: int) -> Move:
+    def play(self, position: Position, roll: int) -> Rolled:
         """Call the function once, for a piece that owes no turn and has not finished."""
         piece = self._piece
         piece.square, memory, piece.miss, shared, others = position
@@ -95,7 +95,7 @@ class StepRule:
         after = square, piece.memory, piece.miss, piece.shared, others
         return after, ends_turn, piece._landed, piece._jumps_taken
 
-    def play_with(self, position: Position, roll: int, picks: Sequence[int]) -> Move:
+    def play_with(self, position: Position, roll: int, picks: Sequence[int]) -> Rolled:
         """`play`, with draws that come up as in `picks`, and after those as their first option."""
         upcoming = iter(picks)
         self.draw_by(lambda weights: min(next(upcoming, 0), len(weights) - 1))
@@ -103,7 +103,7 @@ class StepRule:
 
     def every_result(
         self, position: Position, roll: int
-    ) -> Iterator[tuple[Move, tuple[Draw, ...]]]:
+    ) -> Iterator[tuple[Rolled, tuple[Draw, ...]]]:
         """Call the function again for each way in which its draws can come up."""
         picks, work = list[int](), 0
         while True:
@@ -125,7 +125,7 @@ class StepRule:
 
     def side_effects(self) -> tuple[Any, ...]:
         """A value that changes if the function changes a variable, or uses a random generator."""
-        generators = random.getstate(), pickle.dumps(np.random.get_bit_generator().state)
+        generators = random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002
         return digest_of(self._function), generators
 
     def refusal(self, fault: str, position: Position, roll: int, cure: str) -> BoardError:
@@ -206,7 +206,7 @@ def is_rolling(position: Position, goal: int) -> bool:
     return not position[2] and position[0] != goal
 
 
-def without_a_roll(position: Position) -> Move:
+def without_a_roll(position: Position) -> Rolled:
     """The go of a piece that misses a turn, or has finished."""
     square, memory, miss, shared, others = position
     return (square, memory, max(miss - 1, 0), shared, others), True, None, ()

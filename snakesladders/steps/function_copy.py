@@ -34,8 +34,9 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
 
     def persistent_id(self, value: Any) -> int | None:
         is_copied = self._copies_functions and isinstance(value, FunctionType | partial)
-        is_unique = type(value).__eq__ is object.__eq__ and value is not None
-        is_the_librarys = type(value).__module__.partition(".")[0] == __name__.partition(".")[0]
+        kind: Any = type(value)
+        is_unique = kind.__eq__ is object.__eq__ and value is not None
+        is_the_librarys = kind.__module__.partition(".")[0] == __name__.partition(".")[0]
         if (is_unique and not is_copied) or is_the_librarys or isinstance(value, CodeType):
             self._kept[id(value)] = value
         return id(value) if id(value) in self._kept else None
@@ -50,7 +51,7 @@ class _Restorer(pickle.Unpickler):
         return self._kept[key]
 
 
-def frozen(function: Callable[..., Any], compared_with: Any) -> Callable[..., Any]:
+def copy_of(function: Callable[..., Any], compared_with: Any) -> Callable[..., Any]:
     """A copy of `function`, or the function itself if it cannot be copied.
 
     The functions in `compared_with` are not copied, since the copy must still recognise them.

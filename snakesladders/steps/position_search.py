@@ -1,4 +1,4 @@
-"""Listing the positions that a step function can reach, and the moves between them."""
+"""PositionList the positions that a step function can reach, and the moves between them."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -16,11 +16,11 @@ from ..model.piece.columns import Coin, lay_out
 from ..model.piece.move_table import EVENT_TYPE, Event, Moves, MoveTable, States
 from ..rules.game_rules import GameRules
 from .piece import STAYED_PUT, Weights
-from .rule import (
+from .step_rule import (
     KEEPS_STATE,
     Call,
-    Move,
     Position,
+    Rolled,
     StepRule,
     is_rolling,
     passed_on,
@@ -36,7 +36,7 @@ _RESULTS_SAMPLED = 8  # Of a roll with many draws, a sample has only the first f
 _NO_LANDING = Event.STAYED_PUT.value  # An enum is slow to read.
 
 
-class Listing(NamedTuple):
+class PositionList(NamedTuple):
     """Numbered positions, which are called states, and what each outcome does in each.
 
     Many moves have the same *result*, so each result is described once.
@@ -63,7 +63,7 @@ class Listing(NamedTuple):
         """Whether one player's roll can make a difference to another's."""
         return self.reads_others or self.changes_shared
 
-    def renumbered(self, order: Ints) -> "Listing":
+    def renumbered(self, order: Ints) -> "PositionList":
         """The same, with the states in this order."""
         return self._replace(
             positions=[self.positions[state] for state in order.tolist()],
@@ -115,7 +115,7 @@ def count_jumps(taken: Sequence[int], jumps: dict[int, int]) -> tuple[int, int]:
     return ladders, len(taken) - ladders
 
 
-class Search:
+class PositionSearch:
     """Follows every roll from the `first` positions, until `until` pieces have finished.
 
     `rolls_in` gives the faces to try in a position, which are equally many in all of them.
@@ -134,7 +134,7 @@ class Search:
         self._results: list[int] = []
         """Four numbers for each result: its next state, `ends_turn`, `landed` and `event`."""
         self._jumps_taken: list[tuple[int, ...]] = []
-        self._result_of: dict[Move, int] = {}
+        self._result_of: dict[Rolled, int] = {}
         self._chances: dict[tuple[tuple[int, ...], Weights], int] = {}
         """A number for each set of results between which the draws of a roll decide."""
         self._cells: list[int] = []
@@ -142,7 +142,7 @@ class Search:
         self._width = len(rolls_in(next(filter(None, first))))
         self._calls, self._characters = 0, 0.0
 
-    def run(self, budget: SearchBudget) -> Listing:
+    def run(self, budget: SearchBudget) -> PositionList:
         """List the game, or raise `LimitError`. Either way, refuse an unsteady function."""
         side_effects = self._rule.side_effects()
         self._rule.draw_by(_first_option)
@@ -194,7 +194,7 @@ class Search:
         result = self._result_of.get(move)
         return self._result(move) if result is None else result
 
-    def _result(self, move: Move) -> int:
+    def _result(self, move: Rolled) -> int:
         """The number of a move's result."""
         result = self._result_of.setdefault(move, len(self._jumps_taken))
         if result == len(self._jumps_taken):
@@ -235,7 +235,7 @@ class Search:
             self._positions.append(position)
         return state
 
-    def _listing(self, budget: SearchBudget) -> Listing:
+    def _listing(self, budget: SearchBudget) -> PositionList:
         """Give each roll a column for each side of a coin that can decide any of the chances."""
         coin = Coin({weights for _, weights in self._chances})
         entries = len(self._cells) * len(coin)
@@ -249,7 +249,7 @@ class Search:
             results[cells < 0] = by_side[-1 - cells[cells < 0]]
         next_state, ends_turn, landed, event = np.array(self._results, np.int32).reshape(-1, 4).T
         first_shared = next(filter(None, self._positions))[3]
-        return Listing(
+        return PositionList(
             self._positions,
             results.reshape(len(self._positions), -1),
             coin.weights,

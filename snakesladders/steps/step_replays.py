@@ -13,14 +13,13 @@ from ..model.game.game import Game
 from ..model.piece.columns import Coin
 from ..model.piece.move_table import Event
 from ..simulation.dice import Dice
-from ..simulation.replays import move_record
 from ..simulation.replays.logs import as_text
-from ..simulation.replays.move_record import MoveRecord, Notes, Option
+from ..simulation.replays.move_record import Move, MoveRecord, Notes, Option
 from ..simulation.replays.table_moves import Describe, described
 from .called_game import CalledGame, DieStrategy
 from .piece import STAYED_PUT, Draw
-from .rule import Move, Position, StepRule, passed_on, weights_of, without_a_roll
-from .search import Listing, count_jumps
+from .position_search import PositionList, count_jumps
+from .step_rule import Position, Rolled, StepRule, passed_on, weights_of, without_a_roll
 
 _FEWER = "take fewer games at a time, or lower max_turns"
 _ROLLS_KEPT = 4_096  # The results of so many rolls are kept while a table's moves are described.
@@ -67,11 +66,11 @@ class StepGame:
         self,
         before: Position,
         roll: int | None,
-        move: Move,
+        move: Rolled,
         draws: Sequence[Draw],
         turn: int,
         seat: int,
-    ) -> move_record.Move[int]:
+    ) -> Move[int]:
         """A move as the record of moves holds it."""
         after, ends_turn, landed, jumps_taken = move
         if landed is None or landed == STAYED_PUT:
@@ -82,7 +81,7 @@ class StepGame:
             for behind, (was, now) in enumerate(zip(before[4], after[4], strict=True), 1)
             if now[0] != was[0]
         )
-        return move_record.Move(
+        return Move(
             turn=turn,
             seat=seat,
             die=0 if roll is None else self._strategy.die(before),
@@ -104,10 +103,10 @@ class StepGame:
 
 def replayed_by_calling(game: CalledGame, dice: Dice, numbers: Ints) -> tuple[MoveRecord, Mask]:
     """The moves of the games with these numbers, and which of the games finished."""
-    rule, moves, finished = game.code.rule(), list[move_record.Move[int]](), list[bool]()
+    rule, moves, finished = game.code.rule(), list[Move[int]](), list[bool]()
     teller, goes, earlier = StepGame(rule, game.strategy, game.code.position(game.starts)), 0, 0
 
-    def keep(before: Position, roll: int | None, move: Move) -> None:
+    def keep(before: Position, roll: int | None, move: Rolled) -> None:
         nonlocal goes
         if before[0] != rule.rules.goal:
             turn, seat = divmod(goes, game.players)
@@ -116,7 +115,7 @@ def replayed_by_calling(game: CalledGame, dice: Dice, numbers: Ints) -> tuple[Mo
         goes += move[1]
         limits.CALLED_MOVES.check(earlier + len(moves), "the beginning of these games", _FEWER)
 
-    def each_game() -> Iterator[list[move_record.Move[int]]]:
+    def each_game() -> Iterator[list[Move[int]]]:
         nonlocal goes, earlier
         with progress_bar(len(numbers), "games", None) as advance:
             for *_, is_finished, _ in game.play(rule, dice, numbers.tolist(), keep):
@@ -129,7 +128,7 @@ def replayed_by_calling(game: CalledGame, dice: Dice, numbers: Ints) -> tuple[Mo
     return MoveRecord.of(each_game()), np.array(finished, dtype=bool)
 
 
-def describing_with_notes(rule: StepRule, listing: Listing) -> Describe:
+def describing_with_notes(rule: StepRule, listing: PositionList) -> Describe:
     """`described` for a listed table. It asks the function what the table does not hold."""
     coin = Coin([listing.coin])
 
@@ -153,6 +152,6 @@ def describing_with_notes(rule: StepRule, listing: Listing) -> Describe:
     return describe
 
 
-def _notes(move: Move, draws: Sequence[Draw]) -> Notes:
+def _notes(move: Rolled, draws: Sequence[Draw]) -> Notes:
     (_, memory, _, shared, _), *_ = move
     return Notes(memory, shared, tuple(as_text(draw.option) for draw in draws))

@@ -27,12 +27,12 @@ from ..rules.house import HouseRules
 from ..rules.overshoot import reroll
 from ..rules.special_squares import NO_SPECIALS
 from ..rules.user_functions import name_of
-from .frozen import digest_of, frozen
+from .function_copy import copy_of, digest_of
 from .piece import Piece
-from .rule import Call, Position, StepFailedAloneError, StepRule, check_hashable
-from .search import Listing, Search
+from .position_search import PositionList, PositionSearch
+from .step_rule import Call, Position, StepFailedAloneError, StepRule, check_hashable
 
-Step = Callable[[Piece], Any]
+StepCallable = Callable[[Piece], Any]
 
 _CALLS_KEPT = 1_000  # They are made again before each use, to see that the function is the same.
 
@@ -40,7 +40,7 @@ _CALLS_KEPT = 1_000  # They are made again before each use, to see that the func
 class _Live(NamedTuple):
     """The parts of `StepCode` that hold the user's own code and values."""
 
-    function: Step
+    function: StepCallable
     memory: Hashable
     shared: Hashable
     calls: list[Call]
@@ -49,12 +49,16 @@ class _Live(NamedTuple):
 class StepCode:
     """A copy of a step function, and some of the calls that it answered when its board was made."""
 
-    def __init__(self, step: "Step | StepCode", rules: GameRules, memory: Any, shared: Any) -> None:
+    digest: str
+
+    def __init__(
+        self, step: "StepCallable | StepCode", rules: GameRules, memory: Any, shared: Any
+    ) -> None:
         if isinstance(step, StepCode):
             step.rule()  # Refuses code that has changed.
             function, self.digest = step.live.function, step.digest
         else:
-            function = frozen(step, (memory, shared))
+            function = copy_of(step, (memory, shared))
             self.digest = digest_of(function)
         self.name = name_of(function)
         self.game = _game_of(rules)
@@ -111,13 +115,15 @@ class StepFunction:
     Two are equal if they have the same code, and it read the same values.
     """
 
-    def __init__(self, step: Step, rules: GameRules, memory: Any, shared: Any) -> None:
-        is_held = isinstance(step, StepFunction)
+    code: StepCode
+
+    def __init__(self, step: StepCallable, rules: GameRules, memory: Any, shared: Any) -> None:
+        code = step.code if isinstance(step, StepFunction) else step
         self.__name__ = name_of(step)
-        self.__doc__ = inspect.getdoc(step) if is_held or inspect.isroutine(step) else None
-        self.code = StepCode(step.code if is_held else step, rules, memory, shared)
+        self.__doc__ = inspect.getdoc(step) if code is not step or inspect.isroutine(step) else None
+        self.code = StepCode(code, rules, memory, shared)
         self._first_memories = memory, shared
-        self._listing: Listing | None = None
+        self._listing: PositionList | None = None
         self._too_large: tuple[SearchBudget, str] | None = None
         """The largest budget that has proved too small, and the refusal."""
         calls, reads_others = self._try_out()
@@ -143,7 +149,7 @@ class StepFunction:
         """Whether it would answer for that board just as it does for its own."""
         return (self.code.game, self._first_memories) == (_game_of(rules), (memory, shared))
 
-    def listing(self, budget: SearchBudget) -> Listing:
+    def listing(self, budget: SearchBudget) -> PositionList:
         """One piece's states, of which the first are the squares. Raise if they cost more."""
         if self._listing is None:
             if self._too_large and budget.calls <= self._too_large[0].calls:
@@ -152,7 +158,7 @@ class StepFunction:
         assert self._listing is not None
         return self._listing
 
-    def quick_listing(self) -> Listing | None:
+    def quick_listing(self) -> PositionList | None:
         """`listing`, if it takes no more than a simulation waits for, however it was made."""
         with suppress(LimitError):
             listing = self.listing(limits.QUICK_SEARCH)
@@ -192,14 +198,14 @@ class StepFunction:
                 calls.append(Call(position, roll, (0,) * len(rule.draws), move))
         return calls
 
-    def _search(self, rule: StepRule) -> Search:
+    def _search(self, rule: StepRule) -> PositionSearch:
         rules = rule.rules
         rolls = lay_out(rules, 1, Coin([]), Coin([])).roll.tolist()
         squares = range(min(rules.size, limits.FULL_SEARCH.positions) + 1)
         first = [None if at == rules.goal else self.code.position((at,)) for at in squares]
-        return Search(rule, first, 1, lambda _: rolls)
+        return PositionSearch(rule, first, 1, lambda _: rolls)
 
-    def _list(self, search: Search, budget: SearchBudget) -> None:
+    def _list(self, search: PositionSearch, budget: SearchBudget) -> None:
         try:
             listing = search.run(budget)
         except LimitError as refusal:
@@ -240,7 +246,7 @@ class StepFunction:
             self.code.rule()
             return  # The function can list its states again, with their own memories.
         if stored := state["_listing"]:
-            self._listing = Listing(**stored | {"spent": SearchBudget(*stored["spent"])})
+            self._listing = PositionList(**stored | {"spent": SearchBudget(*stored["spent"])})
 
 
 def _game_of(rules: GameRules) -> tuple[Any, ...]:
@@ -279,7 +285,7 @@ def as_step(step: Any, rules: GameRules, memory: Any, shared: Any) -> StepFuncti
     return StepFunction(step, rules, memory, shared)
 
 
-def _as_plain_data(listing: Listing) -> dict[str, Any]:
+def _as_plain_data(listing: PositionList) -> dict[str, Any]:
     """A listing that any Python can load. A memory that is not a number or text becomes text."""
 
     @cache
