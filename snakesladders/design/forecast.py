@@ -22,6 +22,7 @@ import numpy as np
 
 from .._util.array_types import Floats, Ints, Mask, Numbers
 from .._util.graph import dense_rows
+from .._util.products import matmul
 from ..board import Board, engines_of
 from ..markov.sensitivity.low_rank import woodbury
 from ..markov.step import Step
@@ -97,8 +98,8 @@ class DenseGame:
         visits = np.linalg.inv(np.eye(len(self.turn)) - discount * self.turn)[: self._squares]
         mid_turn = self._mid_turn[: self._squares]
         if self._mid_turn.any():
-            mid_turn = visits @ self._mid_turn
-        landings = discount * visits @ self._last_roll + mid_turn
+            mid_turn = matmul(visits, self._mid_turn)
+        landings = matmul(discount * visits, self._last_roll) + mid_turn
         means = visits.compress(self._playing, axis=1).sum(axis=1)
         return SolvedGame(self._goal, means, landings, mid_turn)
 
@@ -106,12 +107,13 @@ class DenseGame:
         """Evenly spaced turns ``t``, and each player's ``S`` at ``t``, ``t + 1`` and ``t + 2``."""
         stride = 1 + int(horizon / _SAMPLES)
         turns = np.arange(0, horizon, stride, dtype=float)
-        leap = np.linalg.matrix_power(self.turn, stride)
+        with np.errstate(all="ignore"):  # As in `matmul`.
+            leap = np.linalg.matrix_power(self.turn, stride)
         survival = np.tile(self._playing.astype(float), (3, len(turns), 1))
         for row in range(1, len(turns)):
-            survival[0, row] = leap @ survival[0, row - 1]
+            survival[0, row] = matmul(leap, survival[0, row - 1])
         for later in (1, 2):
-            survival[later] = survival[later - 1] @ self.turn.T
+            survival[later] = matmul(survival[later - 1], self.turn.T)
         return turns, survival[:, :, starts]
 
 
@@ -183,7 +185,8 @@ def _race(
         slope = slopes[:, np.equal(starts, start)].sum(axis=1)
         fit = np.linalg.lstsq(discounts ** turns[:, None], slope, rcond=_RCOND)[0]
         fit[:, 2] /= discounts  # Its slopes are in S(t + 1).
-        changes += np.tensordot(fit.T, [each.means_from(start) for each in solved], 1)
+        means = np.array([each.means_from(start) for each in solved])
+        changes += matmul(fit.T, means.reshape(len(solved), -1)).reshape(changes.shape)
     mean, square, first_wins = changes
     return mean, square - (mean - mean[moved]) ** 2, first_wins
 

@@ -17,6 +17,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from .._util.arguments import show
+from .._util.products import matmul
 from ..errors import warn
 
 Font: TypeAlias = str | PathLike[str]
@@ -48,7 +49,7 @@ class ScaledText(Text):
 
 def is_dark(colours: Any) -> Any:
     """Which of these RGBA colours need white text."""
-    return np.asarray(colours)[..., :3] @ (0.3, 0.59, 0.11) < 0.5
+    return matmul(np.asarray(colours)[..., :3], np.array([0.3, 0.59, 0.11])) < 0.5
 
 
 def literal(text: object) -> str:

@@ -10,6 +10,7 @@ from boards import TRAPPING, needs_sixes
 from numpy.testing import assert_allclose
 
 import snakesladders as sl
+from snakesladders._util.products import matmul
 from snakesladders.board import engines_of
 from snakesladders.markov.races.joint_race import JointRace
 from snakesladders.markov.summary import totals
@@ -243,3 +244,10 @@ def test_a_quantile_just_below_a_remote_trap_is_finite():
     board = sl.Board(8, die={0: 1, 1: 1, 2: 1e-13}, ladders={1: 8}, snakes={3: 2, 4: 2})
     cdf = board.exact_distribution(60, rational=True)["cdf"]
     assert board.quantiles(1 - 1e-12)["turns"].item() == (cdf >= Fraction(1 - 1e-12)).idxmax()
+
+
+def test_a_dense_product_ignores_the_processors_flags():
+    """Apple's BLAS sets them in sound products. A true overflow sets them on any processor."""
+    huge = np.full((20, 20), 1e300)
+    with np.errstate(all="raise"):
+        assert np.isinf(matmul(huge, huge)).all()
