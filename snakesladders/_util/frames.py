@@ -1,5 +1,6 @@
 """Taking in other libraries' frames, and labelling results."""
 
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,13 @@ def frame(columns: dict[str, Any], index: pd.Index | tuple[str, int], **attrs: A
     if isinstance(index, tuple):
         name, first = index
         index = pd.RangeIndex(first, first + len(next(iter(columns.values()))), name=name)
-    result = pd.DataFrame(columns, index=index, copy=False)
+    result = pd.DataFrame(dict(enumerate(columns.values())), index=index, copy=False)
+    result.columns = _column_labels(*columns).copy(deep=True)
     result.attrs.update(attrs)
     return result
+
+
+@lru_cache(typed=True)
+def _column_labels(*names: str) -> pd.Index:
+    """Kept, because making an index of text is a third of the work of making a frame."""
+    return pd.Index(list(names))

@@ -52,6 +52,11 @@ def test_counting_only_lengths_finds_the_lengths_of_the_rows(board, max_turns):
     assert (counted.attrs["unfinished"], counted["games"].tolist()) == (unfinished, lengths)
 
 
+def test_naming_the_columns_of_one_run_leaves_the_next_alone():
+    BOARDS["coin"].simulate(1).columns.name = "count"
+    assert BOARDS["coin"].simulate(1).columns.name is None
+
+
 def test_games_longer_than_sixteen_bits_are_counted_in_full():
     board = sl.Board(300_000, die=1, ladders={9: 10})
     assert board.simulate(3).iloc[:, :4].to_numpy().tolist() == [[299_999, 299_999, 1, 0]] * 3
