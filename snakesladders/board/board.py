@@ -21,7 +21,8 @@ from ..rules.overshoot import MoveRule, OvershootRule, as_move_rule, as_overshoo
 from ..rules.players import as_start
 from ..rules.special_squares import NO_SPECIALS, Special, Specials, as_specials
 from ..rules.user_functions import UserFunction, is_bare_function, name_of, remembering
-from ..steps.step_function import StepCallable, StepFunction, as_step
+from ..steps.step_code import StepCallable
+from ..steps.step_function import StepFunction, as_step
 from . import (
     choice_questions,
     jump_questions,
@@ -332,7 +333,7 @@ class Board:
         >>> board.replace(die=4, jumps=board.jumps | {79: 81})
         Board(size=100, 10 ladders, 10 snakes, die=Die.fair(4))
         """
-        return from_fields(type(self), self.__getstate__(), changes)
+        return from_fields(type(self), self._fields(), changes)
 
     @cached_property
     def jumps(self) -> Jumps:
@@ -386,7 +387,7 @@ class Board:
         """
         from ..files.saved_format import save
 
-        save(self.__getstate__(), Path(path).expanduser())
+        save(self._fields(), Path(path).expanduser())
 
     def __repr__(self) -> str:
         parts = [
@@ -401,15 +402,20 @@ class Board:
                 parts.append(f"{name}={name_of(value) if callable(value) else value!r}")
         return f"{type(self).__name__}({', '.join(parts)})"
 
-    def __getstate__(self) -> dict[str, Any]:
-        """The fields alone: tables and results are rebuilt when wanted."""
+    def _fields(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone: tables are rebuilt when wanted. A step function holds its memories."""
+        return self._fields() | {"memory": None, "shared": None}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         """Restore the fields. A pickle from before 2.0 holds bare functions, so ask them now."""
         asked = "overshoot", "move", "strategy"
         bare = [name for name in asked if is_bare_function(name, fields.get(name))]
         vars(self).update(fields)
+        if isinstance(self.step, StepFunction):
+            vars(self).update(self.step.first_memories)
         for name in bare:
             vars(self)[name] = function = UserFunction(name, fields[name])
             function.rescales_chances = True

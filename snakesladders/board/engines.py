@@ -92,6 +92,9 @@ class Engines:
         """The chain of `table`, in floats."""
         return Chain.of(self.table)
 
+    def check_squares(self, squares: Iterable[int]) -> None:
+        """Refuse any of these on which the rules are not defined. Built-in rules always are."""
+
     def resting_squares(self) -> Mask:
         """For each square, whether it is the start, or a move from another square can end there."""
         table, found = self.every_option, np.zeros(self.rules.size + 1, dtype=bool)

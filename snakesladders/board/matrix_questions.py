@@ -73,6 +73,7 @@ def roll_matrix(self: "sl.Board") -> "scipy.sparse.csr_array":
            [0. , 0. , 0. , 1. ],
            [0. , 0. , 0. , 1. ]])
     """
+    self._engines.check_squares(range(self.size + 1))
     engines, squares = self._engines, np.arange(self.size + 1)
     bare = (
         engines.decisions if self.step else build_table(replace(engines.rules, house=HouseRules()))
@@ -95,6 +96,7 @@ def jump_matrix(self: "sl.Board") -> "scipy.sparse.csr_array":
     >>> float(sl.Board.classic().jump_matrix()[1, 38])
     1.0
     """
+    self._engines.check_squares(range(self.size + 1))
     if self.step:
         return _rests_after_landing(self)
     arrivals = Arrivals(self._engines.rules)
@@ -114,6 +116,7 @@ def transition_matrix(self: "sl.Board", turns: int = 1) -> "scipy.sparse.csr_arr
     0.001908
     """
     turns = whole(turns, "turns")
+    self._engines.check_squares(range(self.size + 1))
     return matrices.transition_matrix(self._engines.chain, self._engines.table.turn_states, turns)
 
 

@@ -234,7 +234,7 @@ def positions_of(
         seats.append((move.seat + move.ends_turn) % count)
     goes = list(zip(pieces, seats, strict=True))
     if isinstance(engines := board._engines, StepEngines) and isinstance(playable, StepGame):
-        squares = np.array([[each[0], *(other[0] for other in each[4])] for each in pieces])
+        squares = np.array([[own, *(other for other, *_ in others)] for own, *_, others in pieces])
         undecided = [playable.position(*go) for go in goes[: (squares != rules.goal).all(1).sum()]]
         states = engines.states_in(undecided, tuple(seating.starts))
     else:
@@ -249,11 +249,6 @@ def _playable(board: "sl.Board", seating: Seating) -> TableGame | StepGame:
     squares = engines.line_up(ONE, seating.starts)
     if not isinstance(engines, StepEngines):
         return TableGame(engines.game(squares, as_until(seating.until, len(squares))))
-    if seating.goes and engines.step.uses - {"draw"}:
-        raise BoardError(
-            "these moves begin in the middle of a game, and a step function may depend on what "
-            "came before; give the game from its first move"
-        )
     code = engines.step.code
     return StepGame(code.rule(), engines.die_strategy(len(squares)), code.position(squares))
 

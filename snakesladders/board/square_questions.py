@@ -42,6 +42,7 @@ def expected_turns(self: "sl.Board", *, rational: bool = False) -> pd.DataFrame:
     2               1         0   0.000000                  1
     3               0         0   0.000000                  1
     """
+    self._engines.check_squares(range(self.size + 1))
     chain = self._engines.chain_in(rational)
     moments, squares = Moments(chain), slice(self.size + 1)
     mean, variance, finish = moments.mean, moments.variance, chain.finish_probability
@@ -160,6 +161,7 @@ def reach_probability(
         raise ValueError(f"square {both.argmax()} is both a target and to be avoided; choose one")
     if not isinstance(on, str) or on not in ("either", "rest"):
         raise ValueError(f"on is {show(on)}; give 'either' or 'rest'")
+    self._engines.check_squares(range(self.size + 1))
     chain = self._engines.chain_in(rational)
     if on == "either":
         table = self._engines.table_for(1, rational)
@@ -189,6 +191,7 @@ def traps(self: "sl.Board") -> pd.DataFrame:
     2            True
     3            True
     """
+    self._engines.check_squares(range(self.size + 1))
     chain = self._engines.chain
     squares = np.flatnonzero(~chain.live[: self.size + 1]).astype(np.int64)
     reached = chain.square[graph.reachable(chain.targets, self.start) & ~chain.live]

@@ -1,6 +1,6 @@
 """The engines of a board with a step function: what a search lists, in place of a built table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -27,7 +27,7 @@ from ..steps.called_game import CalledGame, CallingSimulator, DieStrategy, Posit
 from ..steps.listed_race import ListedRace
 from ..steps.position_search import PositionList, PositionSearch
 from ..steps.step_function import StepFunction
-from ..steps.step_rule import END_THE_TURN, Position
+from ..steps.step_rule import MEMORY, OTHERS, SHARED, SQUARE, Position
 from .engines import Engines
 
 _GAMES_WORTH_A_SEARCH = 10_000  # Calling the function for fewer is quicker than listing their race.
@@ -55,8 +55,6 @@ class StepEngines(Engines):
     def check(self) -> None:
         """See `Engines`. The function itself was tried out when it was given."""
         self.bare.check()
-        if self.step.is_listed:
-            self.decisions  # noqa: B018 - Making the table checks that every turn ends.
 
     @property
     def listing(self) -> PositionList:
@@ -66,9 +64,21 @@ class StepEngines(Engines):
     @cached_property
     def decisions(self) -> DecisionTable:
         """See `Engines`."""
-        decisions = DecisionTable(self.listing.table(self.rules), len(self.rules.dice), 1)
-        decisions.check_turns_end(END_THE_TURN)
-        return decisions
+        return DecisionTable(self.listing.table(self.rules), len(self.rules.dice), 1)
+
+    def check_squares(self, squares: Iterable[int]) -> None:
+        """See `Engines`."""
+        if idle := sorted(set(self.listing.idle).intersection(squares)):
+            raise BoardError(
+                f"this asks about a piece on square {idle[0]} with the first memory, where no game "
+                f"from the start puts one, and the rule fails beyond those games: "
+                f"{self.listing.failure}"
+            )
+
+    def game(self, squares: tuple[int, ...], until: int, rational: bool = False) -> Game:
+        """See `Engines`."""
+        self.check_squares(squares)
+        return super().game(squares, until, rational)
 
     def pieces_meet(self, players: int) -> bool:
         """Whether so many players can affect each other."""
@@ -88,7 +98,7 @@ class StepEngines(Engines):
     def memories(self) -> dict[str, Any]:
         """See `Engines`. The goal's are None."""
         columns = {}
-        for name, at in ("memory", 1), ("shared", 3):
+        for name, at in ("memory", MEMORY), ("shared", SHARED):
             values = [each and each[at] for each in self.listing.positions]
             if name in self.step.uses or any(value is not None for value in values):
                 columns[name] = np.fromiter(values, dtype=object)
@@ -115,9 +125,9 @@ class StepEngines(Engines):
         listing = self._races.get((squares, until))
         if listing is None:
             first, dice = [None, self.step.code.position(squares)], self.die_strategy(len(squares))
-            listing = PositionSearch(self.step.code.rule(), first, until, dice.rolls_in).run(budget)
+            with self.step.code.watched() as rule:
+                listing = PositionSearch(rule, first, until, dice.rolls_in).run(budget)
             listing = listing.renumbered(np.roll(np.arange(len(listing.positions)), -1))
-            DecisionTable(listing.table(self.rules), 1, 1).check_turns_end(END_THE_TURN)
             self._races.clear()
             self._races[squares, until] = listing
         return listing
@@ -125,7 +135,10 @@ class StepEngines(Engines):
     def _race_table(self, listing: PositionList) -> MoveTable:
         """A race's table. Its squares are totals over the pieces, by which solvers order states."""
         table = listing.table(self.rules)
-        others = [sum(other[0] for other in each[4]) if each else 0 for each in listing.positions]
+        others = [
+            sum(other[SQUARE] for other in each[OTHERS]) if each else 0
+            for each in listing.positions
+        ]
         progress = table.square + np.array(others, dtype=np.int32)
         progress[table.goal] = progress.max() + 1
         return replace(table, start=0, states=table.states._replace(square=progress))
@@ -140,11 +153,11 @@ class StepEngines(Engines):
         if self.strategy == "to_win" and players > 1:
             raise BoardError(_NO_PLAY_TO_WIN)
         try:
-            chosen = zip(self.listing.positions, self.policy.tolist(), strict=True)
+            positions, dice = self.listing.positions, self.policy.tolist()
         except LimitError as error:
             error.add_note("To simulate a choice of dice on it, give a strategy function too.")
             raise
-        return DieStrategy(faces, by_state={(at[0], at[1], at[3]): die for at, die in chosen if at})
+        return DieStrategy(faces, by_state=dict(zip(positions, dice, strict=True)))
 
     def is_simulated_by_table(self, players: int) -> bool:
         """Whether the kernels play this game. It depends only on the board and the players."""
@@ -192,8 +205,7 @@ class StepEngines(Engines):
     def _results_in(self, moves: Moves) -> Ints:
         """The number in `listing` of each of one piece's moves, under the dice chosen in them."""
         by_die = self.listing.results.reshape(len(self.listing.results), len(self.rules.dice), -1)
-        state, outcome = np.indices(by_die[:, 0].shape, sparse=True)
-        return np.asarray(by_die[state, moves.die, outcome])
+        return np.asarray(by_die[np.arange(len(by_die)), moves.die[:, 0]])
 
     def states_in(self, positions: list[Position], squares: tuple[int, ...]) -> Ints:
         """For the race from these squares, the states in each position, with the mover's first."""

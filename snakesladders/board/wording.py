@@ -67,7 +67,7 @@ def strategy_in_words(board: Board) -> list[str]:
 
 def _own_rule(rules: GameRules, step: Callable[..., Any]) -> list[str]:
     """Only a step function's docstring can say what a roll does."""
-    told = _docstring(step) or [f'Then follow the rule called "{name_of(step)}".']
+    told = _docstring(step) or ["Then move by this game's own rule."]
     has_no_die = rules.faces == (1,)  # As when the function moves by cards.
     return [_aim(rules), *([] if has_no_die else [_how_to_roll(rules, counts=False)]), *told]
 

@@ -41,8 +41,14 @@ def exact_weights(
 
 def is_incomplete(weights: Collection[Any]) -> bool:
     """Whether valid weights seem to leave an outcome out, as 0.3 and 0.2 do, or a lone 30."""
-    total = sum(float(min(weight, 2)) for weight in weights)  # A weight may not fit a float.
-    return total != 1 if len(weights) == 1 else total < _NEARLY_ONE
+    return falls_short(weights) or (len(weights) == 1 and next(iter(weights)) != 1)
+
+
+def falls_short(weights: Collection[Any]) -> bool:
+    """Whether valid weights are chances that add up to less than 1."""
+    return (
+        sum(float(min(weight, 1)) for weight in weights) < _NEARLY_ONE
+    )  # One may not fit a float.
 
 
 def lowest_terms(weights: Sequence[int | Fraction], owner: str) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ draws has the same games either way. Draws come from Python's own generator, who
 the same numbers in every version, seeded with the run's key and the game's number.
 """
 
+import hashlib
 import random
 from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,8 +25,19 @@ from ..simulation.run import Simulator
 from ..simulation.timed_game import Results
 from .piece import Weights
 from .position_search import count_jumps
-from .step_function import StepCode
-from .step_rule import KEEPS_STATE, Call, Position, Rolled, StepRule, passed_on, without_a_roll
+from .step_code import StepCode
+from .step_rule import (
+    KEEPS_STATE,
+    MISS,
+    SQUARE,
+    Call,
+    Position,
+    Rolled,
+    StepRule,
+    UnsteadyError,
+    passed_on,
+    without_a_roll,
+)
 
 Keep = Callable[[Position, int | None, Rolled], None]
 """Is told of each go or roll: the position before it, the face if there was one, and the move."""
@@ -42,20 +54,21 @@ class DieStrategy:
 
     faces: list[list[int]]
     by_square: Sequence[int] | None = None
-    by_state: Mapping[tuple[int, Any, Any], int] | None = None
-    """By square, memory and what is shared. With one die, this and `by_square` are None."""
+    by_state: Mapping[Position | None, int] | None = None
+    """By the position of the piece as if it were alone. With one die, this and `by_square` are None."""
 
     def die(self, position: Position) -> int:
         """The index of the die that the next piece rolls."""
         square, memory, _, shared, _ = position
         if self.by_state is None:
             return self.by_square[square] if self.by_square else 0
-        if (square, memory, shared) not in self.by_state:
+        alone = square, memory, 0, shared, ()
+        if alone not in self.by_state:
             raise BoardError(
                 f"strategy='fastest' plans for a player alone, who is never on square {square} "
                 f"with memory {show(memory)} and shared {show(shared)}; give a strategy function"
             )
-        return self.by_state[square, memory, shared]
+        return self.by_state[alone]
 
     def rolls_in(self, position: Position) -> list[int]:
         """The face that each outcome shows in this position."""
@@ -84,7 +97,7 @@ class CalledGame:
     ) -> Iterator[tuple[int, int, int, int, bool, int]]:
         """Play the games with these numbers, and give each one's row of `Results`."""
         opening, jumps = self.code.position(self.starts), dict(rule.rules.jumps)
-        key = int.from_bytes(dice.key[[0, 1, -1]].astype(">u4").tobytes())
+        key = int.from_bytes(hashlib.sha256(dice.key.astype(">u4").tobytes()).digest()[:16])
         # Few games take more rolls than there are squares. The first to finish takes half that.
         rolls = min(rule.rules.size * (self.players + self.until) // 2, _MOST_FIRST_ROLLS)
         blocks = np.arange(1 + rolls // (2 * dice.rolls_per_word))
@@ -112,7 +125,7 @@ class CalledGame:
         goes = rolls = extra_rolls = home = winner = 0
         taken, last_go = list[int](), self.max_turns * players
         for outcome in upcoming:
-            if position[2] or position[0] == goal:
+            if position[MISS] or position[SQUARE] == goal:
                 roll, move = None, without_a_roll(position)
             else:
                 roll = (only_die or strategy.rolls_in(position))[outcome]
@@ -124,9 +137,9 @@ class CalledGame:
             taken += jumps_taken
             if not ends_turn:
                 if (extra_rolls := extra_rolls + 1) > limits.ROLLS_IN_A_TURN:
-                    raise rule.endless_turn(position[0])
+                    raise rule.endless_turn(position[SQUARE])
                 continue
-            if position[0] == goal and roll is not None:
+            if position[SQUARE] == goal and roll is not None:
                 home, winner = home + 1, winner or goes % players + 1
             goes, extra_rolls = goes + 1, 0
             if home == self.until or goes == last_go:
@@ -174,13 +187,14 @@ class CallingSimulator:
 
     def fill(self, first: int, out: Results) -> None:
         """See `Simulator`."""
-        rule, numbers = self.game.code.rule(), range(first, first + len(out.turns))
-        side_effects = rule.side_effects()
-        rows = list(self.game.play(rule, self.dice, numbers))
-        if rule.side_effects() != side_effects:
-            self._check_steady(rule, numbers, rows)
+        numbers = range(first, first + len(out.turns))
+        with self.game.code.watched() as rule:
+            side_effects = rule.side_effects()
+            rows = list(self.game.play(rule, self.dice, numbers))
+            if rule.side_effects() != side_effects:
+                self._check_steady(rule, numbers, rows)
         for column, values in zip(out, zip(*rows, strict=True), strict=True):
-            column[:] = values[: len(column)]
+            column[:] = values[: len(column)]  # For one player, `winner` is empty.
 
     def _check_steady(self, rule: StepRule, numbers: range, rows: list[Any]) -> None:
         """Play the games again, then their rolls backwards. Refuse the function if any differs."""
@@ -193,7 +207,7 @@ class CallingSimulator:
         again = list(self.game.play(rule, self.dice, numbers, keep))
         rule.repeat(calls[::-1])
         if again != rows:
-            raise BoardError(
+            raise UnsteadyError(
                 f"step function {self.game.code.name} plays another game from the same dice; "
                 f"{KEEPS_STATE}"
             )
@@ -211,6 +225,8 @@ class PositionSimulator:
 
     def fill(self, first: int, out: Results) -> None:
         """See `Simulator`."""
-        self.goes.fill(first, out._replace(winner=out.winner[:0]))
-        rounds, seat = np.divmod(out.turns - 1, self.players)
-        out.turns[:], out.winner[:] = rounds + 1, (seat + 1) * out.finished
+        no_winners = np.empty(0, dtype=np.int32)  # A game of one piece has none.
+        self.goes.fill(first, out._replace(winner=no_winners))
+        whole_rounds, last_seat = np.divmod(out.turns - 1, self.players)
+        out.turns[:] = whole_rounds + 1
+        out.winner[:] = np.where(out.finished, last_seat + 1, 0)

@@ -1,18 +1,19 @@
 """The piece that a user's step function moves."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from .. import limits
-from .._util.arguments import is_several, listed, show
+from .._util.arguments import is_number, is_several, listed, show
 from ..errors import BoardError
 from ..rules.game_rules import GameRules
 from ..rules.overshoot import BUILT_IN_RULES, bounce, clamp
 from ..rules.special_squares import Chance
 from ..rules.user_functions import answer_of
-from ..rules.weights import exact_weights, is_incomplete
+from ..rules.weights import exact_weights, falls_short
 
 Option = TypeVar("Option")
 Weights = tuple[int, ...]
@@ -21,6 +22,13 @@ Waiting = tuple[int, Any, int]
 
 STAYED_PUT = -1
 """In place of a landing: the first walk was of no steps, or the overshoot rule stopped it."""
+
+
+class Slip(Exception):  # noqa: N818 - It is a part of an error, which `StepRule` completes.
+    """Something that a step function may not do."""
+
+    def __init__(self, fault: str, cure: str) -> None:
+        self.fault, self.cure = fault, cure
 
 
 class Draw(NamedTuple):
@@ -161,7 +169,7 @@ class Piece(OtherPiece):
         elif is_several(options):
             items = tuple(listed(options, limits.OUTCOMES.most + 1, name="a draw", any_order=True))
         else:
-            raise BoardError(f"draws from {show(options)}; give the options, as in draw([1, 2, 3])")
+            raise Slip(f"draws from {show(options)}", "give the options, as in draw([1, 2, 3])")
         try:
             places, weights = _different_options(items, given)
         except TypeError:  # Options that cannot be hashed are told apart by their places.
@@ -194,32 +202,43 @@ def _different_options(
 ) -> tuple[tuple[int, ...], Weights]:
     """Where each different option first stands among `items`, and its weight.
 
-    The options are sorted if they can be. They may have come from a set of strings, whose order
-    differs from one process to the next, and a seed must give the same games in all of them.
+    The options are sorted. They may have come from a set, whose order can differ from one process
+    to the next, and a seed must give the same games in all of them.
     """
     if not items:
-        raise BoardError("draws from nothing; refill a pile when it runs out, as in pile or CARDS")
-    limits.OUTCOMES.check(len(items), "a draw", "give it fewer options")
+        raise Slip("draws from nothing", "refill a pile when it runs out, as in `pile or CARDS`")
+    if len(items) > limits.OUTCOMES.most:
+        raise Slip(f"draws from more than {limits.OUTCOMES.most:,} options", "give it fewer")
     first_place = {item: place for place, item in reversed(list(enumerate(items)))}
-    in_order: list[Any] = list(dict.fromkeys(items))
-    with suppress(TypeError):
-        in_order = sorted(in_order)
+    in_order = sorted(dict.fromkeys(items), key=_sort_key)
     rank = {item: rank for rank, item in enumerate(in_order)}
     pairs = zip(map(rank.__getitem__, items), given or [1] * len(items), strict=True)
     try:
         ranks, weights = exact_weights(pairs, "option", "a draw")
     except BoardError as error:
-        raise BoardError(
-            f"draws with weights {show(given)}; give numbers from 0 up, and some above 0"
-        ) from error
-    if given and is_incomplete([*given, 0]):
-        raise BoardError(
-            f"draws with chances {show(given)}, which add up to less than 1; list every option"
-        )
+        cure = "give numbers from 0 up, and some above 0"
+        raise Slip(f"draws with weights {show(given)}", cure) from error
+    if given and falls_short(given):
+        fault = f"draws with chances {show(given)}, which add up to less than 1,"
+        raise Slip(fault, "list every option")
     return tuple(first_place[in_order[each]] for each in ranks), weights
 
 
-def _endless(action: str) -> BoardError:
-    return BoardError(
-        f"calls {action} in a loop that may never end; limit the loop, as in `for _ in range(10)`"
-    )
+def _sort_key(option: Any) -> tuple[str, Any]:
+    """Orders options of any kinds. Two that it cannot tell apart keep the order that they had."""
+    if is_number(option):
+        return "number", option
+    if isinstance(option, str):
+        return "text", option
+    if isinstance(option, frozenset):
+        return "set", sorted(map(_sort_key, option))
+    if isinstance(option, tuple):
+        return "tuple", list(map(_sort_key, option))
+    if is_dataclass(option):
+        return "fields", [_sort_key(getattr(option, each.name, None)) for each in fields(option)]
+    return "name", option.name if isinstance(option, Enum) else getattr(option, "__name__", "")
+
+
+def _endless(action: str) -> Slip:
+    cure = "limit the loop, as in `for _ in range(10)`"
+    return Slip(f"calls {action} in a loop that may never end", cure)

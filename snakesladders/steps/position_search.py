@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +14,17 @@ from .._util.progress import progress_bar
 from ..errors import LimitError
 from ..limits import SearchBudget
 from ..model.piece.columns import Coin, lay_out
+from ..model.piece.decisions import DecisionTable
 from ..model.piece.move_table import EVENT_TYPE, Event, Moves, MoveTable, States
 from ..rules.game_rules import GameRules
 from .piece import STAYED_PUT, Weights
 from .step_rule import (
-    KEEPS_STATE,
+    END_THE_TURN,
+    MEMORY,
+    MISS,
+    OTHERS,
+    SHARED,
+    SQUARE,
     Call,
     Position,
     Rolled,
@@ -57,6 +64,10 @@ class PositionList(NamedTuple):
     reads_others: bool
     changes_shared: bool
     spent: SearchBudget
+    idle: list[int]
+    """The squares from which the function was not followed. A piece that is put there stays."""
+    failure: str = ""
+    """Why there are such squares."""
 
     @property
     def pieces_meet(self) -> bool:
@@ -71,17 +82,27 @@ class PositionList(NamedTuple):
             next_state=order.argsort().astype(np.int32)[self.next_state],
         )
 
+    def with_squares_first(self, squares: Sequence[Position | None]) -> "PositionList":
+        """In the engines' order: these states, the others on which a turn begins, and the rest."""
+        square_of = {position: square for square, position in enumerate(squares)}
+        rank = np.full(len(self.positions), len(squares) + 1)
+        rank[self.next_state[self.ends_turn]] = len(squares)
+        square = np.fromiter(map(square_of.get, self.positions, repeat(-1)), np.int64)
+        return self.renumbered(np.argsort(np.where(square < 0, rank, square), kind="stable"))
+
     def table(self, rules: GameRules) -> MoveTable:
         """The listing as the engines read it. Its states for the squares, if any, come first."""
         goal, results = self.positions.index(None), self.results
         columns = lay_out(rules, 1, Coin([self.coin]), Coin([]))
-        square = np.array([each[0] if each else rules.goal for each in self.positions], np.int32)
-        owed = np.array([each[2] if each else 0 for each in self.positions], np.int16)
+        square = np.array(
+            [each[SQUARE] if each else rules.goal for each in self.positions], np.int32
+        )
+        owed = np.array([each[MISS] if each else 0 for each in self.positions], np.int16)
         jumps = dict(rules.jumps)
         counts = {taken: count_jumps(taken, jumps) for taken in set(self.jumps_taken)}
         flat = chain.from_iterable(map(counts.__getitem__, self.jumps_taken))
         by_result = np.fromiter(flat, np.int64).reshape(-1, 2)
-        ladders, snakes = by_result.astype(np.min_scalar_type(-1 - by_result.max())).T
+        ladders, snakes = by_result.astype(np.int8 if by_result.max() < 2**7 else np.int32).T
         stays = self.landed[results] == STAYED_PUT
         landed = np.where(stays, square[:, None], self.landed[results])
 
@@ -140,19 +161,30 @@ class PositionSearch:
         self._cells: list[int] = []
         """For each state and roll, its result; or -1 minus the number of its chance."""
         self._width = len(rolls_in(next(filter(None, first))))
-        self._calls, self._characters = 0, 0.0
+        self._followed = self._calls = 0
+        self._characters = 0.0
 
-    def run(self, budget: SearchBudget) -> PositionList:
-        """List the game, or raise `LimitError`. Either way, refuse an unsteady function."""
+    def run(self, budget: SearchBudget, idle: Sequence[Position | None] = ()) -> PositionList:
+        """List the game, or raise `LimitError`. Either way, refuse an unsteady function.
+
+        Each of `idle` that the game does not reach gets a state too, which leads only to itself.
+        """
         side_effects = self._rule.side_effects()
         self._rule.draw_by(_first_option)
         try:
             self._follow_all(budget)
-            listing = self._listing(budget)
         except LimitError:
             self._check_steady(side_effects)  # Else the positions may be many only by a slip.
             raise
         self._check_steady(side_effects)
+        unreached = [each for each in idle if each is not None and each not in self._state_of]
+        for position in unreached:
+            self._cells += [self._result_without_a_roll(position)] * self._width
+        listing = self._listing(budget, [square for square, *_ in unreached])
+        if not listing.ends_turn.all():
+            table = listing.table(self._rule.rules)
+            dice = listing.results.shape[1] // len(table.weights)
+            DecisionTable(table, dice, 1).check_turns_end(END_THE_TURN)
         return listing
 
     def sample(self, count: int) -> list[Call]:
@@ -186,6 +218,7 @@ class PositionSearch:
         else:
             self._cells += [self._cell(position, roll) for roll in self._rolls_in(position)]
             self._calls += self._width
+        self._followed += 1
 
     def _cell(self, position: Position, roll: int) -> int:
         move = self._rule.play(position, roll)
@@ -200,7 +233,7 @@ class PositionSearch:
         if result == len(self._jumps_taken):
             after, ends_turn, landed, jumps_taken = move
             event = _NO_LANDING if landed == STAYED_PUT and not jumps_taken else 0
-            landed = after[0] if landed is None else landed
+            landed = after[SQUARE] if landed is None else landed
             self._results += self._state(after, ends_turn), ends_turn, landed, event
             self._jumps_taken.append(jumps_taken)
         return result
@@ -224,10 +257,11 @@ class PositionSearch:
     def _state(self, after: Position, ends_turn: bool) -> int:
         """The number of the position to which a move leads."""
         goal, position = self._rule.rules.goal, after
-        if after[0] == goal:
-            if 1 + sum(other[0] == goal for other in after[4]) >= self._until:
+        square, _, _, shared, others = after
+        if square == goal:
+            if 1 + sum(other == goal for other, *_ in others) >= self._until:
                 return self._state_of[None]
-            position = goal, None, 0, after[3], after[4]  # What a winner remembers has no effect.
+            position = goal, None, 0, shared, others  # What a winner remembers has no effect.
         if ends_turn:
             position = passed_on(position)
         state = self._state_of.setdefault(position, len(self._positions))
@@ -235,7 +269,7 @@ class PositionSearch:
             self._positions.append(position)
         return state
 
-    def _listing(self, budget: SearchBudget) -> PositionList:
+    def _listing(self, budget: SearchBudget, idle: list[int]) -> PositionList:
         """Give each roll a column for each side of a coin that can decide any of the chances."""
         coin = Coin({weights for _, weights in self._chances})
         entries = len(self._cells) * len(coin)
@@ -248,7 +282,7 @@ class PositionSearch:
             by_side = np.array([np.take(each, picks[weights]) for each, weights in self._chances])
             results[cells < 0] = by_side[-1 - cells[cells < 0]]
         next_state, ends_turn, landed, event = np.array(self._results, np.int32).reshape(-1, 4).T
-        first_shared = next(filter(None, self._positions))[3]
+        first_shared = next(filter(None, self._positions))[SHARED]
         return PositionList(
             self._positions,
             results.reshape(len(self._positions), -1),
@@ -259,25 +293,28 @@ class PositionSearch:
             event.astype(EVENT_TYPE),
             self._jumps_taken,
             self._rule.reads_others,
-            any(move[0][3] != first_shared for move in self._result_of),
+            any(after[SHARED] != first_shared for after, *_ in self._result_of),
             SearchBudget(self._calls, len(self._positions), entries, self._characters),
+            idle,
         )
 
     def _check_steady(self, side_effects: tuple[Any, ...]) -> None:
         """Follow rolls again in another order, and refuse the function if a result differs."""
         is_suspect = self._rule.side_effects() != side_effects
-        wanted = max(self._calls, _SUSPECT_REPEATS) if is_suspect else _USUAL_REPEATS
-        rolls_wanted = wanted * len(self._cells) // max(self._calls, len(self._cells), 1)
+        calls, rolls = self._calls, len(self._cells)
+        wanted = max(calls, _SUSPECT_REPEATS) if is_suspect else _USUAL_REPEATS
+        rolls_wanted = wanted * rolls // max(calls, rolls, 1)  # A roll with draws takes many calls.
         self._rule.draw_by(_first_option)
         for position, roll, cell in self._shuffled_rolls(rolls_wanted, repeating=True):
             if self._cell(position, roll) != cell:
-                raise self._rule.refusal("does different things", position, roll, KEEPS_STATE)
+                raise self._rule.unsteady(position, roll)
+        self._calls = calls  # What the search spent must not depend on how much was repeated.
 
     def _shuffled_rolls(
         self, count: int, repeating: bool = False
     ) -> Iterator[tuple[Position, int, int]]:
         """The position, face and cell of so many rolls that were followed, each once if it can."""
-        shuffler, cells = np.random.default_rng(0), len(self._cells)
+        shuffler, cells = np.random.default_rng(0), self._followed * self._width
         for _ in range(-(-count // cells) if repeating and cells else 1):
             for at in shuffler.choice(cells, min(count, cells), replace=False).tolist():
                 position = self._positions[at // self._width]
@@ -287,10 +324,10 @@ class PositionSearch:
     def _too_many(self) -> LimitError:
         """The refusal, which names what takes the most values."""
         positions = list(filter(None, self._positions))
-        players = 1 + len(positions[-1][4])
+        players = 1 + len(positions[-1][OTHERS])
         values = {
-            "piece.memory": dict.fromkeys(position[1] for position in positions),
-            "piece.shared": dict.fromkeys(position[3] for position in positions),
+            "piece.memory": dict.fromkeys(map(itemgetter(MEMORY), positions)),
+            "piece.shared": dict.fromkeys(map(itemgetter(SHARED), positions)),
         }
         name = max(values, key=lambda name: len(values[name]))
         cause, cure = "", "use fewer players or a smaller board"

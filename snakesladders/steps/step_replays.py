@@ -19,7 +19,17 @@ from ..simulation.replays.table_moves import Describe, described
 from .called_game import CalledGame, DieStrategy
 from .piece import STAYED_PUT, Draw
 from .position_search import PositionList, count_jumps
-from .step_rule import Position, Rolled, StepRule, passed_on, weights_of, without_a_roll
+from .step_rule import (
+    MISS,
+    OTHERS,
+    SQUARE,
+    Position,
+    Rolled,
+    StepRule,
+    passed_on,
+    weights_of,
+    without_a_roll,
+)
 
 _FEWER = "take fewer games at a time, or lower max_turns"
 _ROLLS_KEPT = 4_096  # The results of so many rolls are kept while a table's moves are described.
@@ -34,7 +44,7 @@ class StepGame:
     def __init__(self, rule: StepRule, strategy: DieStrategy, opening: Position) -> None:
         self.opening = opening
         self._rule, self._strategy, self._jumps = rule, strategy, dict(rule.rules.jumps)
-        self._players = 1 + len(opening[4])
+        self._players = 1 + len(opening[OTHERS])
 
     def position(self, pieces: Position, seat: int) -> Position:
         """The same pieces, with the one that is so many seats on first."""
@@ -45,7 +55,7 @@ class StepGame:
     def die(self, pieces: Position, seat: int) -> int | None:
         """See `Playable`."""
         position = self.position(pieces, seat)
-        return None if position[2] else self._strategy.die(position)
+        return None if position[MISS] else self._strategy.die(position)
 
     def options(self, pieces: Position, turn: int, seat: int, roll: int | None) -> list[Option]:
         """See `Playable`."""
@@ -74,12 +84,12 @@ class StepGame:
         """A move as the record of moves holds it."""
         after, ends_turn, landed, jumps_taken = move
         if landed is None or landed == STAYED_PUT:
-            landed = after[0] if landed is None else before[0]
+            landed = after[SQUARE] if landed is None else before[SQUARE]
         ladders, snakes = count_jumps(jumps_taken, self._jumps)
         displaced = tuple(
-            ((seat + behind) % self._players, now[0])
-            for behind, (was, now) in enumerate(zip(before[4], after[4], strict=True), 1)
-            if now[0] != was[0]
+            ((seat + behind) % self._players, now[SQUARE])
+            for behind, (was, now) in enumerate(zip(before[OTHERS], after[OTHERS], strict=True), 1)
+            if now[SQUARE] != was[SQUARE]
         )
         return Move(
             turn=turn,
@@ -87,10 +97,10 @@ class StepGame:
             die=0 if roll is None else self._strategy.die(before),
             roll=roll or 0,
             double=False,
-            from_square=before[0],
+            from_square=before[SQUARE],
             landed=landed,
             sent_to=landed,
-            to_square=after[0],
+            to_square=after[SQUARE],
             ends_turn=ends_turn,
             ladders=ladders,
             snakes=snakes,
@@ -108,7 +118,7 @@ def replayed_by_calling(game: CalledGame, dice: Dice, numbers: Ints) -> tuple[Mo
 
     def keep(before: Position, roll: int | None, move: Rolled) -> None:
         nonlocal goes
-        if before[0] != rule.rules.goal:
+        if before[SQUARE] != rule.rules.goal:
             turn, seat = divmod(goes, game.players)
             draws = () if roll is None else rule.draws
             moves.append(teller.told(before, roll, move, draws, turn + 1, seat))
@@ -134,7 +144,7 @@ def describing_with_notes(rule: StepRule, listing: PositionList) -> Describe:
 
     @lru_cache(maxsize=_ROLLS_KEPT)
     def notes_by_side(position: Position, roll: int) -> list[Notes]:
-        if position[2]:
+        if position[MISS]:
             return [_notes(without_a_roll(position), ())] * len(coin)
         moves, draws = zip(*rule.every_result(position, roll), strict=True)
         notes = list(map(_notes, moves, draws))

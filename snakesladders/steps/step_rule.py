@@ -5,21 +5,26 @@ import math
 import pickle
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
 from .. import limits
 from .._util.arguments import is_whole, show
-from ..errors import BoardError, EndlessError, LimitError
+from ..errors import BoardError, EndlessError
 from ..rules.game_rules import GameRules
 from ..rules.user_functions import name_of
 from .function_copy import digest_of
-from .piece import Draw, OtherPiece, Piece, Waiting, Weights
+from .piece import Draw, OtherPiece, Piece, Slip, Waiting, Weights
 
 Position = tuple[int, Any, int, Any, tuple[Waiting, ...]]
 """The square, memory and missed turns of the piece that moves next; what all the players share;
 and the other pieces, in the order in which they follow. A piece on the goal keeps its place."""
+SQUARE: Final = 0
+MEMORY: Final = 1
+MISS: Final = 2
+SHARED: Final = 3
+OTHERS: Final = 4
 
 Rolled = tuple[Position, bool, int | None, tuple[int, ...]]
 """The position after a roll, with the same piece first; whether its turn ends; where its first walk
@@ -35,7 +40,11 @@ KEEPS_STATE = (
 )
 
 
-class StepFailedAloneError(BoardError):
+class UnsteadyError(BoardError):
+    """A step function does not always do the same thing in the same position."""
+
+
+class FailedAloneError(BoardError):
     """A step function raised an error, on a roll in which it found no other pieces."""
 
 
@@ -52,7 +61,7 @@ class StepRule:
     """A step function on a board. It reuses one `Piece`, so each thread needs a rule of its own."""
 
     def __init__(self, function: Callable[[Piece], Any], rules: GameRules) -> None:
-        self.rules, self._function, self._piece = rules, function, Piece(rules)
+        self.rules, self.function, self._piece = rules, function, Piece(rules)
         self._size, self._goal = rules.size, rules.goal
         self._most_actions = _FEWEST_ACTIONS + rules.size
         self.reads_others = False
@@ -76,18 +85,20 @@ class StepRule:
         piece._landed = piece._others = None
         piece._jumps_taken = piece._draws = ()
         try:
-            if (returned := self._function(piece)) is not None:
+            if (returned := self.function(piece)) is not None:
                 _check_returned(returned, bool(piece._jumps_taken))
             square = piece.square
             if type(square) is not int or not 0 <= square <= self._size or piece.miss != 0:
                 self._check(piece)
                 square = piece.square
             if piece.memory is not memory:
-                check_hashable(piece.memory, "memory")
+                check_memory(piece.memory, "memory")
             if piece.shared is not shared:
-                check_hashable(piece.shared, "shared")
+                check_memory(piece.shared, "shared")
             if piece._others is not None:
                 others = self._others_after(piece._others, others)
+            if piece.again and callable(piece.again):
+                raise Slip("sets again to a function", "call it, as in piece.again = piece.jump()")
             ends_turn = not piece.again or piece.miss > 0 or square == self._goal
         except Exception as error:
             self.reads_others |= piece._others is not None
@@ -109,7 +120,9 @@ class StepRule:
         while True:
             yield self.play_with(position, roll, picks), (draws := self.draws)
             work += len(draws)
-            limits.DRAWS_OF_A_ROLL.check(work, f"a roll from square {position[0]}", "draw less")
+            limits.DRAWS_OF_A_ROLL.check(
+                work, f"a roll from square {position[SQUARE]}", "draw less"
+            )
             picks = [draw.pick for draw in draws]
             while picks and picks[-1] + 1 == len(draws[len(picks) - 1].weights):
                 picks.pop()
@@ -117,66 +130,69 @@ class StepRule:
                 return
             picks[-1] += 1
 
-    def repeat(self, calls: Sequence[Call], fault: str = "", cure: str = KEEPS_STATE) -> None:
+    def repeat(self, calls: Sequence[Call]) -> None:
         """Make these calls again, and refuse the function if it does something else."""
         for position, roll, picks, move in calls:
             if self.play_with(position, roll, picks) != move or len(self.draws) != len(picks):
-                raise self.refusal(fault or "does different things", position, roll, cure)
+                raise self.unsteady(position, roll)
 
     def side_effects(self) -> tuple[Any, ...]:
         """A value that changes if the function changes a variable, or uses a random generator."""
         generators = random.getstate(), pickle.dumps(np.random.get_state())  # noqa: NPY002
-        return digest_of(self._function), generators
+        return digest_of(self.function), generators
 
-    def refusal(self, fault: str, position: Position, roll: int, cure: str) -> BoardError:
-        """The error for a fault on this roll."""
+    def unsteady(self, position: Position, roll: int) -> UnsteadyError:
+        """The error for a roll that has had two different results."""
+        return UnsteadyError(self._message("does different things", position, roll, KEEPS_STATE))
+
+    def _message(self, fault: str, position: Position, roll: int, cure: str) -> str:
         square, memory, _, shared, others = position
         known = {
             "memory": memory,
             "shared": shared,
-            "others on": [each[0] for each in others] or None,
+            "others on": [each[SQUARE] for each in others] or None,
         }
         details = ", ".join(
             f"{name} {show(each)}" for name, each in known.items() if each is not None
         )
-        return BoardError(
-            f"step function {name_of(self._function)} {fault} on a roll of {roll} from square "
+        return (
+            f"step function {name_of(self.function)} {fault} on a roll of {roll} from square "
             f"{square}{f' (with {details})' if details else ''}; {cure}"
         )
 
     def endless_turn(self, square: int) -> EndlessError:
         """The error for a turn that is still going on, on this square, after very many rolls."""
         return EndlessError(
-            f"step function {name_of(self._function)} has kept one turn going for "
+            f"step function {name_of(self.function)} has kept one turn going for "
             f"{limits.ROLLS_IN_A_TURN:,} rolls, now on square {square}; {END_THE_TURN}"
         )
 
     def _slip(self, error: Exception, position: Position, roll: int) -> BoardError:
-        """Say what went wrong. The library's own errors are written as "fault; cure"."""
-        fault, cure = f"raised {error!r}", "the traceback above shows the line to mend"
-        if isinstance(error, BoardError | LimitError) and "; " in str(error):
-            fault, _, cure = str(error).partition("; ")
+        """The error for whatever was raised on this roll."""
+        kind, fault, cure = BoardError, f"raised {error!r}", "the traceback shows the line to mend"
+        if isinstance(error, Slip):
+            fault, cure = error.fault, error.cure
         elif isinstance(error, AttributeError) and "Piece'" in str(error):
             cure = _attribute_cure(str(error))
         elif error.__traceback__ and not error.__traceback__.tb_next:  # It was never entered.
             cure = "a step function takes only the piece, as in `def step(piece)`"
         elif self._piece._others == ():
+            kind = FailedAloneError
             cure += ". Note that piece.others is empty if no other piece is in play"
-            return StepFailedAloneError(*self.refusal(fault, position, roll, cure).args)
-        return self.refusal(fault, position, roll, cure)
+        return kind(self._message(fault, position, roll, cure))
 
     def _check(self, piece: OtherPiece) -> None:
         """Refuse a square or a number of turns that cannot be, and make the rest plain ints."""
         if not is_whole(piece.square) or not 0 <= piece.square <= self._size:
-            raise BoardError(
-                f"leaves a piece on {show(piece.square)}; give a whole square from 0 to "
-                f"{self._size}, or use piece.walk(steps), which keeps to the board"
+            raise Slip(
+                f"leaves a piece on {show(piece.square)}",
+                f"give a whole square from 0 to {self._size}. piece.walk(steps) keeps to the board",
             )
         miss = int(piece.miss) if isinstance(piece.miss, bool | np.bool_) else piece.miss
         if not is_whole(miss) or not 0 <= miss <= limits.MISSED_TURNS.most:
-            raise BoardError(
-                f"sets miss to {show(miss)}; give a whole number of turns from 0 to "
-                f"{limits.MISSED_TURNS.most:,}"
+            raise Slip(
+                f"sets miss to {show(miss)}",
+                f"give a whole number of turns from 0 to {limits.MISSED_TURNS.most:,}",
             )
         piece.square, piece.miss = int(piece.square), int(miss)
 
@@ -186,16 +202,16 @@ class StepRule:
         """The other pieces, after a call that has looked at those still in play."""
         self.reads_others, after, pieces = True, [], iter(in_play)
         for waiting in before:
-            if waiting[0] != self._goal:
+            if waiting[SQUARE] != self._goal:
                 other = next(pieces)
                 if (other.square, other.memory, other.miss) != waiting:
                     self._check(other)
-                    check_hashable(other.memory, "memory")
+                    check_memory(other.memory, "memory")
                     waiting = other.square, other.memory, other.miss
-                if waiting[0] == self._goal:
-                    raise BoardError(
-                        f"leaves another piece on the goal, {self._goal}; a piece can win only on "
-                        "its own roll, so stop it a square short"
+                if waiting[SQUARE] == self._goal:
+                    raise Slip(
+                        f"leaves another piece on the goal, {self._goal},",
+                        "a piece can win only on its own roll, so stop it a square short",
                     )
             after.append(waiting)
         return tuple(after)
@@ -203,7 +219,7 @@ class StepRule:
 
 def is_rolling(position: Position, goal: int) -> bool:
     """Whether the next piece rolls: it has not finished, and has no turn to miss."""
-    return not position[2] and position[0] != goal
+    return not position[MISS] and position[SQUARE] != goal
 
 
 def without_a_roll(position: Position) -> Rolled:
@@ -232,32 +248,34 @@ def weights_of(ways: Sequence[Sequence[Draw]]) -> Weights:
     )
 
 
-def check_hashable(value: Any, name: str) -> None:
+def check_memory(value: Any, name: str) -> None:
     """Refuse a memory that cannot be part of a state."""
     try:
         hash(value)
     except TypeError:
-        raise BoardError(
-            f"makes {name} {show(value)}, which cannot be hashed; use a tuple for a list, a "
-            "frozenset for a set, or tuple(sorted(mapping.items())) for a dict"
+        raise Slip(
+            f"makes {name} {show(value)}, which cannot be hashed",
+            "use a tuple for a list, a frozenset for a set, or tuple(sorted(d.items())) for a dict",
         ) from None
+    if value != value:
+        raise Slip(f"makes {name} NaN, which does not equal itself", "use None for no value")
 
 
 def _check_returned(returned: Any, jumped: bool) -> None:
     """Allow only what `walk` and `jump` give, as a lambda or ``return piece.jump()`` returns."""
     for each in returned if isinstance(returned, tuple | list) else [returned]:
         if not (each is None or each is False or (each is True and jumped)):
-            raise BoardError(
-                f"returns {show(returned)}; it must return nothing, and move the piece by "
-                "piece.walk(steps) or piece.square = ..."
+            raise Slip(
+                f"returns {show(returned)}",
+                "it must return nothing, and move by piece.walk(steps) or piece.square = ...",
             )
 
 
 def _attribute_cure(message: str) -> str:
-    """The cure for an `AttributeError` about a piece, from the names that its message quotes."""
+    """The cure for an `AttributeError` about a piece. Only its message names what was assigned."""
     quoted = message.split("'")[1::2]
-    if "no setter" in message:
-        return f"piece.{quoted[0]} is read only, so copy it to a variable and change that"
+    if "has no attribute" not in message:
+        return "that is read only. You may assign to square, memory, shared, again and miss"
     kind = OtherPiece if "OtherPiece" in quoted else Piece
     names = [name for name in dir(kind) if not name.startswith("_")]
     close = difflib.get_close_matches(quoted[-1], names, 1)

@@ -1,5 +1,6 @@
 """Every question follows a step function, or refuses it by name."""
 
+import enum
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
@@ -271,3 +272,35 @@ def jumps_on_even_rolls(piece):
     piece.walk(piece.roll)
     if piece.roll % 2 == 0:
         piece.jump()
+
+
+def test_a_piece_that_has_missed_a_turn_takes_the_best_die():
+    def rests(piece):
+        usual(piece)
+        piece.miss = 1
+
+    def rests_and_looks(piece):
+        rests(piece)
+        assert len(piece.others) < 2
+
+    apart, together = (sl.Board(20, die=DICE, step=step) for step in (rests, rests_and_looks))
+    assert_frame_equal(apart.summary(players=2), together.summary(players=2), rtol=1e-9)
+    assert apart.play(game := apart.replay(0, seed=1)).equals(game)
+
+
+@pytest.mark.parametrize("first", [1, 2])
+def test_a_game_must_be_given_from_its_first_move(first):
+    game = small(three_sixes, memory=0).play([6, 6, 1, 2], players=2)
+    with pytest.raises(sl.BoardError, match="from its first move"):
+        small(three_sixes, memory=0).odds(game.iloc[first:])
+
+
+def test_a_seed_gives_the_same_draws_in_whatever_order_a_set_lists_them():
+    suits = list(enum.Enum("Suit", "CLUBS HEARTS SPADES"))
+    cards = [*suits, None, "joker", 7, frozenset("ab"), frozenset("c"), ("x", 1), sl.MissTurn(2)]
+
+    def games(order):
+        board = sl.Board(50, die=1, step=lambda piece: piece.walk(cards.index(piece.draw(order))))
+        return board.simulate(20, seed=1)
+
+    assert games(cards).equals(games(cards[::-1]))

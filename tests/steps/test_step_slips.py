@@ -7,6 +7,7 @@ import random
 import sys
 import threading
 import traceback
+from collections import namedtuple
 from types import SimpleNamespace
 
 import numpy as np
@@ -77,6 +78,9 @@ def walks_for_ever(piece):
         (setting("memroy", 1), "memroy", r"did you mean memory\?"),
         (lambda piece: piece.walk(piece.rol), "rol", r"did you mean roll\?"),
         (setting("roll", 1), "roll", "read only"),
+        (setting("walk", 3), "walk", "read only"),
+        (setting("memory", float("nan")), "makes memory NaN", "None"),
+        (lambda piece: setattr(piece, "again", piece.jump), "sets again to a function", "call it"),
         (setting("square", 21), "leaves a piece on 21", "from 0 to 20"),
         (setting("square", -1), "leaves a piece on -1", "from 0 to 20"),
         (lambda piece: piece.walk(piece.roll / 2), "leaves a piece on 0.5", "whole square"),
@@ -264,3 +268,98 @@ def test_one_step_function_may_call_another_boards():
     assert (
         small(lambda piece: inner.step(piece)).summary(players=2).equals(inner.summary(players=2))
     )
+
+
+def late_setback(piece, settings):
+    """It reads `settings` only after more rolls than the first search follows."""
+    usual(piece)
+    piece.memory = (piece.memory + 1) % 40
+    if piece.memory == 0:
+        piece.square = settings.square
+
+
+def test_a_value_that_is_read_late_is_kept_or_its_change_is_refused():
+    class Settings:
+        square = 0
+
+    own = Settings()
+    own.square = 0
+    copied = sl.Board.classic(step=lambda piece: late_setback(piece, own), memory=0)
+    shared = sl.Board.classic(step=lambda piece: late_setback(piece, Settings), memory=0)
+    own.square = Settings.square = 99
+    assert copied.summary()["mean_turns"].item() == pytest.approx(42.23, abs=0.005)
+    with pytest.raises(sl.BoardError, match=r"has changed.*Settings\.square"):
+        shared.summary()
+
+
+def test_a_function_that_keeps_state_is_refused_every_time():
+    def once_for_each_square(piece, seen=set()):  # noqa: B006
+        usual(piece)
+        piece.memory = min(piece.memory + 1, 40)
+        if piece.memory == 40 and piece.square not in seen:
+            seen.add(piece.square)
+            piece.square = 0
+
+    board = sl.Board.classic(step=once_for_each_square, memory=0)
+    for ask in board.summary, board.summary, lambda: board.replace(die=4):
+        with pytest.raises(sl.BoardError, match="does different things"):
+            ask()
+
+
+def test_a_memory_may_not_be_changed_in_place():
+    class Bag:
+        key = False
+
+    def finds_a_key(piece):
+        usual(piece)
+        piece.memory.key |= piece.square == 5
+
+    with pytest.raises(sl.BoardError, match=r"alters the first memory|does different things"):
+        sl.Board(10, step=finds_a_key, memory=Bag())
+
+
+def test_the_copy_recognises_its_first_memory_by_identity():
+    class Card:
+        pass
+
+    first, card = (0, 0), Card()
+
+    def rule(piece):
+        piece.walk(3 if piece.memory is first or piece.memory is card else 1)
+        piece.memory = 1
+
+    board = sl.Board(5, die=1, step=rule, memory=first)
+    assert board.summary()["mean_turns"].item() == 3
+    assert board.replace(step=rule, memory=card).summary()["mean_turns"].item() == 3
+    with pytest.raises(sl.BoardError, match=r"would not recognise.*give step= again"):
+        board.replace(memory=card)
+
+
+def test_a_pickle_takes_the_class_of_its_memory_along():
+    purse = namedtuple("Purse", "coins")
+    board = small(usual, memory=purse(3))
+    assert pickle.loads(pickle.dumps(board)).memory.coins == 3
+
+
+def test_a_function_need_not_work_where_no_game_goes():
+    def first_roll_sets_the_speed(piece):
+        if piece.square == 0:
+            piece.memory = piece.roll
+        piece.walk(piece.memory)
+
+    board = sl.Board(6, step=first_roll_sets_the_speed)
+    mean = (6 + 3 + 2 + 2 + 2 + 1) / 6
+    assert board.summary()["mean_turns"].item() == pytest.approx(mean)
+    assert set(board.simulate(999, seed=1)["turns"]) == {1, 2, 3, 6}
+    for ask in board.expected_turns, board.transition_matrix, lambda: board.summary(starts=[2]):
+        with pytest.raises(sl.BoardError, match=r"no game from the start.*TypeError"):
+            ask()
+
+
+def test_a_turn_need_not_end_where_no_game_goes():
+    def rerolls(piece):
+        piece.again = piece.square + piece.roll > 10
+        piece.walk(0 if piece.again else piece.roll)
+
+    board = sl.Board(10, die=sl.Die([2, 4]), step=rerolls)
+    assert board.summary()["mean_turns"].item() == pytest.approx(3.5625)

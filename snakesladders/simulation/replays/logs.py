@@ -19,9 +19,9 @@ from .move_frame import BLOCKED, COLUMNS, Player, displaces
 
 _OTHER_NAMES = {"position": "to_square", "pos": "to_square", "square": "to_square"}
 _POSITIONS = ["from_square", "landed", "to_square"]
-_NUMBERS = ["roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
+_NUMBERS = ["move", "roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
 _CHECKED = [*_NUMBERS, "player", "die", "double", "displaced", "drew"]
-_KNOWN = [*_CHECKED, "game", "move", "event", "shields", "memory", "shared"]
+_KNOWN = [*_CHECKED, "game", "event", "shields", "memory", "shared"]
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")
 
 
@@ -41,6 +41,7 @@ class Seen(NamedTuple):
     displaced_to: int | None = None
     blocked: bool | None = None
     drew: str | None = None
+    move: int | None = None
     pair: tuple[int, ...] | None = None
     """Both dice, if they were given."""
 

@@ -112,6 +112,11 @@ def _seating_of(
         limits.SIMULATED_TURNS.check(turn, "the first move", "number the turns from 1")
         seat = seated.index(moves[0].player) if moves[0].player in seated else 0
         goes = (turn - 1) * len(seated) + seat
+        if rules.has_step and (goes or moves[0].move not in (None, 0, 1)):
+            raise BoardError(
+                "these moves begin in the middle of a game, and a step function may depend on what "
+                "came before; give the game from its first move"
+            )
     return Seating(seated, [square_of[player] for player in seated], until, goes)
 
 
