@@ -220,6 +220,15 @@ def race(boards: Sequence["sl.Board"] | Mapping[Any, "sl.Board"]) -> pd.DataFram
         )
     limits.PLAYERS.check(len(boards), "this race", "seat fewer")
     entrants = [_entrant(name, board, len(boards)) for name, board in boards.items()]
+    if (
+        sum(isinstance(each, StepEngines) and each.pieces_meet(len(entrants)) for each in entrants)
+        > 1
+    ):
+        raise BoardError(
+            "more than one of these boards has a step function that changes shared, which their "
+            "players could not share; keep it in piece.memory if each has their own, or use "
+            "win_probabilities for players who share a board"
+        )
     game = SeparateRace(
         tuple(each.chain for each in entrants), tuple(each.rules.start for each in entrants)
     )

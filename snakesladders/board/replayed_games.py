@@ -24,7 +24,7 @@ from ..simulation.replays.seating import Seating, seatings_of
 from ..simulation.replays.seeded_games import replayed
 from ..simulation.replays.table_moves import Describe, TableGame, described
 from ..steps.called_game import CalledGame
-from ..steps.step_replays import StepGame, describing_with_notes, replayed_by_calling
+from ..steps.step_replays import StepGame, describing_by_calling, replayed_by_calling
 from .simulated_games import _report_unfinished, _simulated_game
 from .step_engines import StepEngines
 
@@ -256,7 +256,9 @@ def _playable(board: "sl.Board", seating: Seating) -> TableGame | StepGame:
 def _describe(board: "sl.Board") -> Describe:
     """What tells the moves of the board's table."""
     if isinstance(engines := board._engines, StepEngines):
-        return describing_with_notes(engines.step.code.rule(), engines.listing)
+        return describing_by_calling(
+            engines.step.code.rule(), engines.die_strategy(1), engines.listing
+        )
     return described
 
 

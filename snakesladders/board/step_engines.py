@@ -30,6 +30,8 @@ from ..steps.step_function import StepFunction
 from ..steps.step_rule import MEMORY, OTHERS, SHARED, SQUARE, Position
 from .engines import Engines
 
+_RaceKey = tuple[tuple[int, ...], int]  # The starts, and how many must finish.
+
 _GAMES_WORTH_A_SEARCH = 10_000  # Calling the function for fewer is quicker than listing their race.
 _NO_PLAY_TO_WIN = (
     "the best play against an opponent needs a step function with few states, which never uses "
@@ -42,10 +44,10 @@ class StepEngines(Engines):
     """Pieces that never meet have an ordinary table. For the rest, positions are listed."""
 
     step: StepFunction
-    _races: dict[tuple[tuple[int, ...], int], PositionList] = field(
-        default_factory=dict, init=False
-    )
-    """The latest race that was listed, by its starts and how many must finish."""
+    _races: dict[_RaceKey, PositionList] = field(default_factory=dict, init=False)
+    """The latest race that was listed."""
+    _too_large: dict[tuple[_RaceKey, SearchBudget], str] = field(default_factory=dict, init=False)
+    """The refusal of each race that has proved too large for a budget."""
 
     @cached_property
     def bare(self) -> Engines:
@@ -122,14 +124,21 @@ class StepEngines(Engines):
         self, squares: tuple[int, ...], until: int, budget: SearchBudget = limits.FULL_SEARCH
     ) -> PositionList:
         """The positions of a race, with the opening first and the finish last."""
-        listing = self._races.get((squares, until))
-        if listing is None:
-            first, dice = [None, self.step.code.position(squares)], self.die_strategy(len(squares))
+        race = squares, until
+        if (listing := self._races.get(race)) is not None:
+            return listing
+        if (race, budget) in self._too_large:
+            raise LimitError(self._too_large[race, budget])
+        first, dice = [None, self.step.code.position(squares)], self.die_strategy(len(squares))
+        try:
             with self.step.code.watched() as rule:
                 listing = PositionSearch(rule, first, until, dice.rolls_in).run(budget)
-            listing = listing.renumbered(np.roll(np.arange(len(listing.positions)), -1))
-            self._races.clear()
-            self._races[squares, until] = listing
+        except LimitError as refusal:
+            self._too_large[race, budget] = str(refusal)
+            raise
+        listing = listing.renumbered(np.roll(np.arange(len(listing.positions)), -1))
+        self._races.clear()
+        self._races[race] = listing
         return listing
 
     def _race_table(self, listing: PositionList) -> MoveTable:

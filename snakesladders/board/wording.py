@@ -69,7 +69,9 @@ def _own_rule(rules: GameRules, step: Callable[..., Any]) -> list[str]:
     """Only a step function's docstring can say what a roll does."""
     told = _docstring(step) or ["Then move by this game's own rule."]
     has_no_die = rules.faces == (1,)  # As when the function moves by cards.
-    return [_aim(rules), *([] if has_no_die else [_how_to_roll(rules, counts=False)]), *told]
+    rolling = [] if has_no_die else [_how_to_roll(rules, counts=False)]
+    finishing = [] if rules.overshoot is clamp else [_overshooting(rules)]
+    return [_aim(rules), *rolling, *told, *finishing]
 
 
 def _aim(rules: GameRules) -> str:
@@ -138,17 +140,20 @@ def _moving(play: PossibleMoves) -> Iterator[str]:
         yield f"To win, you must stop exactly on {rules.goal:,}. Going past it does not win."
     passes = play.by_counting & (play.counted_to > rules.size)
     if (passes | play.has(Event.VOID)).any():
-        known = (
-            (clamp, "you still win." if rules.goal == rules.size else f"stop on {rules.size:,}."),
-            (exact, "stay where you are."),
-            (bounce, _TURN_BACK),
-            (reroll, "do not move, and roll again."),
-        )
-        usual = next((words for rule, words in known if rule is rules.overshoot), None)
-        then = usual or f"move by {_function(rules.overshoot)}"
-        if rules.overshoot is reroll and passes.any():
-            then += " But if even the smallest roll would be too big, just stay where you are."
-        yield f"If a roll would take you past {rules.size:,}, {then}"
+        too_big = " But if even the smallest roll would be too big, just stay where you are."
+        yield _overshooting(rules) + (too_big if rules.overshoot is reroll and passes.any() else "")
+
+
+def _overshooting(rules: GameRules) -> str:
+    known = (
+        (clamp, "you still win." if rules.goal == rules.size else f"stop on {rules.size:,}."),
+        (exact, "stay where you are."),
+        (bounce, _TURN_BACK),
+        (reroll, "do not move, and roll again."),
+    )
+    usual = next((words for rule, words in known if rule is rules.overshoot), None)
+    then = usual or f"move by {_function(rules.overshoot)}"
+    return f"If a roll would take you past {rules.size:,}, {then}"
 
 
 def geese_on(rules: GameRules) -> set[int]:

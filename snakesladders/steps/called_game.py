@@ -55,7 +55,7 @@ class DieStrategy:
     faces: list[list[int]]
     by_square: Sequence[int] | None = None
     by_state: Mapping[Position | None, int] | None = None
-    """By the position of the piece as if it were alone. With one die, this and `by_square` are None."""
+    """By the position of the piece as if it were alone. With one die, both are None."""
 
     def die(self, position: Position) -> int:
         """The index of the die that the next piece rolls."""

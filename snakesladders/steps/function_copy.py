@@ -90,7 +90,7 @@ def _is_kept(value: Any) -> bool:
 
 
 class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
-    """Pickles a value for this process. What is in `kept`, or belongs there, is only referred to."""
+    """Pickles a value for this process. What belongs in `kept` is only referred to."""
 
     def __init__(self, kept: dict[int, Any]) -> None:
         self.stream, self._kept = io.BytesIO(), kept

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from .. import limits
@@ -115,8 +116,8 @@ class Piece(OtherPiece):
     """
 
     __slots__ = (
-        "_actions_left", "_draws", "_jumps", "_jumps_taken", "_others", "_overshoots", "_pick",
-        "_roll", "_rules", "_size", "_waiting", "again", "shared",
+        "_actions_left", "_draws", "_jumps", "_jumps_taken", "_ladders", "_others", "_overshoots",
+        "_pick", "_roll", "_rules", "_size", "_snakes", "_waiting", "again", "shared",
     )  # fmt: skip
 
     shared: Any
@@ -134,12 +135,24 @@ class Piece(OtherPiece):
     def __init__(self, rules: GameRules) -> None:
         self._mover, self._rules, self._size = self, rules, rules.size
         self._jumps = dict(zip(rules.jumps.starts.tolist(), rules.jumps.ends.tolist(), strict=True))
+        self._ladders = MappingProxyType({a: b for a, b in self._jumps.items() if b > a})
+        self._snakes = MappingProxyType({a: b for a, b in self._jumps.items() if b < a})
         self._overshoots: dict[tuple[int, int], int | Chance] = {}
 
     @property
     def roll(self) -> int:
         """The face that was rolled."""
         return self._roll
+
+    @property
+    def ladders(self) -> Mapping[int, int]:
+        """The board's, from foot to top. Read them here, so that the rule follows `replace`."""
+        return self._ladders
+
+    @property
+    def snakes(self) -> Mapping[int, int]:
+        """The board's, from head to tail."""
+        return self._snakes
 
     @property
     def others(self) -> list[OtherPiece]:

@@ -40,6 +40,7 @@ _LONGEST_MEMORY = 10_000  # Characters. A memory that prints longer is taken to 
 _USUAL_REPEATS = 2_000  # The calls that are made again, to catch a function that is not steady.
 _SUSPECT_REPEATS = 200_000  # The fewest, if the function was seen to have a side effect.
 _RESULTS_SAMPLED = 8  # Of a roll with many draws, a sample has only the first few results.
+_FEW_VALUES = 10  # A memory with no more values is not what makes a game too large.
 _NO_LANDING = Event.STAYED_PUT.value  # An enum is slow to read.
 
 
@@ -334,6 +335,7 @@ class PositionSearch:
         if len(values[name]) > 1:
             newest = next(reversed(values[name]))
             cause = f", and {name} has taken {len(values[name]):,} values, the last {show(newest)}"
+        if len(values[name]) > _FEW_VALUES:
             cure = "keep less in it, as min(count, 3) does"
         return LimitError(
             f"this step function has too many positions for an exact answer: the search stopped at "

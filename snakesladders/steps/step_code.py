@@ -79,8 +79,8 @@ class StepCode:
         return self._live
 
     def is_on(self, rules: GameRules) -> bool:
-        """Whether these rules are its own board's."""
-        return self._board == fields_of(rules)
+        """Whether these rules are its own board's, wherever the pieces start."""
+        return self._board | {"start": rules.start} == fields_of(rules)
 
     def position(self, squares: tuple[int, ...]) -> Position:
         """That of pieces that begin on these squares."""

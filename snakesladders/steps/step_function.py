@@ -89,6 +89,11 @@ class StepFunction:
         """Whether `listing` needs no more search."""
         return self._listing is not None
 
+    def serves(self, rules: GameRules, memories: dict[str, Any]) -> bool:
+        """Whether its list of states is whole, and is that board's too."""
+        is_whole = self._listing is not None and not self._listing.idle
+        return is_whole and self.code.is_on(rules) and self.first_memories == memories
+
     def _try_out(self, rule: StepRule) -> list[Call]:
         """Begin the search, which finds most slips and lists most games. Give some of its calls."""
         searches: list[PositionSearch] = []
@@ -205,11 +210,7 @@ def as_step(step: Any, rules: GameRules, memory: Any, shared: Any) -> StepFuncti
     _check_no_built_in_rule(rules)
     rules.check()
     Landings(rules)  # Asks an overshoot function what any board asks it, before any other walk.
-    if (
-        isinstance(step, StepFunction)
-        and step.code.is_on(rules)
-        and step.first_memories == memories
-    ):
+    if isinstance(step, StepFunction) and step.serves(rules, memories):
         return step
     return StepFunction(step, rules, memory, shared)
 

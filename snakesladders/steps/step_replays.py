@@ -11,7 +11,7 @@ from .._util.array_types import Ints, Mask
 from .._util.progress import progress_bar
 from ..model.game.game import Game
 from ..model.piece.columns import Coin
-from ..model.piece.move_table import Event
+from ..model.piece.move_table import EVENT_TYPE, Event
 from ..simulation.dice import Dice
 from ..simulation.replays.logs import as_text
 from ..simulation.replays.move_record import Move, MoveRecord, Notes, Option
@@ -20,8 +20,10 @@ from .called_game import CalledGame, DieStrategy
 from .piece import STAYED_PUT, Draw
 from .position_search import PositionList, count_jumps
 from .step_rule import (
+    MEMORY,
     MISS,
     OTHERS,
+    SHARED,
     SQUARE,
     Position,
     Rolled,
@@ -60,17 +62,19 @@ class StepGame:
     def options(self, pieces: Position, turn: int, seat: int, roll: int | None) -> list[Option]:
         """See `Playable`."""
         before, options = self.position(pieces, seat), []
-        if roll is None:
-            results = [(without_a_roll(before), tuple[Draw, ...]())]
-        elif roll in self._strategy.rolls_in(before):
-            results = list(self._rule.every_result(before, roll))
-        else:
+        if roll is not None and roll not in self._strategy.rolls_in(before):
             return []
-        for move, draws in results:
+        for move, draws in self.ways(before, roll):
             told = self.told(before, roll, move, draws, turn, seat)
             after = self.position(move[0], -seat)
             options.append(Option(told, after, told.notes.drew))
         return options
+
+    def ways(self, position: Position, roll: int | None) -> list[tuple[Rolled, tuple[Draw, ...]]]:
+        """Each way in which this roll, or the missed turn, can go."""
+        if roll is None:
+            return [(without_a_roll(position), ())]
+        return list(self._rule.every_result(position, roll))
 
     def told(
         self,
@@ -86,6 +90,10 @@ class StepGame:
         if landed is None or landed == STAYED_PUT:
             landed = after[SQUARE] if landed is None else before[SQUARE]
         ladders, snakes = count_jumps(jumps_taken, self._jumps)
+        by_jumps = landed
+        for start in jumps_taken:
+            by_jumps = self._jumps[start] if start == by_jumps else by_jumps
+        event = Event.MOVED.value if by_jumps != after[SQUARE] else 0
         displaced = tuple(
             ((seat + behind) % self._players, now[SQUARE])
             for behind, (was, now) in enumerate(zip(before[OTHERS], after[OTHERS], strict=True), 1)
@@ -105,9 +113,11 @@ class StepGame:
             ladders=ladders,
             snakes=snakes,
             shields=0,
-            event=Event.MISSED_TURN.value if roll is None else 0,
+            event=Event.MISSED_TURN.value if roll is None else event,
             displaced=displaced,
-            notes=_notes(move, draws),
+            notes=Notes(
+                after[MEMORY], after[SHARED], tuple(as_text(draw.option) for draw in draws)
+            ),
         )
 
 
@@ -138,30 +148,25 @@ def replayed_by_calling(game: CalledGame, dice: Dice, numbers: Ints) -> tuple[Mo
     return MoveRecord.of(each_game()), np.array(finished, dtype=bool)
 
 
-def describing_with_notes(rule: StepRule, listing: PositionList) -> Describe:
+def describing_by_calling(rule: StepRule, strategy: DieStrategy, listing: PositionList) -> Describe:
     """`described` for a listed table. It asks the function what the table does not hold."""
-    coin = Coin([listing.coin])
+    coin, teller = Coin([listing.coin]), StepGame(rule, strategy, (0, None, 0, None, ()))
 
     @lru_cache(maxsize=_ROLLS_KEPT)
-    def notes_by_side(position: Position, roll: int) -> list[Notes]:
-        if position[MISS]:
-            return [_notes(without_a_roll(position), ())] * len(coin)
-        moves, draws = zip(*rule.every_result(position, roll), strict=True)
-        notes = list(map(_notes, moves, draws))
-        if len(notes) == 1:
-            return notes * len(coin)
-        return [notes[pick] for pick in coin.picks(weights_of(draws))]
+    def moves_by_side(position: Position, roll: int) -> list[Move[int]]:
+        """The move for each side of the coin."""
+        face = None if position[MISS] else roll
+        moves, draws = zip(*teller.ways(position, face), strict=True)
+        picks = coin.picks(weights_of(draws))
+        return [teller.told(position, face, moves[pick], draws[pick], 1, 0) for pick in picks]
 
     def describe(game: Game, cell: tuple[Any, ...]) -> dict[str, Any]:
-        def notes(state: int, outcome: int, roll: int) -> Notes:
-            return notes_by_side(listing.positions[state], roll)[outcome % len(coin)]
+        def notes_and_event(state: int, outcome: int, roll: int) -> tuple[Notes, int]:
+            move = moves_by_side(listing.positions[state], roll)[outcome % len(coin)]
+            return move.notes, move.event
 
         fields = described(game, cell)
-        return fields | {"notes": np.frompyfunc(notes, 3, 1)(*cell[-2:], fields["roll"])}
+        notes, event = np.frompyfunc(notes_and_event, 3, 2)(*cell[-2:], fields["roll"])
+        return fields | {"notes": notes, "event": fields["event"] | np.asarray(event, EVENT_TYPE)}
 
     return describe
-
-
-def _notes(move: Rolled, draws: Sequence[Draw]) -> Notes:
-    (_, memory, _, shared, _), *_ = move
-    return Notes(memory, shared, tuple(as_text(draw.option) for draw in draws))

@@ -179,6 +179,8 @@ class StepRule:
         elif self._piece._others == ():
             kind = FailedAloneError
             cure += ". Note that piece.others is empty if no other piece is in play"
+        elif "NoneType" in str(error) and None in (position[MEMORY], position[SHARED]):
+            cure += ". Note that memory and shared begin as None, unless you give Board(memory=...)"
         return kind(self._message(fault, position, roll, cure))
 
     def _check(self, piece: OtherPiece) -> None:

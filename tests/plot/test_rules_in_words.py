@@ -19,6 +19,7 @@ OTHER_FIELDS = {
     "size": 21, "ladders": {}, "snakes": {}, "die": 8, "overshoot": "bounce", "start": 1,
     "goal": 19, "squares": {5: sl.Shield()}, "move": lambda square, roll, size: square or None,
 }  # fmt: skip
+TOLD_OTHERWISE = {"rules", "strategy", "step", "memory", "shared"}
 OTHER_HOUSE_RULES = {
     "roll_again_on": (5,), "streak_limit": 2, "streak_penalty": "miss_turn", "enter_on": (2,),
     "chain_jumps": True, "capture": True, "shields": 1, "optional_ladders": True, "swap": True,
@@ -38,7 +39,7 @@ def told(board):
     return " ".join(rules_in_words(board))
 
 
-@pytest.mark.parametrize("name", sorted({f.name for f in fields(sl.Board)} - {"rules", "strategy"}))
+@pytest.mark.parametrize("name", sorted({f.name for f in fields(sl.Board)} - TOLD_OTHERWISE))
 def test_every_field_shows_in_the_words(name):
     assert told(BOARD.replace(**{name: OTHER_FIELDS[name]})) != told(BOARD)
 

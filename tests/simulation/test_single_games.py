@@ -66,8 +66,8 @@ def check_replay(board, starts, until, seed, max_turns):
     row = board.simulate(3, **options).loc[2].to_dict()
     assert {name: totals[name] for name in row if name != "finished"}.items() <= row.items()
     assert board.play(replay).equals(replay)
-    _, pieces, _ = positions_of(board, replay)
-    assert (pieces[-1].count(board.goal or board.size) >= until) == row["finished"]
+    _, squares, *_ = positions_of(board, replay)
+    assert ((squares[-1] == (board.goal or board.size)).sum() >= until) == row["finished"]
     assert as_lists(board.replays(20, **options).loc[2]) == as_lists(replay)
     return replay
 
@@ -322,9 +322,10 @@ def test_the_shortest_game_takes_the_lucky_side_of_each_chance():
 
 
 def test_a_replay_tells_where_every_piece_is_and_whose_go_it_is():
-    _, pieces, seats = positions_of(CAPTURE, CAPTURE.play([2, 3, 1, 6], starts=[0, 0, 2, 50, 60]))
-    assert (pieces[0], pieces[-1]) == ((0, 0, 2, 50, 60), (2, 3, 38, 53, 60))
-    assert seats == [0, 1, 2, 3, 4]
+    game = CAPTURE.play([2, 3, 1, 6], starts=[0, 0, 2, 50, 60])
+    _, squares, seats, _ = positions_of(CAPTURE, game)
+    assert squares[[0, -1]].tolist() == [[0, 0, 2, 50, 60], [2, 3, 38, 53, 60]]
+    assert seats.tolist() == [0, 1, 2, 3, 4]
 
 
 def test_a_game_is_read_back_from_a_file_or_from_its_later_moves(tmp_path):

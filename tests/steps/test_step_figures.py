@@ -91,7 +91,6 @@ def test_a_built_in_rule_and_its_recipe_agree(name, jumps, overshoot, players):
         expected = sl.Board(20, jumps=jumps, **{"overshoot": overshoot} | built_in)
     except sl.BoardError:  # A cycle of chained jumps, or a turn that never ends.
         reject()
-    recipes()["SNAKES"] = dict(expected.snakes)
     board = sl.Board(20, jumps=jumps, overshoot=overshoot, step=recipes()[name], **own)
     found, wanted = (each.summary(players=players) for each in (board, expected))
     columns = COMPARED.get(name, list(wanted))

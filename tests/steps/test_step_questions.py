@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 from step_rules import GAMES, SMALL, capture, event_cards, full_pack, small, usual
 
 import snakesladders as sl
+from snakesladders.board.wording import rules_in_words
 
 DICE = sl.Choice({"d2": 2, "d6": 6})
 LINE_UP = {"starts": [5, 0, 9], "to_move": 2, "until": 2}
@@ -304,3 +305,53 @@ def test_a_seed_gives_the_same_draws_in_whatever_order_a_set_lists_them():
         return board.simulate(20, seed=1)
 
     assert games(cards).equals(games(cards[::-1]))
+
+
+def test_a_rule_that_reads_the_jumps_follows_a_change_to_them():
+    def half_way_up(piece):
+        piece.walk(piece.roll)
+        piece.square = (piece.square + piece.ladders.get(piece.square, piece.square)) // 2
+        piece.square = piece.snakes.get(piece.square, piece.square)
+
+    board, halved = small(half_way_up), sl.Board(20, jumps={3: 7, 8: 10, 14: 4, 18: 9})
+    assert np.allclose(board.jump_stats()["effect"], halved.jump_stats()["effect"])
+    assert board.play([3])["event"].item() == "moved"
+
+
+def test_a_race_refuses_two_boards_that_would_share_a_memory():
+    tame = GAMES["snakes bite once, small"]()
+    assert (
+        sl.race([tame, small(None)])["probability"][1] > small(None).win_probabilities().iloc[0, 0]
+    )
+    with pytest.raises(sl.BoardError, match=r"shared.*piece\.memory.*win_probabilities"):
+        sl.race([tame, tame])
+
+
+def pushes_the_others(piece):
+    usual(piece)
+    if piece.square == 7:
+        for steps, other in enumerate(piece.others, 2):
+            other.walk(-steps)
+
+
+def test_a_replay_plays_again_though_a_piece_was_moved_before_its_first_roll():
+    board = small(pushes_the_others)
+    game = board.play([2, 1, 1, 2], starts=[5, 12, 19])
+    assert game["from_square"].tolist() == [5, 10, 16, 7]
+    assert board.play(game).equals(game)
+
+
+def test_the_pictures_follow_the_rule(tmp_path):
+    from matplotlib import pyplot as plt
+
+    board = small(pushes_the_others)
+    ax = sl.plot.game(board.play([2, 1, 1, 2], starts=[5, 12, 19]), board)
+    strokes = [line.get_ydata()[:2].tolist() for line in ax.lines if line.get_gid() == "Sent away"]
+    assert strokes == [[12, 10], [19, 16]]
+    for each in GAMES["snakes bite once, small"](), small(full_pack, die=1):
+        printed = " ".join(rules_in_words(each))
+        assert each.step.__doc__ in printed
+        assert ("Roll" in printed) == (each.die.sides == 6)
+        sl.plot.printable(each, tmp_path / "page.png", labels={5: "Card"})
+    plt.close("all")
+    assert "past 20, stay where you are" in rules_in_words(small(usual, overshoot="exact"))[-1]

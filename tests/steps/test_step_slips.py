@@ -78,6 +78,7 @@ def walks_for_ever(piece):
         (setting("memroy", 1), "memroy", r"did you mean memory\?"),
         (lambda piece: piece.walk(piece.rol), "rol", r"did you mean roll\?"),
         (setting("roll", 1), "roll", "read only"),
+        (lambda piece: piece.walk(piece.memory // 2), "NoneType", r"Board\(memory=...\)"),
         (setting("walk", 3), "walk", "read only"),
         (setting("memory", float("nan")), "makes memory NaN", "None"),
         (lambda piece: setattr(piece, "again", piece.jump), "sets again to a function", "call it"),
@@ -104,11 +105,11 @@ def test_a_slip_is_refused_with_its_square_roll_and_cure(step, fault, cure):
 
 def test_the_users_own_traceback_is_kept():
     def divides(piece):
-        piece.walk(6 // (piece.square - 7))
+        piece.walk(1 + 0 // (piece.square - 7))
 
     with pytest.raises(sl.BoardError, match=r"ZeroDivisionError.*square 7") as caught:
         small(divides)
-    assert "6 // (piece.square - 7)" in "".join(traceback.format_exception(caught.value))
+    assert "0 // (piece.square - 7)" in "".join(traceback.format_exception(caught.value))
 
 
 @pytest.mark.parametrize("ask", [sl.Board.summary, lambda b, **who: b.simulate(99, seed=1, **who)])
@@ -282,7 +283,10 @@ def test_a_value_that_is_read_late_is_kept_or_its_change_is_refused():
     class Settings:
         square = 0
 
-    own = Settings()
+    class Own:
+        pass
+
+    own = Own()
     own.square = 0
     copied = sl.Board.classic(step=lambda piece: late_setback(piece, own), memory=0)
     shared = sl.Board.classic(step=lambda piece: late_setback(piece, Settings), memory=0)

@@ -41,6 +41,8 @@ class Event(IntFlag):
     """The player chose where to go from the square landed on."""
     SHIELD_USED = auto()
     SHIELD_GAINED = auto()
+    MOVED = auto()
+    """A step function took the piece on from its landing, other than by jumps from there."""
 
 
 EVENT_TYPE = np.min_scalar_type(sum(Event)).type

@@ -32,6 +32,7 @@ _STYLES: dict[str, dict[str, Any]] = {  # The markers differ, so colour can show
     "snake": {"color": SNAKE, "marker": "v"},
     "chance": {"color": canvas.VIOLET, "marker": "D", "linestyle": "--", "markersize": 7},
     "choice": {"color": canvas.GREEN, "marker": "P", "linestyle": "--", "markersize": 10},
+    "moved": {"color": canvas.VIOLET, "marker": "*", "linestyle": "--", "markersize": 11},
     "missed turn": {"color": canvas.RED, "marker": "8", "markerfacecolor": "white"},
     "shield gained": {"color": LADDER, "marker": _SHIELD, "markersize": 12},
     "shield used": {"color": LADDER, "marker": _SHIELD, "markersize": 12, "markerfacecolor": "w"},

@@ -1,6 +1,6 @@
 """A replay's frame as steps and events in time, ready to draw. No rule is known here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,7 @@ def steps_of(
         steps["player"] = steps["player"].astype(str)
     if "displaced" in steps:
         steps = pd.concat([steps, _displacements(steps)]).sort_index(kind="stable")
+        steps = _joined_up(steps, rolls.attrs.get("starts", ()))
     began = steps.groupby("player")["time"].shift()
     return steps.assign(began=began.mask(began.isna(), steps["turn"] - 1))
 
@@ -63,9 +64,23 @@ def _displacements(moves: pd.DataFrame) -> pd.DataFrame:
         landed=moves["to_square"],
         to_square=moves["displaced_to"].astype(int),
         event="",
-        # The rule's name, such as "swap", comes last in the event, except for "roll again".
-        rule=moves["event"].str.extract(r"(\w+)(?:, roll again)?$", expand=False),
+        rule=moves["event"].str.extract("(capture|swap|bump)", expand=False).fillna("sent away"),
     )
+
+
+def _joined_up(steps: pd.DataFrame, starts: Sequence[int]) -> pd.DataFrame:
+    """Let each displacement run from where the piece was to where its next move begins.
+
+    A step function can move pieces that it has not met, and each to a square of its own.
+    """
+    is_move = steps["rule"].isna()
+    began_on = steps["player"].map(dict(enumerate(starts, 1))).fillna(steps["from_square"])
+    next_move = steps["from_square"].where(is_move).groupby(steps["player"]).shift(-1)
+    steps["to_square"] = steps["to_square"].where(is_move | next_move.isna(), next_move)
+    before = steps.groupby("player")["to_square"].shift().fillna(began_on)
+    for name in "from_square", "landed":
+        steps[name] = steps[name].where(is_move, before)
+    return steps
 
 
 def events_of(steps: pd.DataFrame) -> pd.DataFrame:
@@ -75,6 +90,7 @@ def events_of(steps: pd.DataFrame) -> pd.DataFrame:
     sent = steps.get("sent_to", landed).fillna(landed).astype(np.int64)
     fork = event.str.extract("(chance|choice)", expand=False)
     leap = (rest > sent).map({True: "ladder", False: "snake"})
+    leap = leap.mask(event.str.contains("moved"), "moved")
     leap = steps.get("rule", leap).fillna(leap).mask(event.str.contains("penalty"), "penalty")
     parts = [
         steps.assign(kind=fork, start=landed, end=sent)[fork.notna()],

@@ -133,6 +133,7 @@ def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Ma
     yield "choice", _has(moves, Event.CHOICE)
     yield "ladder", moves.ladders > 0
     yield "snake", moves.snakes > 0
+    yield "moved", _has(moves, Event.MOVED)
     yield "shield used", _has(moves, Event.SHIELD_USED)
     yield "shield gained", _has(moves, Event.SHIELD_GAINED)
     if displaces(rules):

@@ -190,7 +190,10 @@ class Referee:
         if name == "to_square" and len(moves) == 1:
             if _is_blocked(move):
                 why = " (another piece is in the way)"
-            elif move.landed not in (move.from_square, move.to_square):
+            elif (
+                move.landed not in (move.from_square, move.to_square)
+                and not move.event & Event.MOVED.value
+            ):
                 jump = "ladder" if move.to_square > move.landed else "snake"
                 why = f" (by the {jump} on {move.landed})"
         whose = f"{seen.player}'s" if isinstance(seen.player, str) else "a"
@@ -223,7 +226,7 @@ def refuse_spare_chances(chances: Iterator[Any]) -> None:
     if (unused := next(chances, None)) is not None:
         raise BoardError(
             f"{show(unused)} is left over in chances=, as the game met no chance that needed it; "
-            "list only where each chance led, and none that a log's own columns settle"
+            "list only how each chance fell, and none that a log's own columns settle"
         )
 
 

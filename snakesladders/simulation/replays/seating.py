@@ -92,7 +92,7 @@ def _seating_of(
     order = _order_of_play(moves, log.is_replay)
     shown = _first_squares(moves, rules) if log.is_replay and starts is None else {}
     first = order[0] if order else 1
-    if players is ONE and starts is None and _attrs_apply(moves, order, log):
+    if players is ONE and starts is None and _attrs_apply(moves, order, log, rules):
         starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
     if to_move != 1:
         first = to_move
@@ -156,23 +156,25 @@ def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
 
 
 def _first_squares(moves: list[Seen], rules: GameRules) -> dict[Player, int]:
-    """The square on which each player is first seen, whether moving or being displaced."""
-    squares: dict[Player, int] = {}
+    """The square on which each player is first seen, whether moving or being displaced.
+
+    A step function can move a piece that it has not met, and the log does not show from where.
+    """
+    squares: dict[Player, int | None] = {}
     for move in moves:
         if move.player is not None and move.from_square is not None:
             squares.setdefault(move.player, move.from_square)
         if move.to_square is not None:
             for other in move.displaced or ():
-                # A step function can move a piece that it has not met.
-                squares.setdefault(other, rules.start if rules.has_step else move.to_square)
-    return squares
+                squares.setdefault(other, None if rules.has_step else move.to_square)
+    return {player: square for player, square in squares.items() if square is not None}
 
 
-def _attrs_apply(moves: list[Seen], order: list[Player], log: Log) -> bool:
+def _attrs_apply(moves: list[Seen], order: list[Player], log: Log, rules: GameRules) -> bool:
     """Whether the line-up that a frame of ours carries in its ``attrs`` applies to these moves.
 
-    A replay shows its own line-up, unless it stops within the first round.
+    A replay shows its own line-up, unless it stops within the first round, or has a step function.
     """
     if "starts" not in log.attrs or (order and order[0] != log.attrs.get("to_move", 1)):
         return False
-    return not (log.is_replay and moves and moves[-1].turn != 1)
+    return rules.has_step or not (log.is_replay and moves and moves[-1].turn != 1)
