@@ -3,7 +3,9 @@
 import pickle
 
 import pytest
+from boards import leap_or_slip, win_or_stay
 from processes import ROOT
+from step_rules import GAMES
 
 import snakesladders as sl
 
@@ -44,18 +46,38 @@ SECOND = {
         strategy="to_win",
     ),
 }
-RELEASES = {1: FIRST, 2: SECOND}
+THIRD = {
+    "goose": sl.Board.preset("goose"),
+    "functions": sl.Board(
+        30,
+        squares={5: sl.Safe()},
+        rules=sl.HouseRules(bump=2, roll_again_after="ladder"),
+        move=leap_or_slip,
+        overshoot=win_or_stay,
+    ),
+}
+RELEASES = {1: FIRST, 2: SECOND, 3: THIRD}
+
+
+def released(release):
+    return pickle.loads((ROOT / "tests" / "data" / f"release-{release}.pickle").read_bytes())
 
 
 @pytest.mark.parametrize(
     ("release", "name"), [(release, name) for release in RELEASES for name in RELEASES[release]]
 )
 def test_a_released_pickle_loads_whole(release, name):
-    loaded = pickle.loads((ROOT / "tests" / "data" / f"release-{release}.pickle").read_bytes())[
-        name
-    ]
+    loaded = released(release)[name]
     value = RELEASES[release][name]
     assert (loaded, hash(loaded), repr(loaded)) == (value, hash(value), repr(value))
     if isinstance(value, sl.Board):
         assert loaded.replace(size=120) == value.replace(size=120)
         assert loaded.summary().equals(value.summary())
+
+
+@pytest.mark.parametrize("name", ["snakes bite once, small", "one more after a snake"])
+def test_a_released_pickle_of_a_step_function_answers_as_it_did(name):
+    loaded, board = released(4)[name], GAMES[name]()
+    assert (repr(loaded), loaded.shared) == (repr(board), board.shared)
+    assert loaded.summary().equals(board.summary())
+    assert loaded.simulate(99, seed=1).equals(board.simulate(99, seed=1))

@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from processes import ROOT
+from step_rules import GAMES, full_pack
 
 import snakesladders as sl
 
@@ -100,6 +101,23 @@ def games_under(fields):
 @pytest.mark.parametrize("rules", RULES)
 def test_special_squares_and_choices_give_the_released_games(rules):
     assert digest(games_under(RULES[rules])) == PINNED["rules"][rules]
+
+
+STEPS = {  # Between them they are played from a table and by calling, with draws and without.
+    "two sixes running": GAMES["two sixes running"],
+    "snakes bite once": GAMES["snakes bite once"],
+    "event cards": GAMES["event cards"],
+    "a full pack": lambda: sl.Board.classic(die=1, step=full_pack),
+}
+
+
+def games_by(board):
+    return (board.simulate(200, seed=2026, players=players) for players in (1, 3))
+
+
+@pytest.mark.parametrize("rule", STEPS)
+def test_a_step_function_gives_the_released_games(rule):
+    assert digest(games_by(STEPS[rule]())) == PINNED["steps"][rule]
 
 
 @pytest.mark.parametrize("kind", SEEDS)
