@@ -98,10 +98,11 @@ class StepEngines(Engines):
         return "a step function that uses others" if reads_others else None
 
     def memories(self) -> dict[str, Any]:
-        """See `Engines`. The goal's are None."""
+        """See `Engines`. The goal has the first ones."""
         columns = {}
         for name, at in ("memory", MEMORY), ("shared", SHARED):
-            values = [each and each[at] for each in self.listing.positions]
+            first = self.step.first_memories[name]
+            values = [each[at] if each else first for each in self.listing.positions]
             if name in self.step.uses or any(value is not None for value in values):
                 columns[name] = np.fromiter(values, dtype=object)
         return columns

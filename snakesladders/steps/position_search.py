@@ -1,6 +1,7 @@
 """PositionList the positions that a step function can reach, and the moves between them."""
 
 import math
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from operator import itemgetter
@@ -40,7 +41,6 @@ _LONGEST_MEMORY = 10_000  # Characters. A memory that prints longer is taken to 
 _USUAL_REPEATS = 2_000  # The calls that are made again, to catch a function that is not steady.
 _SUSPECT_REPEATS = 200_000  # The fewest, if the function was seen to have a side effect.
 _RESULTS_SAMPLED = 8  # Of a roll with many draws, a sample has only the first few results.
-_FEW_VALUES = 10  # A memory with no more values is not what makes a game too large.
 _NO_LANDING = Event.STAYED_PUT.value  # An enum is slow to read.
 
 
@@ -153,13 +153,13 @@ class PositionSearch:
         self._rule, self._until, self._rolls_in = rule, until, rolls_in
         self._positions = list(first)
         self._state_of = {position: state for state, position in enumerate(first)}
-        self._results: list[int] = []
+        self._results = array("i")
         """Four numbers for each result: its next state, `ends_turn`, `landed` and `event`."""
         self._jumps_taken: list[tuple[int, ...]] = []
         self._result_of: dict[Rolled, int] = {}
         self._chances: dict[tuple[tuple[int, ...], Weights], int] = {}
         """A number for each set of results between which the draws of a roll decide."""
-        self._cells: list[int] = []
+        self._cells = array("i")
         """For each state and roll, its result; or -1 minus the number of its chance."""
         self._width = len(rolls_in(next(filter(None, first))))
         self._followed = self._calls = 0
@@ -180,7 +180,7 @@ class PositionSearch:
         self._check_steady(side_effects)
         unreached = [each for each in idle if each is not None and each not in self._state_of]
         for position in unreached:
-            self._cells += [self._result_without_a_roll(position)] * self._width
+            self._cells.extend([self._result_without_a_roll(position)] * self._width)
         listing = self._listing(budget, [square for square, *_ in unreached])
         if not listing.ends_turn.all():
             table = listing.table(self._rule.rules)
@@ -215,9 +215,9 @@ class PositionSearch:
     def _follow(self, position: Position | None) -> None:
         """Add the row of this state."""
         if position is None or not is_rolling(position, self._rule.rules.goal):
-            self._cells += [self._result_without_a_roll(position)] * self._width
+            self._cells.extend([self._result_without_a_roll(position)] * self._width)
         else:
-            self._cells += [self._cell(position, roll) for roll in self._rolls_in(position)]
+            self._cells.extend([self._cell(position, roll) for roll in self._rolls_in(position)])
             self._calls += self._width
         self._followed += 1
 
@@ -235,7 +235,7 @@ class PositionSearch:
             after, ends_turn, landed, jumps_taken = move
             event = _NO_LANDING if landed == STAYED_PUT and not jumps_taken else 0
             landed = after[SQUARE] if landed is None else landed
-            self._results += self._state(after, ends_turn), ends_turn, landed, event
+            self._results.extend((self._state(after, ends_turn), ends_turn, landed, event))
             self._jumps_taken.append(jumps_taken)
         return result
 
@@ -243,7 +243,7 @@ class PositionSearch:
         state, event = self._state_of[None], 0
         if position is not None:
             state, event = self._state(without_a_roll(position)[0], True), Event.MISSED_TURN.value
-        self._results += state, True, STAYED_PUT, event
+        self._results.extend((state, True, STAYED_PUT, event))
         self._jumps_taken.append(())
         return len(self._jumps_taken) - 1
 
@@ -331,16 +331,16 @@ class PositionSearch:
             "piece.shared": dict.fromkeys(map(itemgetter(SHARED), positions)),
         }
         name = max(values, key=lambda name: len(values[name]))
-        cause, cure = "", "use fewer players or a smaller board"
+        cause, cures = "", ["use fewer players"] if players > 1 else []
         if len(values[name]) > 1:
-            newest = next(reversed(values[name]))
-            cause = f", and {name} has taken {len(values[name]):,} values, the last {show(newest)}"
-        if len(values[name]) > _FEW_VALUES:
-            cure = "keep less in it, as min(count, 3) does"
+            examples = show(list(values[name])[-3:])
+            cause = f", and {name} has taken {len(values[name]):,} values, such as {examples}"
+            cures.append(f"keep less in {name}")
+        call = f"simulate(games, players={players})" if players > 1 else "simulate(games)"
         return LimitError(
-            f"this step function has too many positions for an exact answer: the search stopped at "
-            f"{len(positions):,}{cause}; {cure}, or use "
-            f"simulate(games{f', players={players}' if players > 1 else ''})"
+            "this step function has too many positions for an exact answer: the search stopped at "
+            f"{len(positions):,}{cause}; use {call}, whose rolls give the playing time too. Or "
+            f"{', or '.join([*cures, 'use a smaller board'])}"
         )
 
 
