@@ -167,6 +167,11 @@ def read_unnamed(place: str, values: Sequence[Any], kind: str | None, draft: Dra
         draft.add(place, number(squares[0]), number(squares[1]))
 
 
+def names_an_end(text: str) -> bool:
+    """Whether any word of `text` could name one of a jump's two squares."""
+    return any(COLUMN_ROLES.get(word) in _ENDS for word in plain(text).split())
+
+
 def _kind_and_role(name: str) -> tuple[str | None, str | None]:
     """The kind and the role in a column's name: ``SnakeHead`` gives ``("snake", "head")``."""
     rest = " ".join(word for word in plain(name).split() if word not in KINDS)

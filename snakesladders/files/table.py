@@ -20,7 +20,7 @@ from ..errors import BoardError
 from ..rules.choice import STRATEGIES
 from ..rules.overshoot import BUILT_IN_MOVES
 from .draft import Draft, located
-from .headers import Header, read_unnamed
+from .headers import Header, names_an_end, read_unnamed
 from .rows import COLOUR, Row, listed_jumps
 from .vocabulary import (
     BOTH_KINDS,
@@ -29,6 +29,7 @@ from .vocabulary import (
     RULE_IN_TITLE,
     SPECIALS,
     SWITCHES,
+    hint_for,
     is_numeric,
     kind_of,
     number,
@@ -44,8 +45,15 @@ _SETTINGS_THAT_TAKE_WORDS = {"overshoot", "roll again on", "roll again after", "
 _NOT_SETTINGS = {*HARMLESS, *BOTH_KINDS, *JUMP_LABELS, *SPECIALS}
 _HIGHEST_USUAL_ROLL = 12  # Of two dice. A higher number can only be a square.
 _DATE = re.compile(r"\d+([-/.])\d+\1\d+")
-_SQUARE = re.compile(r"\b\d{1,3}\b")  # A title may have a year, or a class such as 4B.
-_BEGINNING_OF_A_JUMP = re.compile(rf"\d+(?::| \w*\d\w*$)|(?i:{'|'.join(JUMP_LABELS)}) \d+$")
+_SQUARE = re.compile(r"\b\d{1,3}(?:\.\d+)?\b")  # A title may have a year, or a class such as 4B.
+_BEGINNING_OF_A_JUMP = re.compile(rf"\d+(?::| \w*\d\w*$)|(?i:{'|'.join(JUMP_LABELS)})\W+[\d.]+$")
+# "Start to Finish" has the words of a header, but in the order that a bare pair has anyway.
+_FIRST_END_TO_SECOND = re.compile(
+    r"(?:from )?(?:(?:start|heads?|bottom) (?:to|or|and) (?:finish|end|tails?|top)|top to bottom)",
+    re.IGNORECASE,
+)
+# If the 8 in "Board 8" is one side, no square is above 90, so the file is asked for its size.
+_NUMBERED_BOARD = re.compile(r"board \d\D*", re.IGNORECASE)
 
 
 class Table:
@@ -139,7 +147,8 @@ class Table:
         """The header that this row is, if it names the two squares of a jump."""
         if not self.has_begun and _DEFAULT_NAMES.fullmatch(row.text):
             return Header(dict(zip(row.cells, ("start", "end"), strict=False)))
-        if row.numbers or not (header := Header(row.cells, self.banner)).pairs:
+        is_title = not self.has_begun and _FIRST_END_TO_SECOND.fullmatch(row.text.rstrip("!?"))
+        if is_title or row.numbers or not (header := Header(row.cells, self.banner)).pairs:
             return None
         # A sentence or a comment may happen to have "from" and "to" in it.
         unknown = len(row.cells.keys() - header.known)
@@ -162,7 +171,7 @@ class Table:
         name, value = row.name_and_value()
         if name and self.draft.ignores(name):
             return True
-        if plain(name) in HARMLESS:
+        if plain(name) in HARMLESS or _NUMBERED_BOARD.fullmatch(row.text):
             # Under a header, "player,3," is a jump that has a name and lacks a square.
             is_row = self.header and row.numbers and min(row.cells) in self.header.notes
             is_jump = row.numbers > 1 and _may_be_a_jump(row)
@@ -222,9 +231,16 @@ def _looks_like_a_setting(row: Row) -> bool:
     name, value = row.name_and_value()
     if not name or plain(name) in _NOT_SETTINGS or re.search(r"\d", name):
         return False
-    has_colon = re.match(r"[^,;|\t]*[:=](?!//)", row.text)
+    if re.match(r"[^\d,;|\t]*[:=](?!//)", row.text):
+        return not _has_a_subtitle(row.text) or bool(hint_for(name)) or "rule" in name.lower()
     is_pair = len(row.cells) == 2 and not row.is_spaced and " " not in value
-    return bool(has_colon) or is_pair or value.lower() in SWITCHES
+    return is_pair or value.lower() in SWITCHES
+
+
+def _has_a_subtitle(text: str) -> bool:
+    """Whether several words follow a colon, and a word after the line's first has a capital."""
+    subtitle = text.partition(": ")[2]
+    return subtitle[:1].isalpha() and " " in subtitle and any(map(str.istitle, text.split()[1:]))
 
 
 def _is_title(row: Row, below: Row | None) -> bool:
@@ -253,7 +269,8 @@ def _may_be_a_header(row: Row, below: Row) -> bool:
     if len(row.cells) < 2 or row.numbers or below.numbers < 2 or re.search(r"[:=]|\s\d", row.text):
         return False
     if row.is_spaced:
-        return len(row.cells) == len(below.cells) == 2
+        is_two_word_title = not (row.text[0].islower() or names_an_end(row.text))
+        return len(row.cells) == len(below.cells) == 2 and not is_two_word_title
     return row.cells.keys() <= below.cells.keys()
 
 

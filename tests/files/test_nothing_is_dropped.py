@@ -27,9 +27,15 @@ def suggested(error):
         *("Back to school", "Once upon a time", "Dino Dice Dash", "The Snake Pit", "Ages 5-8"),
         *("Race to the Finish", "Capture the flag", "Snakes and Ladders 1-100", "# The Snake Pit"),
         *("The Snake Pit 5/3/2026", "101 things to climb", "Title: Roll and win"),
+        *("Jungle Run: Class 4B edition", "Jungle Run: a game for two", "Theme: Under the sea"),
+        *("Start to Finish", "From Start to Finish", "Heads or Tails", "Jungle Run", "My board"),
+        *("Board 2", "Board 4B", "Board 2: Jungle", "Table 1: Snakes and ladders", "Version 1.2"),
+        *("Top to Bottom", "Heads or tails?"),
     ],
 )
-@pytest.mark.parametrize("table", ["Start,End\n3,22\n97,4", "3;22\n97;4", "L 3 22\nS 97 4"])
+@pytest.mark.parametrize(
+    "table", ["Start,End\n3,22\n97,4", "3;22\n97;4", "3 22\n97 4", "L 3 22\nS 97 4"]
+)
 def test_a_title_reads_like_a_clean_file(title, table, read):
     assert read(f"{title}\n{table}") == BOARD
 
@@ -40,7 +46,9 @@ def test_a_title_reads_like_a_clean_file(title, table, read):
         *("Exact roll to win", "Two dice", "30 squares", "Our 8 by 8 board", "Our 8x8", "Use 2d6"),
         *("You must land exactly", "Class 4B, exact finish", "Title: our 30-square board"),
         *("Overshoot rule: bounce", "bounce,yes", "diceCount = 2", "mines,3", "mode: hard"),
-        *("die (two of them): 6", "With a four-sided die"),
+        *("die (two of them): 6", "With a four-sided die", "Sixes: roll again", "Game Mode: Hard"),
+        *("Win Rule: Bounce back", "Exact Win: Not needed", "House Rules: Sixes roll again"),
+        "Board 2 with two dice",
     ],
 )
 def test_a_line_that_states_a_rule_is_refused_with_a_cure_that_works(line, read):
@@ -151,6 +159,11 @@ def test_a_known_setting_can_be_ignored_too(suffix, read):
     ("text", "place"),
     [
         ("Dimensions: 12\n3,22\n97,4", "line 1"),
+        ("Board 12\n3,22\n97,4", "line 1"),
+        ("Start Steps\n3 19\n91 4", "line 1"),
+        ("dst src\n22 3\n4 97", "line 1"),
+        ("Finish to Start\n22 3\n4 97", "line 2"),
+        ("Ladders: 3.22\n97,4", "line 1"),
         ("id,start,end\n1,3,22\n#123,5,8\n3,97,4", "line 3"),
         ("id,start,end\n1,3,22\n#2,5,\n3,97,4", "line 3"),
         ("die: 1:6\n3,22\n97,4", "line 1"),  # In R and MATLAB, that is 1 to 6.
@@ -177,6 +190,12 @@ def test_a_known_setting_can_be_ignored_too(suffix, read):
 def test_what_has_two_readings_is_refused_by_its_place(text, place, read):
     with pytest.raises(sl.BoardError, match=rf"mine\.dat: {place}: "):
         read(text)
+
+
+def test_a_boards_number_is_never_its_size(read):
+    assert read("Board 8\nsize: 30\n3,22").size == 30
+    with pytest.raises(sl.BoardError, match="states no size"):
+        read("Board 8\n3,22\n63,4")
 
 
 def test_a_numbered_row_with_no_jump_is_skipped_with_a_warning(read):
