@@ -73,11 +73,16 @@ def _of_frame(frame: pd.DataFrame) -> pd.DataFrame:
             "To check a log of rolls, use Board.play"
         )
     if not {"games", "game"} & {*table.columns, *table.index.names}:
-        for column in frame.select_dtypes("number"):  # Any other number may count the games.
-            if _usual_name(column) not in _COLUMNS_OF_SIMULATE:
+        for column, cells in frame.items():  # Any other number may count the games.
+            if _usual_name(column) not in _COLUMNS_OF_SIMULATE and _holds_numbers(cells):
                 as_tally = f"games.rename(columns={{{column!r}: 'games'}})"
                 raise _two_readings(frame, as_tally, "games.rename_axis('game')")
     return table
+
+
+def _holds_numbers(cells: "pd.Series[Any]") -> bool:
+    """Whether any cell is a whole number, even as text: one ``1,200`` makes a column text."""
+    return cells.dtype.kind in "iuf" or any(str(cell).isdecimal() for cell in cells)
 
 
 def _two_readings(games: Any, as_tally: str, as_lengths: str) -> ValueError:

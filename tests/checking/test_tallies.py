@@ -138,6 +138,7 @@ AMBIGUOUS_TALLIES = {
     "counts of game_duration": pd.Series(LENGTHS, name="game_duration").value_counts(),
     "size of each n": pd.DataFrame({"n": LENGTHS}).groupby("n").size(),
     "turns and frequency": TALLY.reset_index(name="frequency"),
+    "turns and frequency as objects": TALLY.reset_index(name="frequency").astype(object),
     "turns and size": pd.DataFrame({"turns": LENGTHS}).groupby("turns", as_index=False).size(),
 }
 AMBIGUOUS_LENGTHS = {
