@@ -185,7 +185,8 @@ class StepEngines(Engines):
         """What plays so many of these games soonest. The games are the same with either."""
         goes = game.max_turns * game.players
         fits_a_kernel = game.players > 1 and game.until == 1 and goes <= limits.SIMULATED_TURNS.most
-        if fits_a_kernel and games >= _GAMES_WORTH_A_SEARCH:
+        may_be_listed = self.rules.size**game.players <= limits.QUICK_SEARCH.positions
+        if fits_a_kernel and may_be_listed and games >= _GAMES_WORTH_A_SEARCH:
             with suppress(LimitError):
                 listing = self.race_listing(game.starts, 1, limits.QUICK_SEARCH)
                 one_piece = Game(self._race_table(listing), (0,), 1)
