@@ -7,7 +7,7 @@ snakes are all such rewards, so no house rule needs a formula of its own.
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -43,6 +43,7 @@ class Chain(Reachability):
     """Each state's place along the board, by which the solver tells near moves from far."""
     number: type = float
     """The kind of number in its answers: float, or on a small board Fraction or Decimal."""
+    _means: dict[str, Solution] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, table: MoveTable, rational: bool = False) -> Self:
@@ -73,9 +74,8 @@ class Chain(Reachability):
 
     def endless(self, count: str) -> Mask:
         """The states from which the expected `count` is infinite."""
-        trapped = self.closed_classes > 0
-        trapped[trapped] = self.counts[count][trapped].any(axis=1)
-        return self.reaching(trapped)
+        trapped = np.flatnonzero(self.closed_classes > 0)
+        return self.reaching(self.mask(trapped[self.counts[count][trapped].any(axis=1)]))
 
     @cached_property
     def solver(self) -> Solver:
@@ -89,6 +89,7 @@ class Chain(Reachability):
 
     def discounted(self, states: Mask, chance: float) -> Solver:
         """A solver on these states, for a game that is given up with this chance after a turn."""
+        # Each outcome has two columns: one in which play goes on, and one in which it is given up.
         onward = np.where(states[:, None], self.within(states), EXIT)
         targets = np.hstack([onward, np.where(self.counts["turns"], EXIT, onward)])
         return Solver(targets, np.outer([1 - chance, chance], self.chances).ravel(), self.square)
@@ -129,10 +130,6 @@ class Chain(Reachability):
         if count not in self._means:
             self._means[count] = self.total(self.mean_per_move(count))
         return self._means[count]
-
-    @cached_property
-    def _means(self) -> dict[str, Solution]:
-        return {}
 
     @cached_property
     def finish_probability(self) -> Solution:
@@ -205,6 +202,7 @@ def mean_count(chain: Chain, count: str, start: int) -> Any:
 
 def provenance(solutions: Iterable[Solution]) -> dict[str, Any]:
     """The method and error bound, for ``attrs``, of the least accurate of some solutions."""
+    # Among exact solutions, name one that needed arithmetic.
     worst = max(solutions, key=lambda found: (found.error_bound, found.method != "graph"))
     return {"method": worst.method, "error_bound": float(worst.error_bound)}
 

@@ -30,6 +30,7 @@ _UNSEEN = EPSILON / 20  # A chance that cannot show in a sum near 1.
 _DROPPED = 1e-20  # Players who never meet drop a chance only if it is below this,
 _DROPPED_SHARE = 1e-13  # and below this share of `tol`.
 _MINUTES_ERROR = 1e-14  # Minutes that were worked out from rolls may be short by this share.
+_MOST_ROLLS = 2**62  # More than any listing could reach, and still a 64-bit integer.
 
 
 def name_of(counted: Counted) -> str:
@@ -43,7 +44,7 @@ def by_count(race: Race, counted: Counted, rows: int | None, tol: float, *, cure
     if players > 1 and counted == "rolls" and race.until == 1 and race.every_go_is_one_roll:
         goes = by_turn(race, rows, tol, cure=cure, read=_by_go)
         no_rolls = Listing(np.zeros(1), np.ones(1), np.ones(1))
-        return Listing._make(np.append(*each)[:rows] for each in zip(no_rolls, goes, strict=True))
+        return Listing.joined([no_rolls, goes]).head(rows)
     if counted == "rolls" and isinstance(race, JointRace):  # Even a game too large for a chain.
         return by_turn(replace(race, count=name), rows, tol, cure=cure)
     chain, start = _whole_chain(race, counted)
@@ -61,9 +62,9 @@ def by_count(race: Race, counted: Counted, rows: int | None, tol: float, *, cure
 
 
 def rolls_in(minutes: float, seconds_per_roll: float) -> int:
-    """How many rolls fit in a time, up to more than any listing could reach."""
+    """How many rolls fit in a time."""
     rolls = 60 * minutes / seconds_per_roll * (1 + _MINUTES_ERROR)
-    return math.floor(min(rolls, sys.maxsize // 2))
+    return math.floor(min(rolls, _MOST_ROLLS))
 
 
 def chance_within(race: Race, rolls: list[int]) -> Floats:

@@ -29,14 +29,19 @@ class Listing(NamedTuple):
         """A row for each of these rounds."""
         return cls(rounds.wins.sum(axis=1), rounds.survival, rounds.pending)
 
+    @classmethod
+    def joined(cls, parts: Iterable["Listing"]) -> "Listing":
+        """The rows of these listings, one after another."""
+        return cls._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+
     @property
     def cdf(self) -> Numbers:
         """The running total of `pmf`."""
         total = np.cumsum(self.pmf)
         return total if total.dtype == object else np.minimum(total, 1.0)
 
-    def head(self, rows: int) -> "Listing":
-        """The first so many rows."""
+    def head(self, rows: int | None) -> "Listing":
+        """The first so many rows, or with None all of them."""
         return Listing._make(column[:rows] for column in self)
 
 
@@ -94,7 +99,7 @@ def collected(blocks: Iterable[Listing], rows: int | None, tol: float) -> Listin
         parts.append(block.head(int(settled.argmax()) + 1) if settled.any() else block)
         listed += len(block.pmf)
         if settled.any() or (rows is not None and listed >= rows):
-            return Listing._make(np.concatenate(each)[:rows] for each in zip(*parts, strict=True))
+            return Listing.joined(parts).head(rows)
     return None
 
 
@@ -113,5 +118,5 @@ def given_finish(lister: Lister, finish: Any, rows: int | None, tol: float) -> L
 def sum_after(values: Numbers) -> Numbers:
     """For each place along the last axis, the sum of the values after it."""
     sums = np.zeros_like(values)
-    sums[..., :-1] = values[..., :0:-1].cumsum(axis=-1)[..., ::-1]
+    sums[..., :-1] = np.flip(np.flip(values[..., 1:], -1).cumsum(axis=-1), -1)
     return sums

@@ -25,20 +25,19 @@ def shortest_game(chain: Chain, start: int) -> list[int]:
     distance = _distances(graph.sparse_rows(chain.targets, lengths), start)
     if distance[chain.finish] == np.inf:
         return []
-    # Number the moves from the last outcome to the first, so that the highest number wins a tie.
-    nearer, outcomes = np.flatnonzero(distance < distance[chain.finish]), len(chain.weights)
-    best_move = np.full(len(chain), -1)
-    for outcome in range(outcomes):
+    nearer = np.flatnonzero(distance < distance[chain.finish])
+    came_from = np.full(len(chain), -1)
+    for outcome in range(len(chain.weights)):
         targets = chain.targets[nearer, outcome]
         on_a_path = distance[nearer] + lengths[nearer, outcome] == distance.take(targets)
-        np.maximum.at(
-            best_move, targets[on_a_path], nearer[on_a_path] * outcomes + outcomes - 1 - outcome
-        )
-    path, state = [], chain.finish
-    while state != start:
-        state, from_the_last = divmod(best_move.item(state), outcomes)
-        path.append(outcomes - 1 - from_the_last)
-    return path[::-1]
+        np.maximum.at(came_from, targets[on_a_path], nearer[on_a_path])
+    backward = [chain.finish]
+    while backward[-1] != start:
+        backward.append(came_from.item(backward[-1]))
+    path = np.flip(backward)
+    before, after = path[:-1], path[1:, None]
+    is_shortest = distance[before, None] + lengths[before] == distance[after]
+    return list(((chain.targets[before] == after) & is_shortest).argmax(axis=1).tolist())
 
 
 def fewest_turns(chain: Chain) -> Floats:

@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import count
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -77,15 +76,15 @@ def quantiles_of_count(race: Race, lister: Lister, levels: Floats, finish: float
     passed, at_limit = _passed_and_at_limit(levels, finish)
     rows = np.full(len(levels), np.inf)
     if passed.any():
+        # List until what is pending is well below the gap between any level and either end.
         listing = lister(None, min(levels[passed].min(), finish - levels[passed].max()) / 2)
         cdf = listing.cdf
         rows[passed] = [_reached(each, cdf, listing.survival).argmax() for each in levels[passed]]
     # Levels 0 and 1 are the first and last rows with any chance.
     if finish and (levels == 0).any():
-        for length in (2**power for power in count(1)):
-            pmf = lister(length, _LEAST_SOUGHT).pmf
-            if pmf.any() or len(pmf) < length:
-                break
+        length = 2
+        while not (pmf := lister(length, _LEAST_SOUGHT).pmf).any() and len(pmf) == length:
+            length *= 2
         first = np.argmax(pmf > 0)
         rows[levels == 0] = first if pmf[first] > _LEAST_BELIEVED else np.nan
     if at_limit.any() and race.longest() < np.inf:
@@ -124,8 +123,9 @@ class _QuantileSearch:
         self._race, self._levels, self._finish = race, levels, finish
         # What the listing is still expected to find.
         self._wanted, self._wants_mode = np.ones(len(levels), dtype=bool), mode
-        # How many rounds are listed, the cdf after them, their largest chance, and their pmf.
-        self._listed, self._cdf, self._peak, self._pmf = 0, 0.0, 0.0, list[Floats]()
+        # How many rounds are listed, the cdf after them, and their largest chance.
+        self._listed, self._cdf, self._peak = 0, 0.0, 0.0
+        self._pmf: list[Floats] = []
         # From round `_hazard_from` on, a round ends at most this share of the games that will end.
         self._hazard, self._hazard_from = 1.0, 0
 
@@ -215,6 +215,7 @@ class _QuantileSearch:
             needed = min(race.until, games)  # A joint chain is one game, which must finish.
             cdf = at_least(needed, finished, unfinished)
             survival = at_least(games - needed + 1, unfinished, finished)
+            # The least cdf goes with the greatest survival, and the other way round.
             return _reached(level, cdf, survival[::-1])
 
         def latest_and_earliest(level: float) -> tuple[float, float]:
@@ -238,7 +239,7 @@ def _first_true(holds: Callable[[int], bool]) -> float:
     bits = next((bits for bits in range(_MOST_BITS) if holds(1 << bits)), None)
     if bits is None:
         return np.nan
-    below = 0
+    below = 0  # Bisection: set each bit in turn, from the highest, if it still does not hold.
     for bit in reversed(range(max(0, bits - _BITS_KEPT), bits)):
         if not holds(below + (1 << bit)):
             below += 1 << bit

@@ -75,7 +75,7 @@ class LongRun:
             before, (image, _, error) = next(steps)
             with np.errstate(all="ignore"):
                 growth = representable(image / before, "the rate of decay")
-            low, high = -_largest(-growth, groups), _largest(growth, groups)
+            low, high = _by_group(np.minimum, growth, groups), _by_group(np.maximum, growth, groups)
             contending = high * (1 + 2 * error + _CONVERGED) >= low.max()
             gap = (high[contending] / low[contending]).max() - 1
             if gap <= error + _CONVERGED:
@@ -179,7 +179,8 @@ class _PowerIteration:
 
         def rescaled(image: Floats) -> Floats:
             with np.errstate(all="ignore"):
-                return representable(image / _largest(image, groups), f"the {self._question}")
+                largest = _by_group(np.maximum, image, groups)
+                return representable(image / largest, f"the {self._question}")
 
         with progress_bar(None, "iterations", None) as advance:
             for step in itertools.count(1):
@@ -224,11 +225,12 @@ def _shifted_factors(again: "csr_array", ending: "csr_array", odds: float) -> An
     return splu(matrix.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
 
 
-def _largest(values: Floats, groups: Ints) -> Floats:
-    """For each value, the largest in its group."""
-    largest = np.full(groups.max() + 1, -np.inf)
-    np.maximum.at(largest, groups, values)
-    return largest[groups]
+def _by_group(extreme: np.ufunc, values: Floats, groups: Ints) -> Floats:
+    """For each value, the minimum or the maximum of its group."""
+    found = np.empty(groups.max() + 1)
+    found[groups] = values  # Each group begins with any one of its own.
+    extreme.at(found, groups, values)
+    return found[groups]
 
 
 def _inflow(chain: Chain, rolls: Floats, weights: Floats | Mask | float) -> Floats:

@@ -49,7 +49,8 @@ class Step:
         if count != "turns":
             # A trapped piece might move for ever without counting, so let its every move count.
             counts = np.where(chain.live[:, None], counts.astype(np.int32), 1)
-            targets, counts, ends = _one_at_a_time(targets, counts + (targets == chain.finish))
+            counts[targets == chain.finish] += 1  # Winning is one more step.
+            targets, counts, ends = _one_at_a_time(targets, counts)
             position = np.append(chain.square, chain.square[ends])
         self._targets, self._counted = targets, counts.astype(bool)
         free = ~self._counted
@@ -208,13 +209,20 @@ def _one_at_a_time(targets: Ints, counts: Ints) -> tuple[Ints, Ints, Ints]:
     """
     states, outcomes = targets.shape
     several = counts > 1
-    queue = np.zeros(states, dtype=np.int64)
+    queue = np.zeros(states, dtype=np.int64)  # How many stops each state has before it.
     np.maximum.at(queue, targets[several], counts[several] - 1)
-    limits.MOVES.check((states + int(queue.sum())) * outcomes, "this count", "use shorter chains")
+    stops = int(queue.sum())
+    limits.MOVES.check((states + stops) * outcomes, "this count", "use shorter chains")
+
+    # A queue's stops are numbered from its front. Each leads to the one before it, and the front
+    # to the queue's state. A move joins the queue with c - 2 stops ahead of it.
     front = states + np.cumsum(queue) - queue
-    onward = np.arange(states - 1, states - 1 + queue.sum())
+    onward = np.arange(states, states + stops) - 1
     onward[front[queue > 0] - states] = np.flatnonzero(queue)
     routed = np.where(several, front[targets] + counts - 2, targets)
-    stops = np.repeat(onward[:, None], outcomes, axis=1)
-    targets = np.vstack([routed, stops]).astype(np.int32)
-    return targets, np.vstack([counts, np.ones_like(stops)]), np.arange(states).repeat(queue)
+    from_stops = np.repeat(onward[:, None], outcomes, axis=1)
+    return (
+        np.vstack([routed, from_stops]).astype(np.int32),
+        np.vstack([counts, np.ones_like(from_stops)]),
+        np.arange(states).repeat(queue),
+    )

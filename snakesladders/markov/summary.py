@@ -170,7 +170,8 @@ class _RoundSums:
 
     def __init__(self, race: Race, given_finish: bool, means_only: bool) -> None:
         self._has_moments, self._means_only = race.sure or given_finish, means_only
-        self._race, self._pmf = race, list[Floats]()
+        self._race = race
+        self._pmf: list[Floats] = []
         self._counts = np.zeros(len(race.count_names))
         self._endless = np.array([race.endless(name) for name in race.count_names])
         self._next_check = race.tolerance  # `_negligible` skips its test on a larger mass.
@@ -197,8 +198,10 @@ class _RoundSums:
         A wait whose mean is at most ``m`` from every state has a ``k``-th moment of at most
         ``k! m^k``, by Kac's moment formula.
         """
-        if mass == 0 or mass > self._next_check or not self._pmf:
-            return bool(mass == 0)
+        if mass == 0:
+            return True
+        if mass > self._next_check or not self._pmf:
+            return False
         pmf = np.concatenate(self._pmf)
         rounds, *counts = self._race.most_left
         with np.errstate(all="ignore"):

@@ -18,7 +18,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 
@@ -67,6 +66,7 @@ class GeometricTail:
         """The bounds after so many steps."""
         decay = np.log1p(-self.hazard) * float(steps - self.first)
         finished = self.finished - self.later * np.expm1(decay)
+        # The greatest hazard leaves the least unfinished.
         return finished, self.never + self.later * np.exp(decay[::-1])
 
 
@@ -97,9 +97,10 @@ def geometric_tail(
         error = (steps + 1) * step.rounding + finishing.error_bound
         low, high = _hazard_range(step, next_step, later, in_play)
         if low > 0 and high < 1 and high / low - 1 <= (_LARGEST_GAP if steps == most else error):
-            widen = 1 + np.array([[-error], [error]])
-            chance = finishing.values[starts] * widen[::-1]
-            never = np.where(chain.sure[starts], 0, np.clip(1 - chance, 0, 1))
+            widen = np.array([[1 - error], [1 + error]])  # Makes a lower and an upper bound.
+            most_and_least = finishing.values[starts] * widen[::-1]
+            never = np.where(chain.sure[starts], 0, np.clip(1 - most_and_least, 0, 1))
+            # A hazard is a ratio, so it has the errors of both its terms.
             hazard = np.minimum([[low], [high]] * widen**2, np.nextafter(1, 0))
             return GeometricTail(steps, hazard, finished * widen, later[starts] * widen, never)
     return None
@@ -133,13 +134,13 @@ class SquaredTail:
 
     def __init__(self, matrix: Numbers, starts: Sequence[int], doublings: int) -> None:
         self._bits, self._last = doublings + _SPARE_BITS, 2**doublings
-        self._powers = [matrix * 2**self._bits // 1]
-        self._origin = np.identity(len(matrix), dtype=object)[list(starts)] << self._bits
-        self._mass = cache(self._mass_after)
+        self._powers = [np.frompyfunc(math.floor, 1, 1)(matrix * 2**self._bits)]
+        at_first = np.identity(len(matrix), dtype=object)[list(starts)] << self._bits
+        self._masses: dict[int, Numbers] = {0: at_first}
 
     def after(self, steps: int) -> Bounds:
         """The bounds after so many steps."""
-        mass, one = self._mass(min(steps, self._last)), 1 << self._bits
+        mass, one = self._mass_after(min(steps, self._last)), 1 << self._bits
         finished, stuck, unfinished = mass[:, 0], mass[:, 1], mass[:, 1:].sum(axis=1)
         least = unfinished if steps <= self._last else stuck
         bounds = np.array([[finished, one - least], [least, one - finished]]) / one
@@ -151,13 +152,13 @@ class SquaredTail:
 
         A bisection has already asked for that one, so each call costs one product.
         """
-        if not steps:
-            return self._origin
-        lowest_bit = next(bit for bit in range(steps.bit_length()) if (steps >> bit) & 1)
-        while len(self._powers) <= lowest_bit:
-            self._powers.append((self._powers[-1] @ self._powers[-1]) >> self._bits)
-        earlier = self._mass(steps - 2**lowest_bit)
-        return np.asarray((earlier @ self._powers[lowest_bit]) >> self._bits)
+        if steps not in self._masses:
+            lowest_bit = next(bit for bit in range(steps.bit_length()) if (steps >> bit) & 1)
+            while len(self._powers) <= lowest_bit:
+                self._powers.append((self._powers[-1] @ self._powers[-1]) >> self._bits)
+            earlier = self._mass_after(steps - 2**lowest_bit)
+            self._masses[steps] = (earlier @ self._powers[lowest_bit]) >> self._bits
+        return self._masses[steps]
 
 
 def squared_tail(step: Step, starts: list[int], work: int) -> SquaredTail | None:
@@ -179,8 +180,9 @@ def squared_tail(step: Step, starts: list[int], work: int) -> SquaredTail | None
         turn = Step(replace(chain, number=Fraction)).matrix(np.append(chain.finish, states))
     except LimitError:
         return None
-    matrix = np.diag([1, 1, *[0] * len(states)]).astype(object)
-    matrix[2:] = np.insert(turn[1:], 1, 1 - turn[1:].sum(axis=1), axis=1)
+    matrix = np.identity(2 + len(states), dtype=object)
+    matrix[2:, 0], matrix[2:, 2:] = turn[1:, 0], turn[1:, 1:]
+    matrix[2:, 1] = 1 - turn[1:].sum(axis=1)  # All the rest falls into a trap.
     place = np.ones(len(chain), dtype=np.intp)
     place[states] = 2 + np.arange(len(states))
     return SquaredTail(matrix, place[starts].tolist(), doublings)

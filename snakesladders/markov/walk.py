@@ -27,13 +27,15 @@ _READINGS_PER_BLOCK = 1 << 21  # With many starts, leaps stay short enough to ke
 _SERIES_TERMS = 256  # The terms in a block of a geometric series.
 _CACHED_STATES = 1 << 15  # Arrays of this length stay in the processor's cache.
 _UNLISTED = 1e-13  # A chance that is too small to have a row in a listing, by default.
+_HIDDEN_RESIDUAL = 4 * EPSILON  # The share of the mass by which rounding may hide a misfit.
 
 STEADY = 2.0**-44
 """Rates of decay this close, relatively, differ by little more than rounding."""
 
-CHANCES = 3
-WON, PENDING, STUCK = range(CHANCES)
+WON, PENDING, STUCK = 0, 1, 2
 """A walk's first readings: the chances that a step wins, ends pending, and ends stuck."""
+CHANCES = 3
+"""How many readings are chances. Any others are counts."""
 
 Negligible = Callable[[float, float], bool]
 """Whether a share of the games is too small to matter. It is given that share, and the mean number
@@ -62,7 +64,7 @@ class GeometricFit(NamedTuple):
         rate = total_after / total_before if total_after else 0.0
         if rate >= 1:
             return cls()
-        residual, is_steady = 4 * EPSILON * total_before, True  # Rounding may hide so much.
+        residual, is_steady = _HIDDEN_RESIDUAL * total_before, True
         for first in range(0, len(after), _CACHED_STATES):
             block = slice(first, first + _CACHED_STATES)
             errors = abs(after[block] - rate * before[block])
@@ -141,7 +143,7 @@ def _in_floats(
             # Iteration may misplace this much in every step, so more of it would be no better.
             is_as_good = fit.residual < min(step.iteration_error * before[0].sum(), _UNLISTED)
             if is_as_good or fit.is_close_enough(negligible):
-                yield from fit.series(rows[-1])
+                yield from fit.series(rows[-1])  # This never ends.
     matrix = step.matrix(np.arange(len(step)))
     if backward:
         yield from _leap(matrix, _unit_mass(step, starts, float), np.array(vectors).T)

@@ -192,8 +192,9 @@ def _sweep_down(
         least, best = np.inf, 0
         for option in range(targets.shape[1]):
             total, stale = turns[node, option], 0.0
-            for outcome in range(len(chances) - 1, -1, -1):  # The newest mean is wanted last.
-                at = np.uint64(outcome)
+            # The nearest node's mean has only just been found, so it is quicker to read it last.
+            for outcome in range(len(chances) - 1, -1, -1):
+                at = np.uint64(outcome)  # Unsigned, as the other indices are.
                 total += chances[at] * means[targets[node, option, at]]
                 stale += chances[at] * waiting[targets[node, option, at]]
             total += stale * drift

@@ -16,7 +16,6 @@ import numpy as np
 
 from ... import limits
 from ..._util.array_types import Floats, Ints, Mask
-from ..._util.blockwise import over_rows
 from ..._util.jit import Kernel
 from ..._util.products import matmul
 from ...errors import AccuracyError
@@ -57,28 +56,19 @@ class WinningPlay(PolicyIteration):
         state, column = np.divmod(decisions.by_node(cells, 0).ravel(), game.outcomes)
         next_node = decisions.targets.ravel()
         to_a_landing = next_node >= decisions.states
-        others, _ = np.meshgrid(np.arange(table.turn_states), state, indexing="ij", copy=False)
 
-        def steps(rows: slice) -> Ints:
-            """Against these states of the other: the next position, and whether the turn ends."""
-            other = others[rows]
-            after = _advanced(game, state, other, column)
+        targets = np.full((finish + 1, *shape), finish, dtype=np.int32)
+        ends_turn = np.zeros(targets.shape, dtype=bool)
+        for other in range(table.turn_states):
+            after = _advanced(game, state, np.array(other), column)
             is_over = game.is_finished(after.pieces)
             waiting = np.where(after.seat == 0, after.pieces[:, 1], after.pieces[:, 0])
             target = np.where(is_over, finish, waiting * nodes + game.rows(after)[-1])
             # On the way to a landing the choice is still to be made, so no piece moves yet.
-            target = np.where(to_a_landing, other * nodes + next_node, target.reshape(other.shape))
-            ends_turn = ((after.seat == 1) | is_over).reshape(other.shape) & ~to_a_landing
-            return np.stack([target, ends_turn], axis=1, dtype=np.int32)
-
-        targets, ends_turn = over_rows(others, steps).swapaxes(0, 1)
-        padding = (0, 1), (0, 0), (0, 0)
-        return cls(
-            np.pad(targets.reshape(finish, *shape), padding, constant_values=finish),
-            finish,
-            np.pad(ends_turn.astype(bool).reshape(finish, *shape), padding),
-            decisions,
-        )
+            rows = slice(other * nodes, (other + 1) * nodes)
+            targets[rows].flat = np.where(to_a_landing, other * nodes + next_node, target)
+            ends_turn[rows].flat = ((after.seat == 1) | is_over) & ~to_a_landing
+        return cls(targets, finish, ends_turn, decisions)
 
     @cached_property
     def best(self) -> Evaluation:
@@ -184,7 +174,7 @@ def _with_meetings(alone: DecisionTable, game: Game) -> DecisionTable:
 
 @Kernel
 def _sweep(targets: Ints, ends_turn: Mask, chances: Floats, values: Floats, policy: Ints) -> float:
-    """Update each position's chances for the mover and the other, and give the largest change."""
+    """Update `values`, and give the largest change. Its columns are the mover's and the other's."""
     change = 0.0
     for position in range(len(targets) - 2, -1, -1):
         best, others = -1.0, 0.0
@@ -192,7 +182,7 @@ def _sweep(targets: Ints, ends_turn: Mask, chances: Floats, values: Floats, poli
             own = other = 0.0
             for outcome in range(len(chances)):
                 after = targets[position, option, outcome]
-                seat = int(ends_turn[position, option, outcome])
+                seat = int(ends_turn[position, option, outcome])  # The mover's column there.
                 own += chances[outcome] * values[after, seat]
                 other += chances[outcome] * values[after, 1 - seat]
             if own > best * (1 + _TIE):

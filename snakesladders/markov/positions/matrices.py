@@ -66,9 +66,9 @@ def transition_matrix(chain: Chain, turn_states: int, turns: int) -> "csr_array"
     if turns > 1:
         _check_spread(chain, turn_states, turns, what)
     result = one = _one_turn(chain, what)[:turn_states, :turn_states]
-    for bit in f"{turns:b}"[1:]:  # Exponentiation by squaring, from the highest bit down.
+    for bit in reversed(range(turns.bit_length() - 1)):  # Exponentiation by squaring.
         result = _product(result, result, what)
-        if bit == "1":
+        if (turns >> bit) & 1:
             result = _product(result, one, what)
         # Left alone, the rounding in each row's total would double with every squaring.
         result.data /= np.repeat(result.sum(axis=1), np.diff(result.indptr))

@@ -32,8 +32,10 @@ class Matrix(NamedTuple):
 def matrix(rows: Numbers, columns: Numbers, values: Numbers, height: int) -> Matrix:
     """The matrix with these entries. Those in one place are added up."""
     (rows, columns), cell = np.unique([rows, columns], axis=1, return_inverse=True)
-    bounds = np.append(0, np.cumsum((np.bincount(rows, minlength=height) + 2) // 3 * 3))
-    slots = bounds[rows] + np.arange(len(rows)) - rows.searchsorted(rows)
+    threes = np.ceil(np.bincount(rows, minlength=height) / 3).astype(np.intp)
+    bounds = np.append(0, np.cumsum(3 * threes))
+    place_in_row = np.arange(len(rows)) - rows.searchsorted(rows)
+    slots = bounds[rows] + place_in_row
     padded = np.zeros(bounds[-1], dtype=np.intp)
     padded[slots] = columns
     summed = np.bincount(slots[cell.ravel()], values, bounds[-1])

@@ -3,8 +3,9 @@
 # ruff: noqa: D102 - Overrides share the docstrings of their base.
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, tee
+from itertools import count
 from math import isclose
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,17 +54,18 @@ class _Counting(NamedTuple):
 
 def joint_race(chain: Chain, game: Game) -> "JointRace":
     """The race of a game by the route that suits its size, or a refusal if neither can take it."""
-    fields = (chain,) * game.players, game.starts, game.until, "turns", game.table
-    race = JointRace(*fields)
+    chains = (chain,) * game.players
+    race = JointRace(chains, game.starts, game.until, table=game.table)
     if race.joint.moves <= FEW_MOVES or race.rational or game.table.replies:
         race.joint.check(limits.JOINT_MOVES, race.joint.moves)
         return race
     from .axis_step import check_memory  # Only now, since it loads numba.
 
     check_memory(race.joint, chain.chances)
-    return AxisRace(*fields)
+    return AxisRace(chains, game.starts, game.until, table=game.table)
 
 
+@dataclass(frozen=True, eq=False)
 class AxisRace(JointRace):
     """A large game. What the listed chain tells from its graph is found here by stepping back.
 
@@ -74,6 +76,11 @@ class AxisRace(JointRace):
     tolerance = 1e-12
     drift = STEADY
     least_chance = 1e-30
+
+    _walks: dict[bool, tuple[list[_Round], Iterator[_Round]]] = field(
+        default_factory=dict, init=False
+    )
+    """With and without `counting`: the rounds that have been walked, and the rest."""
 
     def affordable(self, work: int) -> int:
         return max(super().affordable(work), limits.LEAST_JOINT_ROUNDS)
@@ -109,7 +116,8 @@ class AxisRace(JointRace):
     def dead(self) -> Ints:
         """The pieces in some of the positions from which the game cannot end, if it may not."""
         found = np.empty(0, dtype=np.intp) if self.sure else np.flatnonzero(~self._live.found)
-        return self.joint.pieces(found[:: len(found) // FEW_MOVES + 1])
+        stride = len(found) // FEW_MOVES + 1  # An even sample, which is quick to search.
+        return self.joint.pieces(found[::stride])
 
     def _steps_to_settle(self, tail: float) -> float:
         """About the steps after which only `tail` is pending, or as many as the limit allows."""
@@ -149,7 +157,8 @@ class AxisRace(JointRace):
         A count is endless from a position that may lead to one from which the game can neither
         finish nor come to the last of that count.
         """
-        pending, endless = self._live.found, list[str]()
+        pending = self._live.found
+        endless: list[str] = []
         if self.sure:
             return _Counting(pending, endless)
         for name in self.count_names:
@@ -201,10 +210,10 @@ class AxisRace(JointRace):
         live = self._live.found
         wins, pending, spare = np.zeros(len(live)), live.astype(float), np.empty(len(live))
         for go in count():
-            # Each result goes into the array that has just come free, so three serve for four.
             self._go.expected(wins, spare, at_the_finish=1 if go == 0 else 0)
-            self._go.expected(pending, wins)
-            wins, pending, spare = spare, wins, pending
+            wins, spare = spare, wins
+            self._go.expected(pending, spare)
+            pending, spare = spare, pending
             yield np.column_stack([wins[positions], pending[positions]])[None]
 
     def _steps(self, counting: bool, negligible: Negligible | None) -> Iterator[Numbers]:
@@ -224,17 +233,15 @@ class AxisRace(JointRace):
     ) -> Iterator[Floats]:
         """The steps of each round, and once that is accurate enough, of a geometric series."""
         if counting not in self._walks:
-            self._walks[counting] = self._walk(counting)
-        # The copy that is left unread keeps every round for the next reader.
-        self._walks[counting], rounds = tee(self._walks[counting])
-        for steps, fit in rounds:
+            self._walks[counting] = [], self._walk(counting)
+        so_far, later = self._walks[counting]
+        for number in count():
+            if number == len(so_far):
+                so_far.append(next(later))
+            steps, fit = so_far[number]
             yield steps
             if fit.is_steady or fit.is_close_enough(negligible):
-                yield from map(np.concatenate, fit.series(steps))
-
-    @cached_property
-    def _walks(self) -> dict[bool, Iterator[_Round]]:
-        return {}
+                yield from map(np.concatenate, fit.series(steps))  # This never ends.
 
     def _walk(self, counting: bool) -> Iterator[_Round]:
         live = self._live.found
@@ -247,9 +254,9 @@ def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
     """Follow the mass from the start for ever, taking out what is stuck."""
     mass, spare, before = np.zeros((3, step.joint.finish))
     mass[step.joint.start] = 1
-    pending = [1.0, 1.0, 1.0]  # After each round. The last three give two rates of decay.
+    pending, rates = 1.0, [1.0, 1.0]  # Each rate is the share of the pending that a round leaves.
     for number in count(1):
-        is_settled = isclose(pending[-1] * pending[-3], pending[-2] ** 2, rel_tol=_SETTLED)
+        is_settled = isclose(rates[-1], rates[-2], rel_tol=_SETTLED)
         checking = is_settled and number % _ROUNDS_PER_CHECK == 0
         if checking:
             before[:] = mass
@@ -262,5 +269,6 @@ def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
         # What was pending after a step is what is pending now, and all that has left since.
         left = steps[:, WON] + steps[:, STUCK]
         steps[:, PENDING] = mass.sum() + sum_after(left)
-        pending.append(steps[-1, PENDING])
+        rates.append(steps[-1, PENDING] / pending if pending else 0)
+        pending = steps[-1, PENDING]
         yield steps, GeometricFit.of(before, mass) if checking else GeometricFit()

@@ -10,6 +10,7 @@ Moves that do not end the turn are listed too. As in `markov.step`, those that d
 are *free*, and any run of them is summed by elimination.
 """
 
+import math
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -74,10 +75,11 @@ class AxisStep:
         self, joint: JointTable, chances: Floats, count: str = "turns", dead: Mask | None = None
     ) -> None:
         self.joint, self._placings = joint, joint.finish // len(joint.movers)
-        self._tiles, self._between_turns = -(-self._placings // _TILE), joint.waiting**joint.players
+        self._tiles = math.ceil(self._placings / _TILE)
+        self._between_turns = joint.waiting**joint.players  # These positions come first.
         self._own = own = _own_moves(joint, chances, count)
         self.count_names = [*MOVE_COUNTS, *joint.game.table.extra_counts]
-        _check_memory(joint, own)
+        check_memory(joint, chances, count)
 
         # After the mover's next states, its own matrix has a column for winning, and the counts.
         wins = (own.after == joint.game.table.goal) & (joint.game.until == 1)
@@ -92,6 +94,7 @@ class AxisStep:
 
     def advance(self, mass: Floats, out: Floats) -> tuple[float, Floats]:
         """Write where the mass is a step later into `out`. Give what won, and the mean counts."""
+        # The free moves are made in place, to spare a copy of `mass`, and are undone at the end.
         at_first, chances = mass[self._with_free_moves], self._own.chance
         if self._free:
             mass[self._with_free_moves] = self._free.solve_transposed(at_first).values
@@ -161,7 +164,9 @@ class AxisStep:
             targets, cell = joint.advance(pieces, own.outcome[moves])
             counts = joint.game.counts(cell)
             wins = targets == joint.finish
-            is_free = ~counts[count] & ~wins & (True if dead is None else ~dead[sources])
+            is_free = ~counts[count] & ~wins
+            if dead is not None:
+                is_free &= ~dead[sources]
             listed = _Listed(sources, targets, moves)
             crowded.append(cleared.astype(np.uint32))
             onward.add(listed, ~is_free & (targets < self._between_turns))
@@ -221,9 +226,11 @@ class AxisStep:
         return np.flatnonzero(joined), replace(factors, used_often=True)
 
 
-def check_memory(joint: JointTable, chances: Floats) -> None:
-    """Refuse at once a game whose goes would need too much memory."""
-    _check_memory(joint, _own_moves(joint, chances, "turns"))
+def check_memory(joint: JointTable, chances: Floats, count: str = "turns") -> None:
+    """Refuse at once a game whose steps would need too much memory."""
+    listed, free = _sizes(joint, _own_moves(joint, chances, count))
+    needed = _BYTES_PER_POSITION * joint.finish + _BYTES_PER_LISTED_MOVE * listed
+    joint.check(limits.JOINT_BYTES, needed + _BYTES_PER_FREE_ROW * free)
 
 
 def work_of(joint: JointTable, chances: Floats, steps: float) -> float:
@@ -231,12 +238,6 @@ def work_of(joint: JointTable, chances: Floats, steps: float) -> float:
     listed, free = _sizes(joint, _own_moves(joint, chances, "turns"))
     per_step = _COST_OF_A_POSITION * joint.finish + _COST_OF_A_LISTED_MOVE * (listed + free)
     return _COST_OF_LISTING_A_MOVE * listed + steps * per_step
-
-
-def _check_memory(joint: JointTable, own: _OwnMoves) -> None:
-    listed, free = _sizes(joint, own)
-    needed = _BYTES_PER_POSITION * joint.finish + _BYTES_PER_LISTED_MOVE * listed
-    joint.check(limits.JOINT_BYTES, needed + _BYTES_PER_FREE_ROW * free)
 
 
 def _sizes(joint: JointTable, own: _OwnMoves) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from ...linalg.elimination import Solution
 from ..chain import Chain, representable
 from .race import Race, with_seats
 
-_LEADERS = 3  # Nobody yet, the first player, or the second.
+_NOBODY, _FIRST, _SECOND = 0, 1, 2  # Who leads.
 
 
 class Duel:
@@ -32,16 +32,19 @@ class Duel:
         self._chain = chain = with_seats(race.chain, 2)
         squares, self._start = race.chains[0].square[race.joint.pieces()], race.joint.start
         self._wins = chain.targets == chain.finish
-        ahead = np.take(squares[:, 0] - squares[:, 1], chain.targets, mode="clip")
-        self._ahead = np.where(chain.counts["turns"] & ~self._wins, ahead, 0)
+        # A round that has no winner ends on a position in which the first player is to move.
+        ends_round = chain.counts["turns"] & ~self._wins
+        lead = squares[:, 0] - squares[:, 1]
+        self._ahead = np.zeros(ends_round.shape, dtype=lead.dtype)
+        self._ahead[ends_round] = lead[chain.targets[ends_round]]
 
     def lead_changes(self) -> Solution:
         """The chain gets a copy for each last leader, and keeps the states that a game reaches."""
         chain, outcomes = self._chain, len(self._chain.weights)
-        before = np.arange(_LEADERS, dtype=np.uint8)[:, None, None]
-        leader = np.select([self._ahead > 0, self._ahead < 0], [1, 2]).astype(np.uint8)
-        after = np.where(leader > 0, leader, before)
-        changes = ((before > 0) & (after != before)).reshape(-1, outcomes)
+        before = np.array([_NOBODY, _FIRST, _SECOND], dtype=np.uint8)[:, None, None]
+        leader = np.select([self._ahead > 0, self._ahead < 0], [_FIRST, _SECOND], _NOBODY)
+        after = np.where(leader == _NOBODY, before, leader.astype(np.uint8))
+        changes = ((before != _NOBODY) & (after != before)).reshape(-1, outcomes)
         targets = after.astype(np.int32) * len(chain) + chain.targets
         targets[:, self._wins] = chain.finish
         targets = targets.reshape(-1, outcomes)
@@ -66,7 +69,8 @@ class Duel:
         first_to_move = np.arange(len(chain)) < chain.finish // 2
         wins = chain.total(chain.chance_to_finish_next() * first_to_move)
         # The players follow one table, so the second's odds are the first's in the other seat.
-        odds = wins.values, np.append(np.roll(wins.values[:-1], chain.finish // 2), 0)
+        on_own_go, on_others_go = np.split(wins.values[:-1], 2)
+        odds = wins.values, np.concatenate([on_others_go, on_own_go, [0]])
         each = []
         for own, falls in zip(odds, (self._ahead <= -behind, self._ahead >= behind), strict=True):
             stopped = replace(chain, targets=np.where(falls, chain.finish, chain.targets))

@@ -38,6 +38,7 @@ def by_turn_and_count(
         return move_runs(mass, moves, finish, negligible, _NO_ROOM)[0]
 
     def added(one: Runs, other: Runs) -> Runs:
+        """Their sum: each is put on its own copy of the states, and both are moved onto one."""
         other = other._replace(origin=other.origin + len(one.chances))
         both = Runs._make(np.concatenate(pair) for pair in zip(one, other, strict=True))
         check_size(both)
@@ -51,7 +52,8 @@ def by_turn_and_count(
     merging = _counted_moves({0: sparse.vstack([sparse.eye_array(len(chain))] * 2)})
 
     zeros = np.zeros(len(chain), dtype=np.int64)
-    mass = Runs(low=zeros, high=zeros + chain.mask(start), origin=zeros, chances=np.ones(1))
+    mass = Runs(low=zeros, high=zeros.copy(), origin=zeros, chances=np.ones(1))
+    mass.high[start] = 1  # Only the start has a run: the count 0, with chance 1.
     spare = _NO_ROOM
     while True:
         # A turn is any number of moves A that keep it, and one that ends it. With B the last of

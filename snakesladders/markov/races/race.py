@@ -322,9 +322,10 @@ def with_seats(joint: Chain, players: int) -> Chain:
         rows = np.broadcast_to(by_seat, (players, *targets.shape)).reshape(finish, -1)
         return np.pad(rows, ((0, 1), (0, 0)), constant_values=at_the_finish)
 
-    onward = (seat + ends) % players * states + targets
+    next_seat = np.where(ends, (seat + 1) % players, seat)
+    onward = next_seat * states + targets
     counts = {name: stacked(count[:states], 0) for name, count in joint.counts.items()}
-    counts["turns"] = stacked(wins | ends & (seat == players - 1), True)
+    counts["turns"] = stacked(wins | (ends & (seat == players - 1)), at_the_finish=True)
     return replace(
         joint,
         targets=stacked(np.where(wins, finish, onward), finish),

@@ -43,19 +43,29 @@ class _ByCount:
         return len(self.chances)
 
     def __add__(self, other: "_ByCount") -> "_ByCount":
-        if not self or not other:
-            return self or other
+        if len(self) == 0 or len(other) == 0:
+            return other if len(self) == 0 else self
         lowest = min(self.lowest, other.lowest)
-        chances = np.zeros(max(self.lowest + len(self), other.lowest + len(other)) - lowest)
+        chances = np.zeros(max(self.stop, other.stop) - lowest)
         for each in self, other:
             first = each.lowest - lowest
             chances[first : first + len(each)] += each.chances
         return _ByCount(lowest, chances)
 
     def __mul__(self, other: "_ByCount") -> "_ByCount":
-        if not self or not other:
+        if len(self) == 0 or len(other) == 0:
             return _NEVER
         return _ByCount(self.lowest + other.lowest, np.convolve(self.chances, other.chances))
+
+    @property
+    def stop(self) -> int:
+        """The count after its last."""
+        return self.lowest + len(self)
+
+    def padded(self, first: int, last: int) -> Floats:
+        """The chances from count `first` on, with zeros where needed to reach count `last`."""
+        wide = self + _ByCount(first, np.zeros(last - first + 1))
+        return wide.chances[first - wide.lowest :]
 
     def trimmed(self, negligible: float) -> "_ByCount":
         """Without the counts at either end whose chance is negligible."""
@@ -93,7 +103,7 @@ def until_all_finish(
             return
         unlisted += total.chances.sum() * listing.survival[-1]
         total = (total * _ByCount(0, listing.pmf).trimmed(negligible)).trimmed(negligible)
-    pmf = (total + _ByCount(0, np.zeros(1))).chances  # So that it begins at 0.
+    pmf = total.padded(0, 0)
     later, pending = sum_after(pmf), sum(own[start].pending[-1] for start in race.starts)
     yield Listing(pmf, later + unlisted, later + pending)
     yield from _empty_rows(unlisted, pending)
@@ -124,15 +134,14 @@ def round_by_round(
             players = [(before[start], after[start]) for start in race.starts]
             ending, going = _one_round(players, race.until, negligible)
             ended += ending
-            settled = pending < negligible or not going
+            settled = pending < negligible or len(going) == 0
             # No game that is still going can add to the rows from `listed` up to `known`.
-            known = max(ended.lowest + len(ended) if settled else going.lowest, listed)
-            padded = ended + _ByCount(listed, np.zeros(known - listed + 1))
-            pmf = padded.chances[listed - padded.lowest :]
+            known = max(ended.stop if settled else going.lowest, listed)
+            pmf = ended.padded(listed, known)
             later = sum_after(pmf)
             if known > listed:
-                block = pmf, later + going.chances.sum(), later + pending
-                yield Listing._make(column[: known - listed] for column in block)
+                block = Listing(pmf, later + going.chances.sum(), later + pending)
+                yield block.head(known - listed)
             ended = _ByCount(known, pmf[known - listed :]).trimmed(sys.float_info.min)
             listed = known
             if settled:
@@ -145,8 +154,8 @@ def round_by_round(
 
 def _empty_rows(survival: float, pending: float) -> Iterator[Listing]:
     """Endless blocks of rows in which no game ends, for a caller who wants a set number of rows."""
-    zeros = np.zeros(_EMPTY_ROWS)
-    return itertools.repeat(Listing(zeros, zeros + survival, zeros + pending))
+    columns = (np.full(_EMPTY_ROWS, float(chance)) for chance in (0, survival, pending))
+    return itertools.repeat(Listing(*columns))
 
 
 def _after_each_turn(chain: Chain, name: str, start: int, negligible: float) -> Iterator[_Player]:

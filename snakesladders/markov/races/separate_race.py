@@ -32,11 +32,10 @@ class SeparateRace(Race):
         self, counting: bool = False, negligible: Negligible | None = None
     ) -> Iterator[Rounds]:
         # Players with the same chain and start share one column of the walks' readings.
-        walks, columns = [], dict[tuple[Chain, int], int]()
-        for chain, starts in self._distinct_starts.items():
-            columns |= {(chain, start): len(columns) + at for at, start in enumerate(starts)}
-            walks.append(walk(self._steps[chain], np.array(starts), counting))
-        seats = [columns[player] for player in self.players]
+        walked = self._distinct_starts.items()
+        walks = [walk(self._steps[chain], np.array(starts), counting) for chain, starts in walked]
+        columns = [(chain, start) for chain, starts in walked for start in starts]
+        seats = [columns.index(player) for player in self.players]
         cdf = np.zeros((1, len(seats)), dtype=self.chains[0].chances.dtype)
         for block in _side_by_side(walks):
             parts = 1 + len(block) * self._cells_per_round // _CELLS
@@ -60,7 +59,9 @@ class SeparateRace(Race):
                 wins[:, games] += _first_to_finish(finish[pieces], unfinished[pieces])
             any_pending, none_finished = pending[seats, -1].sum(0), unfinished[seats, -1].prod(0)
             undecided = np.minimum(any_pending, none_finished)
-            yield Odds(wins.T, np.append(np.ones(len(block) - 1), undecided.max()))
+            bounds = np.ones(len(block))  # Only the last is worth finding; 1 holds for any round.
+            bounds[-1] = undecided.max()
+            yield Odds(wins.T, bounds)
 
     @property
     def parts(self) -> dict[Step, list[int]]:
@@ -105,7 +106,8 @@ class SeparateRace(Race):
             if (chain.sure if self.sure else chain.live)[start]
         ]
         longest = {player: possible_lengths.longest_game(*player) for player in set(able)}
-        return sorted(longest[player] for player in able)[self.until - 1 if self.sure else -1]
+        lengths = sorted(longest[player] for player in able)
+        return lengths[self.until - 1] if self.sure else lengths[-1]
 
     @property
     def contenders(self) -> Mask:
@@ -123,7 +125,7 @@ class SeparateRace(Race):
 
     @property
     def _all_finish(self) -> bool:
-        return self.until == len(self.starts) > 1
+        return len(self.starts) > 1 and self.until == len(self.starts)
 
     @property
     def _cells_per_round(self) -> int:
@@ -162,6 +164,7 @@ def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:
     # When a player's go comes, the earlier seats have had this turn and the later ones have not.
     earlier = exactly_before(place, cdf[1:], unfinished)
     later = exactly_after(place, cdf[:-1], unfinished + finish)
+    # A pending game is counted once, under the first of its players who is pending.
     first_pending = pending * too_few(
         exactly_before(place, cdf[1:], stuck), exactly_after(place, cdf[1:], unfinished)
     )
@@ -189,6 +192,7 @@ def _until_last(own: Numbers, cdf: Numbers) -> Rounds:
     """`_until` for the last place, in time that does not grow as the square of the players."""
     finish, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
     unfinished = pending + stuck
+    # The chances that none of the earlier players is unfinished, and none of the later.
     earlier = exactly_before(1, unfinished, cdf[1:])[0]
     later = exactly_after(1, unfinished + finish, cdf[:-1])[0]
     return Rounds(

@@ -88,7 +88,7 @@ class Effects(NamedTuple):
     @classmethod
     def unknown(cls, shape: int | tuple[int, ...]) -> "Effects":
         """Arrays of NaN, to be filled in by `put`."""
-        return cls(*np.full((4, *np.atleast_1d(shape)), np.nan))
+        return cls._make(np.full(shape, np.nan) for _ in cls._fields)
 
     @classmethod
     def of(

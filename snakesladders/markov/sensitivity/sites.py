@@ -73,7 +73,8 @@ def find_sites(
 
     group, by_table = _grouped(row, results())
     is_changed = (by_table != by_table[:, :1]).any(axis=1)
-    turn_may_go_on = (by_table % 2 == 0).any(axis=1)
+    next_states, ends_turns = _unpacked(by_table)
+    turn_may_go_on = ~ends_turns.all(axis=1)
     kept = is_changed[group] & _can_occur(table, cells, row, turn_may_go_on[group])
     cells, row, group = cells[kept], row[kept], group[kept]
 
@@ -82,9 +83,10 @@ def find_sites(
     site_row = row[examples]
     place = np.arange(len(groups)) - site_row.searchsorted(site_row)
     rank = int(place.max(initial=0)) + 1
-    padded = np.full((len(starts), 1 + len(tried), rank), 2 * table.goal, dtype=np.int32)
-    padded[site_row, :, place] = by_table[groups]
-    next_state, ends_turn = padded // 2, padded % 2 == 1
+    next_state = np.full((len(starts), 1 + len(tried), rank), table.goal, dtype=np.int32)
+    ends_turn = np.zeros(next_state.shape, dtype=bool)
+    next_state[site_row, :, place] = next_states[groups]
+    ends_turn[site_row, :, place] = ends_turns[groups]
 
     order = np.argsort(site, kind="stable")
     state, outcome = np.divmod(cells[order], len(table.weights))
@@ -107,8 +109,13 @@ def _moves_to(table: MoveTable, starts: Ints) -> tuple[Ints, Ints]:
 
 
 def _results(table: MoveTable, cells: Ints) -> Ints:
-    """What each of these moves does: twice its next state, plus 1 if it ends the turn."""
+    """What each of these moves does, as one number by which moves can be grouped."""
     return 2 * table.moves.next_state.take(cells) + table.moves.ends_turn.take(cells)
+
+
+def _unpacked(results: Ints) -> tuple[Ints, Mask]:
+    """The next state in each of `_results`, and whether it ends the turn."""
+    return results // 2, results % 2 == 1
 
 
 def _grouped(labels: Ints, columns: Iterable[Ints]) -> tuple[Ints, Ints]:

@@ -111,6 +111,6 @@ def _updates_pay(rules: GameRules, table: MoveTable, changes: Changes) -> bool:
 def _reached_by_chains(rules: GameRules) -> Ints:
     """The starts of the jumps that a piece can take straight after another jump."""
     if not rules.house.chain_jumps:
-        return rules.jumps.starts[:0]
+        return np.empty(0, dtype=np.int64)
     forks = [end for ends in rules.squares.forks().values() for end in ends]
     return np.intersect1d(rules.jumps.starts, [*rules.jumps.ends, *forks])
