@@ -35,6 +35,10 @@ Arguments: TypeAlias = tuple[Any, ...]
 # A random function could repeat a few answers by luck, so it must repeat about this many at least.
 _FEWEST_REPEATS = 500
 _BUILT_IN = {"overshoot": BUILT_IN_RULES.values(), "move": BUILT_IN_MOVES.values()}
+_USE_PAIRS = (
+    "where two outcomes are the same square, a mapping keeps only one of their weights. Return a "
+    "list of pairs, [(square, weight), ...], whose repeats add up"
+)
 
 
 class Answers(NamedTuple):
@@ -160,7 +164,8 @@ class UserFunction:
                 return None
             landing = _landing(answer, arguments[1], self.rescales_chances)
         except (TypeError, ValueError) as error:
-            raise self._refusal(f"returned {show(answer)}", square, arguments) from error
+            cure = str(error) if isinstance(error, BoardError) else ""  # Ours have their own cure.
+            raise self._refusal(f"returned {show(answer)}", square, arguments, cure) from error
         if isinstance(landing, Chance) and isinstance(answer, Mapping):
             self._check_total(answer, square, arguments)
         return landing
@@ -176,8 +181,7 @@ class UserFunction:
                 f"returned {example} with a total of {usual:g}, but {show(weights)} with {total:g}",
                 square,
                 arguments,
-                "where two outcomes are the same square, a mapping keeps only one of their "
-                "weights. Return a list of pairs, [(square, weight), ...], whose repeats add up",
+                _USE_PAIRS,
             )
 
     def _refusal(self, fault: str, square: int, arguments: Arguments, cure: str = "") -> BoardError:
@@ -292,5 +296,6 @@ def _landing(answer: Any, size: int, any_total: bool) -> int | Chance:
     # Near the last square a mapping's outcomes may all coincide, so its lone square is certain.
     is_lone = isinstance(answer, Mapping) and len(answer) == 1
     if not (is_lone or any_total) and is_incomplete([weight for _, weight in pairs]):
-        raise ValueError("the chances add up to less than 1, so an outcome seems to be missing")
+        missing = "the chances do not add up to 1, so give one for every outcome"
+        raise BoardError(f"{missing}; {_USE_PAIRS}" if isinstance(answer, Mapping) else missing)
     return Chance(dict(zip(ends, weights, strict=True))) if len(ends) > 1 else ends[0]

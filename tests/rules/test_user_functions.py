@@ -180,11 +180,12 @@ def test_the_weights_of_outcomes_that_coincide_add_up():
     "fields",
     [
         {"move": lambda s, r, n: {min(s + r, n): 3, min(s + 2 * r, n): 2, 0: 1}},
+        {"move": lambda s, r, n: {min(s + r, n): 0.5, min(s + 2 * r, n): 0.3, 0: 0.2}},
         {"overshoot": lambda s, r, n: {s: 1, 2 * n - s - r: 1, 0: 1}},
     ],
 )
 def test_a_mapping_that_has_lost_a_weight_is_refused(fields):
-    with pytest.raises(sl.BoardError, match=r"with a total of.*list of pairs"):
+    with pytest.raises(sl.BoardError, match=r"keeps only one of.*list of pairs"):
         sl.Board(30, **fields)
 
 
