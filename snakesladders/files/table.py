@@ -53,7 +53,7 @@ _FIRST_END_TO_SECOND = re.compile(
     re.IGNORECASE,
 )
 # If the 8 in "Board 8" is one side, no square is above 90, so the file is asked for its size.
-_NUMBERED_BOARD = re.compile(r"board \d\D*", re.IGNORECASE)
+_NUMBERED_BOARD = re.compile(r"board \d[a-z]?(?: ?[-:,(]\D*)?", re.IGNORECASE)
 
 
 class Table:
@@ -231,16 +231,19 @@ def _looks_like_a_setting(row: Row) -> bool:
     name, value = row.name_and_value()
     if not name or plain(name) in _NOT_SETTINGS or re.search(r"\d", name):
         return False
-    if re.match(r"[^\d,;|\t]*[:=](?!//)", row.text):
+    if re.match(r"[^,;|\t]*[:=](?!//)", row.text):
         return not _has_a_subtitle(row.text) or bool(hint_for(name)) or "rule" in name.lower()
     is_pair = len(row.cells) == 2 and not row.is_spaced and " " not in value
     return is_pair or value.lower() in SWITCHES
 
 
 def _has_a_subtitle(text: str) -> bool:
-    """Whether several words follow a colon, and a word after the line's first has a capital."""
-    subtitle = text.partition(": ")[2]
-    return subtitle[:1].isalpha() and " " in subtitle and any(map(str.istitle, text.split()[1:]))
+    """Whether several words follow a colon, and either part has a title's inner capitals."""
+    title, _, subtitle = text.partition(": ")
+    if kind_of(subtitle, SPECIALS) or len(_SQUARE.findall(text)) > 1:  # "Space 3: Go To 22"
+        return False
+    inner_words = title.split()[1:] + subtitle.split()[1:]
+    return subtitle[:1].isalpha() and " " in subtitle and any(map(str.istitle, inner_words))
 
 
 def _is_title(row: Row, below: Row | None) -> bool:

@@ -27,9 +27,9 @@ def suggested(error):
         *("Back to school", "Once upon a time", "Dino Dice Dash", "The Snake Pit", "Ages 5-8"),
         *("Race to the Finish", "Capture the flag", "Snakes and Ladders 1-100", "# The Snake Pit"),
         *("The Snake Pit 5/3/2026", "101 things to climb", "Title: Roll and win"),
-        *("Jungle Run: Class 4B edition", "Jungle Run: a game for two", "Theme: Under the sea"),
+        *("Jungle Run: Class 4B edition", "Jungle Run: a game for two", "Theme: Under the Sea"),
         *("Start to Finish", "From Start to Finish", "Heads or Tails", "Jungle Run", "My board"),
-        *("Board 2", "Board 4B", "Board 2: Jungle", "Table 1: Snakes and ladders", "Version 1.2"),
+        *("Board 2", "Board 4B", "Board 2: Jungle", "Table 1: Snakes and Ladders", "Version 1.2"),
         *("Top to Bottom", "Heads or tails?"),
     ],
 )
@@ -48,7 +48,7 @@ def test_a_title_reads_like_a_clean_file(title, table, read):
         *("Overshoot rule: bounce", "bounce,yes", "diceCount = 2", "mines,3", "mode: hard"),
         *("die (two of them): 6", "With a four-sided die", "Sixes: roll again", "Game Mode: Hard"),
         *("Win Rule: Bounce back", "Exact Win: Not needed", "House Rules: Sixes roll again"),
-        "Board 2 with two dice",
+        *("Board 2: two dice", "Too high: Bounce back", "Winning: Must be exact"),
     ],
 )
 def test_a_line_that_states_a_rule_is_refused_with_a_cure_that_works(line, read):
@@ -159,6 +159,9 @@ def test_a_known_setting_can_be_ignored_too(suffix, read):
     ("text", "place"),
     [
         ("Dimensions: 12\n3,22\n97,4", "line 1"),
+        ("Space 3: Go To 22\n97,4", "line 1"),
+        ("Space 19: Miss a Turn\n97,4", "line 1"),
+        ("Roll a 6: go again\n97,4", "line 1"),
         ("Board 12\n3,22\n97,4", "line 1"),
         ("Start Steps\n3 19\n91 4", "line 1"),
         ("dst src\n22 3\n4 97", "line 1"),
