@@ -25,6 +25,7 @@ from ..simulation.replays.seeded_games import replayed
 from ..simulation.replays.table_moves import Describe, TableGame, described
 from ..steps.called_game import CalledGame
 from ..steps.step_replays import StepGame, describing_by_calling, replayed_by_calling
+from ..steps.step_rule import OTHERS, SQUARE
 from .simulated_games import _report_unfinished, _simulated_game
 from .step_engines import StepEngines
 
@@ -127,7 +128,7 @@ def play(
         ``player`` column may hold names, and a ``game`` column tells several games apart.
     players, starts, until, to_move
         As for `simulate`. The board's strategy makes any choices. A log's ``player`` column shows
-        who plays each game, in order of first move; `starts` may then be ``{name: square}``.
+        who plays. Names play in order of first move, and `starts` may then be ``{name: square}``.
     chances : iterable of int
         For each chance that the game meets, in order, the square to which it sends the piece.
 
@@ -167,7 +168,7 @@ def play(
     games: list[Iterable[Seen]]
     if isinstance(rolls, pd.DataFrame):
         log = read_log(rolls, rules)
-        games, labels, spare_rolls = list(log.games), log.labels, log.has_only_rolls
+        games, labels, spare_rolls = list(log.games), log.labels, log.has_seat_numbers
         seatings = seatings_of(log, rules, players, starts, until, to_move)
     else:
         games, labels, spare_rolls = [read_rolls(rolls, rules)], None, True
@@ -220,22 +221,28 @@ def positions_of(
     if len(log.games) != 1:
         raise BoardError(f"the frame has {len(log.games):,} games; give one, as in moves.loc[game]")
     (seating,) = seatings_of(log, rules, players, starts, "first", 1)
-    count = len(seating.players)
-    if players is ONE and starts is None and count < len(game.attrs.get("starts", ())):
+    if seating.has_unseen:
         raise BoardError(
-            f"these moves show only {show(seating.players)} of the game's players; give more of "
-            "its moves, or give every player's square as starts="
+            "these moves do not show all of the game's players; give more of its moves, or give "
+            "every player's square as starts="
         )
+    count = len(seating.players)
     playable = _playable(board, seating)
     pieces: list[Any] = [playable.opening]
     seats = [seating.goes % count]
     for move, after, _ in Referee(playable, rules, seating, iter(())).follow(log.games[0], False):
         pieces.append(after)
         seats.append((move.seat + move.ends_turn) % count)
-    goes = list(zip(pieces, seats, strict=True))
-    if isinstance(engines := board._engines, StepEngines) and isinstance(playable, StepGame):
-        squares = np.array([[own, *(other for other, *_ in others)] for own, *_, others in pieces])
-        undecided = [playable.position(*go) for go in goes[: (squares != rules.goal).all(1).sum()]]
+    goes, engines = list(zip(pieces, seats, strict=True)), board._engines
+    if isinstance(engines, StepEngines) and isinstance(playable, StepGame):
+        squares = np.array(
+            [[each[SQUARE], *(other[SQUARE] for other in each[OTHERS])] for each in pieces]
+        )
+        undecided = [
+            playable.position(*go)
+            for go, row in zip(goes, squares, strict=True)
+            if rules.goal not in row
+        ]
         states = engines.states_in(undecided, tuple(seating.starts))
     else:
         squares = engines.table.square[np.array(pieces)]
@@ -264,7 +271,6 @@ def _describe(board: "sl.Board") -> Describe:
 
 def _game_numbers(games: Any) -> Ints:
     """The numbers of the games that a user asks for, by their count or in a list."""
-    games = as_pandas(games)
     if not is_several(games):
         games = range(whole(games, "games"))
     if isinstance(games, range) and games.step == 1 and games.start >= 0:
@@ -272,7 +278,7 @@ def _game_numbers(games: Any) -> Ints:
         limits.MOVES_OF_REPLAYS.check(count, "at one move a game, this run", "take fewer games")
         limits.GAMES.check(games.stop - 1, "the last game's number", "replay earlier ones")
         return np.arange(games.start, games.stop, dtype=np.int64)
-    if isinstance(games, pd.Series | pd.DataFrame):
+    if isinstance(games, pd.Series | pd.DataFrame):  # Its index may be meant, or its values.
         raise ValueError(
             f"games is a {type(games).__name__}; give games.index for the games in its rows, or "
             "a list of their numbers"
@@ -306,9 +312,11 @@ def _seeded(
     else:
         record, finished = replayed(game, dice, numbers, _describe(board))
     if not finished.all():
-        longest = numbers[np.where(finished, -1, record.lengths).argmax()]
-        _report_unfinished(board, game, dice, int(longest), int((~finished).sum()), len(numbers))
-    in_order = np.roll(np.arange(1, game.players + 1), 1 - int(to_move)).tolist()
+        unfinished, lengths = numbers[~finished], record.lengths[~finished]
+        longest = int(unfinished[lengths.argmax()])
+        _report_unfinished(board, game, dice, longest, len(unfinished), len(numbers))
+    first = int(to_move)
+    in_order = [*range(first, game.players + 1), *range(1, first)]
     return record, Seating(in_order, list(game.starts), until), seed
 
 

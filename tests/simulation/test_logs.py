@@ -66,8 +66,11 @@ def test_a_polars_log_reads_as_pandas_does():
     assert CLASSIC.play(polars.Series([1, 6])).equals(CLASSIC.play([1, 6]))
     game = CLASSIC.play([1, 6, 2], players=2)
     assert CLASSIC.odds(polars.from_pandas(game)).equals(CLASSIC.odds(game))
-    with pytest.raises(ValueError, match="games is a Series"):
-        CLASSIC.replays(polars.Series([111, 57]), seed=0)
+
+
+def test_a_polars_series_has_no_index_so_it_lists_the_games_to_replay():
+    numbers = pytest.importorskip("polars").Series("game", [111, 57])
+    assert CLASSIC.replays(numbers, seed=0).equals(CLASSIC.replays([111, 57], seed=0))
 
 
 def test_a_spreadsheet_as_it_is_typed_reads_like_a_clean_one():
@@ -91,16 +94,34 @@ def test_games_keep_their_labels_and_may_be_interleaved():
     assert CLASSIC.play(log.iloc[:0]).index.names == ["game", "move"]
 
 
-@pytest.mark.parametrize("players", [[0, 1, 0], [2, 1, 2], [3, 1, 3], ["7", "Nan", "7"]])
-def test_numbers_too_play_in_order_of_first_move(players):
+@pytest.mark.parametrize("players", [[0, 1, 0], [2, 1, 2], ["7", "Nan", "7"]])
+def test_whoever_moves_first_begins_each_round(players):
     moves = CLASSIC.play(pd.DataFrame({"player": players, "roll": [1, 4, 6]}))
     assert as_lists(moves[["player", "to_square"]].T) == [players, [38, 14, 44]]
     assert CLASSIC.play(moves).equals(moves)
 
 
-def test_players_who_are_counted_may_not_be_skipped():
+def test_a_numbered_player_may_sit_out_only_in_a_log_of_games():
+    log = pd.DataFrame({"player": [1, 3, 1], "roll": [1, 4, 6]})
     with pytest.raises(sl.BoardError, match="move 2, it is player 2's turn, not 3's"):
-        CLASSIC.play(pd.DataFrame({"player": [1, 3], "roll": [1, 4]}), players=3)
+        CLASSIC.play(log)
+    assert CLASSIC.play(log.assign(game=1))["to_square"].tolist() == [38, 14, 44]
+
+
+def test_a_numbered_player_who_has_yet_to_move_is_in_the_game():
+    moves = CLASSIC.play(pd.DataFrame({"player": [2], "roll": [1]}), to_move=2)
+    assert CLASSIC.odds(moves).equals(CLASSIC.odds(CLASSIC.play([1], players=2, to_move=2)))
+
+
+def test_rolls_without_positions_may_be_left_over():
+    log = pd.DataFrame({"player": [1, 2, 1], "roll": [6, 2, 4]})
+    assert sl.Board(6).play(log)["to_square"].tolist() == [6]
+
+
+def test_player_0_is_displaced_even_in_a_file():
+    board = sl.Board(20, capture=True)
+    moves = board.play(pd.DataFrame({"player": [0, 1], "roll": [3, 3]}))
+    assert board.play(from_csv(moves.to_csv()))["displaced"].tolist() == ["", "0"]
 
 
 @pytest.mark.parametrize("first", [0, 7, 8, 9])

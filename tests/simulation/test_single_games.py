@@ -345,7 +345,8 @@ def test_a_game_is_read_back_from_a_file_or_from_its_later_moves(tmp_path):
         (lambda game: game.assign(turn=1), "it is turn 2, not 1"),
         (lambda game: game.assign(roll=9), "cannot roll 9"),
         (lambda game: game.drop(columns="landed"), "no column 'landed'"),
-        (lambda game: game.query("player == 2"), r"show only \[2\] of the game's players"),
+        (lambda game: game.query("player == 2"), "do not show all of the game's players"),
+        (lambda game: game.iloc[1:2], "do not show all of the game's players"),
         (lambda game: game["roll"].tolist(), "give a frame"),
     ],
 )

@@ -22,7 +22,7 @@ _POSITIONS = ["from_square", "landed", "to_square"]
 _NUMBERS = ["move", "roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
 _CHECKED = [*_NUMBERS, "player", "die", "double", "displaced", "drew"]
 _KNOWN = [*_CHECKED, "game", "event", "shields", "memory", "shared"]
-_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")
+_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")  # Up to 18 digits fit in 64 bits.
 
 
 class Seen(NamedTuple):
@@ -53,7 +53,8 @@ class Log(NamedTuple):
     labels: pd.Index | None
     """What the ``game`` column calls each game, if there is one."""
     is_replay: bool
-    has_only_rolls: bool
+    has_seat_numbers: bool
+    """Whether it has no ``game`` column, and calls any players 1, 2, ... round the board."""
     attrs: dict[Hashable, Any]
 
 
@@ -99,8 +100,8 @@ def sides_of_pair(die: Die) -> int:
 def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     """A frame that has a ``roll`` for each move, and perhaps its game, player and squares."""
     table = _with_our_names(frame)
-    has_only_rolls = not {"game", "player", *_POSITIONS} & set(table)
-    if not has_only_rolls:  # Among rolls alone, an empty row is a missed turn.
+    # An empty row is no move. But among rolls alone, it is how a missed turn is written.
+    if {"game", "player", *_POSITIONS} & set(table):
         table = table.dropna(how="all")
     game, labels = np.zeros(len(table), dtype=np.intp), None
     if "game" in table:  # People often number only a game's first row.
@@ -122,25 +123,21 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
         columns["blocked"] = [BLOCKED in str(event) for event in table["event"]]
 
     games: list[list[Seen]] = [[] for _ in range(1 if labels is None else len(labels))]
-    blank = [None] * len(table)
+    blank, faces = [None] * len(table), frozenset(rules.faces)
     rows = zip(*(columns.get(name, blank) for name in Seen._fields), strict=True)
-    for at, row in zip(game.tolist(), rows, strict=True):
-        games[at].append(Seen._make(row))
-    faces = frozenset(rules.faces)
-    for at, moves in enumerate(games):
-        with naming_game(labels, at):
-            games[at] = list(_with_rolls_read(moves, rules, faces))
-    return Log(games, labels, set(COLUMNS) <= set(table), has_only_rolls, frame.attrs)
-
-
-def _with_rolls_read(moves: list[Seen], rules: GameRules, faces: frozenset[int]) -> Iterator[Seen]:
-    for number, seen in enumerate(moves, 1):
+    for at, seen in zip(game.tolist(), map(Seen._make, rows), strict=True):
         try:
             roll = _read_roll(rules, faces, seen.roll)
         except BoardError as error:
-            raise BoardError(f"on move {number}, {error}") from None
+            with naming_game(labels, at):
+                raise BoardError(f"on move {len(games[at]) + 1}, {error}") from None
         double = roll.double if roll.pair else seen.double
-        yield seen._replace(roll=roll.roll, double=double, pair=roll.pair)
+        games[at].append(seen._replace(roll=roll.roll, double=double, pair=roll.pair))
+    players = set(columns.get("player", ())) - {None}
+    has_seat_numbers = labels is None and all(
+        isinstance(each, int) and each > 0 for each in players
+    )
+    return Log(games, labels, set(COLUMNS) <= set(table), has_seat_numbers, frame.attrs)
 
 
 def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
@@ -152,8 +149,9 @@ def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
     table = table.drop(columns=nameless).rename(columns=_OTHER_NAMES)
     if "roll" not in table:
         raise BoardError(f"the log has columns {show(list(frame))}; name one of them 'roll'")
-    if len(twice := table.columns[table.columns.duplicated()]):
-        names = [twice[0], *(name for name in _OTHER_NAMES if _OTHER_NAMES[name] == twice[0])]
+    if table.columns.has_duplicates:
+        twice = table.columns[table.columns.duplicated()][0]
+        names = [twice, *(name for name, ours in _OTHER_NAMES.items() if ours == twice)]
         raise BoardError(f"the log has two columns named {' or '.join(map(repr, names))}; drop one")
     unknown = [name for name in table if name not in _KNOWN]
     if unknown and len(table) and table.filter(_POSITIONS).isna().all(axis=None):
@@ -173,8 +171,9 @@ def _cells(column: pd.Series) -> Iterable[Any]:
 def _as_number(cell: Any) -> Any:
     """A whole number as an int, even if a file has made it a float or text. Blank text is None."""
     if isinstance(cell, str):
-        text = cell.strip()
-        return int(digits[1]) if (digits := _WHOLE_NUMBER.fullmatch(text)) else text or None
+        if digits := _WHOLE_NUMBER.fullmatch(cell.strip()):
+            return int(digits[1])
+        return cell.strip() or None
     return int(cell) if is_whole(cell) else cell
 
 
@@ -201,13 +200,16 @@ def _players_of(table: pd.DataFrame, rules: GameRules) -> dict[str, Iterable[Any
     columns: dict[str, Iterable[Any]] = {}
     if "player" in table:
         columns["player"] = [spelt(cell) for cell in _cells(table["player"])]
-    if displaces(rules) and (unclear := [name for name in spellings.values() if "," in str(name)]):
+    unclear = [name for name in spellings.values() if "," in str(name)]
+    if unclear and displaces(rules):
         raise BoardError(
             f"a player is called {show(unclear[0])}, but commas part the names in 'displaced'; "
             "write the name without one"
         )
     if "displaced" in table:
-        lists = (str(cell or "").split(",") for cell in _cells(table["displaced"]))
+        lists = (
+            [] if cell is None else str(cell).split(",") for cell in _cells(table["displaced"])
+        )
         columns["displaced"] = [
             tuple(sorted((spelt(name) for name in names if name.strip()), key=str))
             for names in lists

@@ -44,7 +44,7 @@ def move_columns(
     """
     moves, number = record.moves, np.int32 if compact else np.int64
     players = [player for line_up in line_ups for player in line_up]
-    # For each move, where its game's line-up begins in `players`.
+    # For each move, where its game's line-up begins in `players`. A single line-up is broadcast.
     firsts = np.cumsum([0, *map(len, line_ups[:-1])], dtype=np.int32)
     first = np.broadcast_to(firsts, len(record.lengths)).repeat(record.lengths)
     missed = _has(moves, Event.MISSED_TURN)
@@ -67,12 +67,12 @@ def move_columns(
         "event": _text(*_events(moves, rules), compact),
     }
     if isinstance(rules.die, Choice):
-        chosen = np.where(missed, -1, moves.die.astype(np.int32))
+        chosen = np.where(missed, -1, moves.die.astype(np.int32))  # To pandas, -1 is NA.
         columns["die"] = pd.Categorical.from_codes(chosen, pd.Index(rules.die.options))
     if rules.house.roll_again_on == DOUBLES:
         columns["double"] = moves.double & ~missed
-    forks = rules.squares.of_kind(Chance)[1] or rules.squares.of_kind(Choice)[1]
-    if forks or rules.house.optional_ladders:
+    (_, chances), (_, choices) = rules.squares.of_kind(Chance), rules.squares.of_kind(Choice)
+    if chances or choices or rules.house.optional_ladders:
         columns["sent_to"] = numbers(moves.sent_to, ~_has(moves, Event.CHANCE | Event.CHOICE))
     if rules.has_shields:
         used, gained = _has(moves, Event.SHIELD_USED), _has(moves, Event.SHIELD_GAINED)
@@ -109,8 +109,8 @@ def _noted(notes: Sequence[Notes], uses: Collection[str], compact: bool) -> dict
 def games_and_moves(labels: pd.Index, lengths: Ints) -> pd.MultiIndex:
     """The index of many games, which have these labels and these numbers of moves."""
     game = np.arange(len(labels), dtype=np.int32).repeat(lengths)
-    move = np.arange(len(game), dtype=np.int32)
-    move -= (lengths.cumsum() - lengths).astype(np.int32).repeat(lengths)
+    first_rows = (lengths.cumsum() - lengths).astype(np.int32)
+    move = np.arange(len(game), dtype=np.int32) - first_rows.repeat(lengths)
     levels: Any = [labels, np.arange(1, lengths.max(initial=0) + 1)]
     codes: Any = [game, move]
     return pd.MultiIndex(levels, codes, names=["game", "move"], verify_integrity=False)
@@ -118,7 +118,7 @@ def games_and_moves(labels: pd.Index, lengths: Ints) -> pd.MultiIndex:
 
 def _has(moves: Move[Column], events: Event) -> Mask:
     """The moves in which any of these events happens."""
-    return np.asarray(moves.event & events.value != 0)
+    return np.asarray((moves.event & events.value) != 0)
 
 
 def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Mask]]:
@@ -152,7 +152,7 @@ def _events(moves: Move[Column], rules: GameRules) -> tuple[list[str], Ints]:
             words.append(word)
     index, combinations = pd.factorize(bits)
     texts = [
-        ", ".join(word for bit, word in enumerate(words) if each >> bit & 1)
+        ", ".join(word for bit, word in enumerate(words) if each & (1 << bit))
         for each in combinations.tolist()
     ]
     return texts, index
@@ -160,7 +160,9 @@ def _events(moves: Move[Column], rules: GameRules) -> tuple[list[str], Ints]:
 
 def _listed(players: list[Player]) -> str:
     """Such as "2, 10" or "Ann, Bo": numbers in order, and then names."""
-    return ", ".join(map(str, sorted(players, key=lambda each: (isinstance(each, str), each))))
+    numbers = sorted(each for each in players if not isinstance(each, str))
+    names = sorted(each for each in players if isinstance(each, str))
+    return ", ".join(map(str, [*numbers, *names]))
 
 
 def _text(words: list[str], index: Ints, compact: bool) -> Any:

@@ -1,6 +1,6 @@
 """Following the rolls that a user gives, and checking what else their log says of each move."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ... import limits
@@ -41,19 +41,23 @@ class Referee:
         return self._goes // len(self._players) + 1
 
     def follow(self, rolls: Iterable[Seen], spare_rolls: bool) -> Iterator[Option]:
-        """Each move, until the rolls run out. With `spare_rolls`, the game may end before that."""
+        """Each move, until the rolls run out.
+
+        With `spare_rolls`, some may be left over after a last move that states no position.
+        """
         for number, seen in enumerate(rolls, 1):
             try:
                 if len(self._finished) >= self._until:
                     raise BoardError(self._already_over())
-                can_go_on = yield from self._take(seen)
+                yield from self._turns_left_out(seen)
+                if not self._is_due(seen):
+                    message = "nobody can roll again, so the game stops with rolls left over"
+                    warn(message, UnfinishedGamesWarning)
+                    return
+                yield self._make(self._chosen(self._options(seen), seen))
             except BoardError as error:
                 raise type(error)(f"on move {number}, {error}") from error.__cause__
-            if not can_go_on:
-                message = "nobody can roll again, so the game stops with rolls left over"
-                warn(message, UnfinishedGamesWarning)
-                return
-            if spare_rolls and len(self._finished) >= self._until:
+            if spare_rolls and seen.to_square is None and len(self._finished) >= self._until:
                 return
 
     def _cure(self) -> str:
@@ -71,22 +75,24 @@ class Referee:
         cures = f"{play_on}number several games in a 'game' column, or correct the log"
         return f"the game is already over; {cures}"
 
-    def _take(self, seen: Seen) -> Generator[Option, None, bool]:
-        """Make this move, after any missed turns that are left out. False if nobody can roll."""
+    def _is_due(self, seen: Seen) -> bool:
+        """Whether the next player has a roll to make, or `seen` is the turn that they must miss."""
+        if self._seat in self._finished:
+            return False
+        if seen.roll is None and seen.player in (None, self._players[self._seat]):
+            return True
+        return self._game.die(self._pieces, self._seat) is not None
+
+    def _turns_left_out(self, seen: Seen) -> Iterator[Option]:
+        """Make the missed turns that come before this move, and pass over finished players."""
         unchanged = 0  # Once a whole round passes with no change, none will ever come.
-        while unchanged < len(self._players):
-            before, seat = self._pieces, self._seat
-            if seat in self._finished:
+        while unchanged < len(self._players) and not self._is_due(seen):
+            before = self._pieces
+            if self._seat in self._finished:
                 self._goes += 1
             else:
-                die = self._game.die(before, seat)
-                is_this_miss = seen.roll is None and seen.player in (None, self._players[seat])
-                if die is not None or is_this_miss:
-                    yield self._make(self._chosen(self._options(seen, die), seen))
-                    return True
-                yield self._make(self._game.options(before, self._turn, seat, None)[0])
+                yield self._make(self._game.options(before, self._turn, self._seat, None)[0])
             unchanged = unchanged + 1 if self._pieces == before else 0
-        return False
 
     def _make(self, option: Option) -> Option:
         self._moves_made += 1
@@ -98,9 +104,9 @@ class Referee:
             self._goes += 1
         return option
 
-    def _options(self, seen: Seen, die: int | None) -> list[Option]:
+    def _options(self, seen: Seen) -> list[Option]:
         """The moves that this roll allows, if it is by the right player, die, square and turn."""
-        player, dice = self._players[self._seat], self._rules.die
+        player, die = self._players[self._seat], self._game.die(self._pieces, self._seat)
         if seen.player not in (None, player):
             raise BoardError(f"it is {_called(player)}'s turn, not {seen.player}'s; {self._cure()}")
         if die is None:
@@ -111,18 +117,14 @@ class Referee:
             )
         else:
             options = self._showing(seen, die)
-        square = options[0].move.from_square
+        square, dice = options[0].move.from_square, self._rules.die
+        die_name = dice.options[die] if isinstance(dice, Choice) and die is not None else None
         if seen.from_square not in (None, square):
             fault = f"the piece is on square {square}, not {show(seen.from_square)}"
         elif seen.turn not in (None, self._turn):
             fault = f"it is turn {self._turn}, not {show(seen.turn)}"
-        elif (
-            die is not None
-            and isinstance(dice, Choice)
-            and seen.die not in (None, dice.options[die])
-        ):
-            chosen = show(dice.options[die])
-            fault = f"the strategy rolls {chosen} on square {square}, not {show(seen.die)}"
+        elif die_name is not None and seen.die not in (None, die_name):
+            fault = f"the strategy rolls {show(die_name)} on square {square}, not {show(seen.die)}"
         else:
             return options
         raise BoardError(f"{fault}; {self._cure()}")
@@ -131,7 +133,7 @@ class Referee:
         """The moves in which the die with this index shows the roll."""
         die, place = self._rules.dice[index], (self._pieces, self._turn, self._seat)
         options = self._game.options(*place, seen.roll)
-        doubles_count = self._rules.house.roll_again_on == DOUBLES and sides_of_pair(die)
+        doubles_count = self._rules.house.roll_again_on == DOUBLES and sides_of_pair(die) > 0
         if doubles_count and seen.double is not None:
             options = [option for option in options if option.move.double == seen.double]
         if not options or (seen.pair and max(seen.pair) > sides_of_pair(die)):
@@ -156,14 +158,13 @@ class Referee:
                 if not agreeing:
                     raise BoardError(self._wrong_move([each.move for each in options], seen, name))
                 options = agreeing
-        if len(options) == 1:
-            return options[0]
-        if seen.to_square is not None and all(_is_blocked(each.move) for each in options):
-            return options[0]  # A log cannot show where an undone chance led, and need not.
         first = options[0]
-        if first.move.notes and all(each.pieces == first.pieces for each in options):
-            alike = {each.move._replace(notes=None) for each in options}
-            if len(alike) == 1 and seen.to_square is not None:  # The draw made no difference.
+        if len(options) == 1:
+            return first
+        if seen.to_square is not None:  # A log need not tell of a chance that made no difference.
+            if all(_is_blocked(each.move) for each in options):
+                return first
+            if first.move.notes and all(_differ_only_in_notes(each, first) for each in options):
                 notes = first.move.notes._replace(drew=())
                 return first._replace(move=first.move._replace(notes=notes))
         stage = 0  # The chances of one move are settled in the order in which they fell.
@@ -186,16 +187,8 @@ class Referee:
 
     def _wrong_move(self, moves: list[Move[int]], seen: Seen, name: str) -> str:
         """What the move should have been, where the log's value for `name` is wrong."""
-        move, why = moves[0], ""
-        if name == "to_square" and len(moves) == 1:
-            if _is_blocked(move):
-                why = " (another piece is in the way)"
-            elif (
-                move.landed not in (move.from_square, move.to_square)
-                and not move.event & Event.MOVED.value
-            ):
-                jump = "ladder" if move.to_square > move.landed else "snake"
-                why = f" (by the {jump} on {move.landed})"
+        move = moves[0]
+        why = _why_it_ends_there(move) if name == "to_square" and len(moves) == 1 else ""
         whose = f"{seen.player}'s" if isinstance(seen.player, str) else "a"
         what = "missed turn on" if seen.roll is None else f"roll of {seen.roll} from"
         verb = {"landed": "land on", "to_square": "end on"}.get(name, f"have {name}")
@@ -223,7 +216,8 @@ class Referee:
 
 def refuse_spare_chances(chances: Iterator[Any]) -> None:
     """Refuse what is left of ``chances=`` once every game has been followed."""
-    if (unused := next(chances, None)) is not None:
+    unused = next(chances, _NONE_LEFT)
+    if unused is not _NONE_LEFT:
         raise BoardError(
             f"{show(unused)} is left over in chances=, as the game met no chance that needed it; "
             "list only how each chance fell, and none that a log's own columns settle"
@@ -232,6 +226,22 @@ def refuse_spare_chances(chances: Iterator[Any]) -> None:
 
 def _is_blocked(move: Move[int]) -> bool:
     return bool(move.event & Event.UNDONE.value)
+
+
+def _differ_only_in_notes(one: Option, other: Option) -> bool:
+    return bool(
+        one.pieces == other.pieces and one.move._replace(notes=other.move.notes) == other.move
+    )
+
+
+def _why_it_ends_there(move: Move[int]) -> str:
+    """A remark for a message, if another piece or a jump decided where this move ends."""
+    if _is_blocked(move):
+        return " (another piece is in the way)"
+    if move.landed in (move.from_square, move.to_square) or move.event & Event.MOVED.value:
+        return ""
+    jump = "ladder" if move.to_square > move.landed else "snake"
+    return f" (by the {jump} on {move.landed})"
 
 
 def _called(player: Player) -> str:

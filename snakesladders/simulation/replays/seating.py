@@ -1,6 +1,6 @@
 """Who plays a game, in what order and from where: as the user states, or as a log shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ... import limits
@@ -20,29 +20,31 @@ class Seating(NamedTuple):
     until: str | int
     goes: int = 0
     """How many goes had ended before the first move that is given."""
+    has_unseen: bool = False
+    """Whether these moves are part of a replay, and do not show where some player stood."""
 
     @classmethod
     def numbered(cls, starts: tuple[int, ...], until: str | int, to_move: int) -> "Seating":
         """Players 1, 2, ... on these squares. Each round begins with player `to_move`."""
         first = seat_of(to_move, len(starts))
-        return cls(_from(first, range(1, len(starts) + 1)), _from(first, starts), until)
+        return cls(_rotated(first, range(1, len(starts) + 1)), _rotated(first, starts), until)
 
     @property
     def attrs(self) -> dict[str, Any]:
         """What a frame's ``attrs`` say of this seating, in the words of `play`'s arguments."""
         attrs: dict[str, Any] = {}
         count = len(self.players)
-        one = self.players.index(1) if 1 in self.players else 0
-        if count > 1 and _from(one, self.players) == list(range(1, count + 1)):
-            attrs["starts"] = [int(square) for square in _from(one, self.starts)]
-            if one > 0:
+        seat_of_1 = self.players.index(1) if 1 in self.players else 0
+        if count > 1 and _rotated(seat_of_1, self.players) == list(range(1, count + 1)):
+            attrs["starts"] = [int(square) for square in _rotated(seat_of_1, self.starts)]
+            if self.players[0] != 1:
                 attrs["to_move"] = self.players[0]
         if (until := as_until(self.until, count)) > 1:
             attrs["until"] = "last" if until == count else until
         return attrs
 
 
-def _from(first: int, circle: Sequence[Any]) -> list[Any]:
+def _rotated(first: int, circle: Sequence[Any]) -> list[Any]:
     """The items once round, beginning with the one at index `first`."""
     return [*circle[first:], *circle[:first]]
 
@@ -92,7 +94,7 @@ def _seating_of(
     order = _order_of_play(moves, log.is_replay)
     shown = _first_squares(moves, rules) if log.is_replay and starts is None else {}
     first = order[0] if order else 1
-    if players is ONE and starts is None and _attrs_apply(moves, order, log, rules):
+    if starts is None and _attrs_apply(moves, order, log, rules, players):
         starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
     if to_move != 1:
         first = to_move
@@ -100,11 +102,11 @@ def _seating_of(
         plays_on = any(move.to_square == rules.goal for move in moves[:-1])
         until = log.attrs.get("until", "last" if plays_on else until)
 
-    square_of = _line_up(order, rules, players, starts) | shown
+    square_of = _line_up(order, rules, players, starts, log.has_seat_numbers) | shown
     seated = list(square_of)
     if first not in seated:
         raise BoardError(f"to_move is {show(first)}; give one of the players {show(seated)}")
-    seated = _from(seated.index(first), seated)
+    seated = _rotated(seated.index(first), seated)
 
     goes = 0
     if log.is_replay and moves:  # It may begin in the middle of the game.
@@ -117,29 +119,35 @@ def _seating_of(
                 "these moves begin in the middle of a game, and a step function may depend on what "
                 "came before; give the game from its first move"
             )
-    return Seating(seated, [square_of[player] for player in seated], until, goes)
+    in_the_game = max(len(seated), len(log.attrs.get("starts", ())))
+    has_unseen = players is ONE and starts is None and 0 < len(order) < in_the_game
+    return Seating(seated, [square_of[player] for player in seated], until, goes, has_unseen)
 
 
-def _line_up(order: list[Player], rules: GameRules, players: int, starts: Any) -> dict[Player, Any]:
+def _line_up(
+    order: list[Player], rules: GameRules, players: int, starts: Any, has_seat_numbers: bool
+) -> dict[Player, Any]:
     """Each player's first square, in the order in which they sit round the board.
 
-    Where the user has counted the players, and the log numbers them from 1, they sit in order of
-    number, and some may never move. Otherwise they are those whom the log shows, in its `order`.
+    Players 1, 2, ... sit in order of number, and some may never move, if the user has counted them
+    or the log `has_seat_numbers`. Otherwise the players are those of `order`, who are in the log.
     """
-    by_name, listed = (starts, None) if isinstance(starts, Mapping) else ({}, starts)
-    squares = line_up(players, listed, rules)
+    if order and players is ONE and starts is None:
+        if not has_seat_numbers:
+            return dict.fromkeys(order, rules.start)
+        players = max(player for player in order if isinstance(player, int))
+    squares = line_up(players, None if isinstance(starts, dict) else starts, rules)
     numbers = range(1, len(squares) + 1)
-    if not by_name and all(player in numbers for player in order):
+    if all(player in numbers for player in order) and not isinstance(starts, dict):
         return dict(zip(numbers, squares, strict=True))
-    is_counted = players is not ONE or listed is not None
-    if is_counted and len(squares) != len(order):
+    if len(squares) != len(order) and (players is not ONE or isinstance(starts, list)):
         raise BoardError(
             f"players= or starts= is for {counted(len(squares), 'player')}, but the log has "
             f"{show(order)}; leave out players=, and give any starts by name"
         )
-    if listed is not None:
-        return dict(zip(order, squares, strict=True))
-    return {player: by_name.get(player, rules.start) for player in order}
+    if isinstance(starts, dict):
+        return {player: starts.get(player, rules.start) for player in order}
+    return dict(zip(order, squares, strict=True))
 
 
 def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
@@ -150,7 +158,8 @@ def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
             first_turn.setdefault(move.player, move.turn)
     order = list(first_turn)
     if is_replay:  # If it begins in the middle of a round, those who end that round come last.
-        order.sort(key=lambda player: first_turn[player] == moves[0].turn)
+        ending = [player for player in order if first_turn[player] == moves[0].turn]
+        order = [player for player in order if player not in ending] + ending
     displaced = [player for move in moves for player in move.displaced or ()]
     return list(dict.fromkeys(order + displaced)) if order else []
 
@@ -170,11 +179,16 @@ def _first_squares(moves: list[Seen], rules: GameRules) -> dict[Player, int]:
     return {player: square for player, square in squares.items() if square is not None}
 
 
-def _attrs_apply(moves: list[Seen], order: list[Player], log: Log, rules: GameRules) -> bool:
+def _attrs_apply(
+    moves: list[Seen], order: list[Player], log: Log, rules: GameRules, players: int
+) -> bool:
     """Whether the line-up that a frame of ours carries in its ``attrs`` applies to these moves.
 
     A replay shows its own line-up, unless it stops within the first round, or has a step function.
     """
-    if "starts" not in log.attrs or (order and order[0] != log.attrs.get("to_move", 1)):
+    if "starts" not in log.attrs or (players is not ONE and players != len(log.attrs["starts"])):
         return False
-    return rules.has_step or not (log.is_replay and moves and moves[-1].turn != 1)
+    if order and order[0] != log.attrs.get("to_move", 1):
+        return False
+    stops_in_first_round = not moves or moves[-1].turn == 1
+    return stops_in_first_round or rules.has_step or not log.is_replay

@@ -1,5 +1,6 @@
 """Playing the numbered games of a seed again on a move table, and keeping every move."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from typing import NamedTuple
@@ -22,6 +23,7 @@ _FEW_GAMES = 12  # So few are played quicker one after another than side by side
 _BLOCKS_AT_ONCE = 128  # Drawing so many blocks of dice takes little longer than drawing one.
 _MOVES_IN_A_STRETCH = 512  # Playing so many takes longer than the calls that record them.
 _MOVES_UNCHECKED = 1_000_000  # Replaying so many takes about as long as loading the kernel.
+_WELL_PAST = 2  # A run's first batch does not misjudge its number of moves by this factor.
 _SHORTER = "lower max_turns, or set a streak_limit if a turn can go on so long"
 _FEWER = f"take fewer games at a time, or {_SHORTER}"
 
@@ -34,8 +36,8 @@ def replayed(
     with progress_bar(None, "moves", None) as advance:
         recorder = _Recorder(game, len(numbers), advance)
         for first in range(0, len(numbers), batch):
-            # A run that is well past the limit need not be played as far as the limit.
-            if first and (likely := recorder.moves * len(numbers) // first) > 2 * limit.most:
+            likely = recorder.moves * len(numbers) // first if first > 0 else 0
+            if likely > _WELL_PAST * limit.most:
                 limit.check(likely, f"to judge by its first {first:,} games, this run", _FEWER)
             _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
             recorder.end_batch(first)
@@ -57,7 +59,7 @@ class _Kept(NamedTuple):
     cell: Ints
     """An index into the flattened arrays of `Game.moves`."""
     displaced: Ints
-    """An index into the recorder's list of displacements."""
+    """An index into the recorder's list of displacements; 0 if nobody was displaced."""
 
     @classmethod
     def joined(cls, parts: list["_Kept"]) -> "_Kept":
@@ -93,13 +95,17 @@ class _Recorder:
         game, displaced = self.game, np.zeros(len(games), dtype=np.int32)
         moves, others = np.nonzero(made.displaced)
         squares = game.table.square[made.after.pieces[moves, others]]
+        by_move = defaultdict(list)
         for move, other, square in np.column_stack([moves, others, squares]).tolist():
-            self._displacements.append((*self._displacements[displaced[move]], (other, square)))
-            displaced[move] = len(self._displacements) - 1
-        rounds = goes // game.players
+            by_move[move].append((other, square))
+        for move, sent_away in by_move.items():
+            displaced[move] = len(self._displacements)
+            self._displacements.append(tuple(sent_away))
+        rounds, seat = np.divmod(goes, game.players)
         cell = np.ravel_multi_index(made.cell, game.moves.roll.shape)
-        columns = games, rounds + 1, goes - rounds * game.players, cell, displaced
-        in_play = np.flatnonzero(made.cell[-2] != game.table.goal)
+        columns = games, rounds + 1, seat, cell, displaced
+        *_, state, _outcome = made.cell
+        in_play = np.flatnonzero(state != game.table.goal)
         self._steps.append(_Kept._make(column[in_play].astype(np.int32) for column in columns))
         self.moves += len(in_play)
         limits.MOVES_OF_REPLAYS.check(self.moves, "the beginning of these games", _FEWER)
@@ -108,6 +114,7 @@ class _Recorder:
     def end_batch(self, first: int) -> None:
         """Sort the moves of the batch that begins with game `first`."""
         kept, self._steps = _Kept.joined(self._steps), []
+        # On 16 bits, numpy's stable sort is a radix sort, which takes linear time.
         order = np.argsort((kept.game - first).astype(np.uint16), kind="stable")
         self._batches.append(_Kept._make(column[order] for column in kept))
 
@@ -137,7 +144,7 @@ def _play(recorder: _Recorder, dice: Dice, numbers: Ints, playing: Ints) -> None
             positions = Positions(after.pieces.take(going, axis=0), after.seat[going])
             playing, lane, goes = playing[going], lane[going], goes[going]
     for each, pieces, ended in zip(playing, positions.pieces.tolist(), goes.tolist(), strict=True):
-        rest = _unless_endless(recorder.game, dice, int(numbers[each]), block)
+        rest = _outcomes_within_limit(recorder.game, dice, int(numbers[each]), block)
         _play_alone(recorder, each, tuple(pieces), ended, rest)
 
 
@@ -147,25 +154,28 @@ def _play_alone(
     """Play one game to its end. Its positions are found one by one, and recorded in stretches."""
     game, table, over = recorder.game, TableGame(recorder.game), False
     players, last_go = game.players, game.max_turns * game.players
-    ends_turn, may_stop = game.moves.ends_turn.item, game.may_stop.item
     while not over:
         stretch = []
         for outcome in islice(rest, _MOVES_IN_A_STRETCH):
             stretch.append((pieces, goes, outcome))
             seat = goes % players
             pieces, cell, _ = table.advance(pieces, seat, outcome)
-            if ends_turn(cell):
+            if game.moves.ends_turn[cell]:
                 goes += 1
-                if goes == last_go or (may_stop(pieces[seat]) and game.is_over(np.array([pieces]))):
-                    over = True
+                has_stopped = game.may_stop[pieces[seat]] and game.is_over(np.array([pieces]))[0]
+                over = has_stopped or goes == last_go
+                if over:
                     break
         each_pieces, each_goes, each_outcome = map(np.array, zip(*stretch, strict=True))
         before = Positions(each_pieces, each_goes % players)
         recorder.play(np.full(len(stretch), which), before, each_goes, each_outcome)
 
 
-def _unless_endless(game: TimedGame, dice: Dice, number: int, block: int) -> Iterator[int]:
-    """A game's outcomes from this block on. A game too long to list is refused in good time."""
+def _outcomes_within_limit(game: TimedGame, dice: Dice, number: int, block: int) -> Iterator[int]:
+    """A game's outcomes from this block on. A game too long to list is refused in good time.
+
+    Once the game has proved long, a kernel plays it through, to see whether it ends in time.
+    """
     rest, limit = seeded_outcomes(dice, number, block), limits.REPLAYED_MOVES
     yield from islice(rest, _MOVES_UNCHECKED // game.players)
     if not KernelSimulator(game, dice).ends_within(number, limit.most):

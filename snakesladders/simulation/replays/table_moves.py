@@ -19,7 +19,8 @@ _IN_THE_TABLE = [name for name in Move._fields if name in Moves._fields]
 
 def described(game: Game, cell: tuple[Any, ...]) -> dict[str, Any]:
     """The fields of `Move` that a cell of `game.moves` settles. The cell may be of arrays."""
-    moves, states, state = game.moves, game.table.states, cell[-2]
+    moves, states = game.moves, game.table.states
+    *_, state, _outcome = cell
     return {name: getattr(moves, name)[cell] for name in _IN_THE_TABLE} | {
         "from_square": states.square[state],
         "to_square": states.square[moves.next_state[cell]],
@@ -36,12 +37,11 @@ class TableGame:
 
     def __init__(self, game: Game):
         self.opening: Pieces = game.starts
-        self._game, self._moves, self._square = game, game.moves, game.table.square.item
-        self._independent = game.independent
+        self._game, self._moves, self._independent = game, game.moves, game.independent
 
     def die(self, pieces: Pieces, seat: int) -> int | None:
         """The index of the die that this seat rolls, or None if it must miss the turn."""
-        cell = (*self._row(pieces, seat), 0)
+        cell = (*self._row(pieces, seat), 0)  # Every outcome in a row has the same die.
         missed = self._moves.event.item(cell) & Event.MISSED_TURN.value
         return None if missed else int(self._moves.die.item(cell))
 
@@ -49,7 +49,8 @@ class TableGame:
         """Every move that this roll can lead to. A `roll` of None is the missed turn."""
         moves, row, options = self._moves, self._row(pieces, seat), []
         faces = moves.roll[row][: self._game.outcomes]
-        for outcome in [0] if roll is None else (faces == roll).nonzero()[0].tolist():
+        outcomes = [0] if roll is None else np.flatnonzero(faces == roll).tolist()
+        for outcome in outcomes:
             after, cell, displaced = self.advance(pieces, seat, outcome)
             # If the roll is undone, `cell` no longer shows where its chances led.
             drawn = moves.landed.item(*row, outcome), moves.sent_to.item(*row, outcome)
@@ -86,6 +87,9 @@ class TableGame:
             row = game.rows(Positions(np.array([pieces]), np.array([seat])))
             return tuple(index.item() for index in row)
         return (pieces[seat],)
+
+    def _square(self, state: int) -> int:
+        return self._game.table.square.item(state)
 
     def _has_company(self, pieces: Pieces, seat: int, state: int) -> bool:
         """Whether this seat's piece, in this state, would share its square with another."""
