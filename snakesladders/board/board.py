@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
 from os import PathLike
@@ -420,7 +421,8 @@ class Board:
             vars(self)[name] = function = UserFunction(name, fields[name])
             function.rescales_chances = True
         if bare:
-            self._engines.check()
+            with suppress(BoardError):  # It opens all the same, and a question gets the refusal.
+                self._engines.check()
 
     def _repr_html_(self) -> str | None:
         if find_spec("matplotlib") is None:

@@ -192,3 +192,18 @@ def test_a_mapping_that_has_lost_a_weight_is_refused(fields):
 def test_pairs_that_leave_out_an_outcome_are_refused():
     with pytest.raises(sl.BoardError, match="for every outcome"):
         sl.Board(30, move=lambda square, roll, size: [(size, 0.3)])
+
+
+LAST_ROLL = [None]
+
+
+def two_sixes_running(square, roll, size):
+    again, LAST_ROLL[0] = roll == LAST_ROLL[0] == 6, roll
+    return 0 if again else None
+
+
+def test_a_pickle_with_a_function_that_keeps_state_opens_but_is_not_answered(monkeypatch):
+    loaded = opened_as_released(sl.Board.classic(), two_sixes_running, monkeypatch)
+    assert loaded.replace(move=None) == sl.Board.classic()
+    with pytest.raises(sl.BoardError, match="step function"):
+        loaded.summary()
