@@ -17,6 +17,7 @@ from ..markov.best_play.fastest_play import FastestPlay
 from ..markov.best_play.policy_iteration import Evaluation
 from ..markov.best_play.winning_play import WinningPlay
 from ..markov.chain import Chain
+from ..markov.long_call import LongCall
 from ..markov.races.axis_race import AxisRace, joint_race
 from ..markov.races.race import Race
 from ..markov.races.separate_race import SeparateRace
@@ -120,6 +121,10 @@ class Engines:
         """Counts how often each of the race's moves takes the jump from this square."""
         return partial(taking, self.rules.jumps, start)
 
+    def work_to_make(self, race: Race) -> int:
+        """About the multiplications in making such a race, beyond those of solving it."""
+        return 0
+
     def can_trap(self, squares: list[int]) -> bool:
         """Whether a piece from one of these squares can be trapped, other than by a `Prison`."""
         table, moves = self.table, self.table.moves_in_company
@@ -168,13 +173,24 @@ class Engines:
         seat, needed = seat_of(to_move, len(squares)), as_until(until, len(squares))
         return self.race_from(squares[seat:] + squares[:seat], rational, needed)
 
-    def race_from(self, squares: tuple[int, ...], rational: bool = False, until: int = 1) -> Race:
-        """The game of players on squares that `line_up` has already checked."""
+    def race_from(
+        self,
+        squares: tuple[int, ...],
+        rational: bool = False,
+        until: int = 1,
+        long_call: LongCall | None = None,
+    ) -> Race:
+        """The game of players on squares that `line_up` has already checked.
+
+        If one call solves several races, the later ones are given the first one's `long_call`.
+        """
+        long_call = long_call or LongCall()
         game = self.game(squares, until, rational)
         chain = self.among(game.players).chain_in(rational)
         if game.independent:
-            return SeparateRace((chain,) * game.players, squares, until, table=game.table)
-        race = joint_race(chain, game)
+            chains = (chain,) * game.players
+            return SeparateRace(chains, squares, until, table=game.table, long_call=long_call)
+        race = joint_race(chain, game, long_call)
         if isinstance(race, AxisRace) and self.ignores_others(game):
             self._refuse_deadlock(game, race.dead())  # Trial games may miss a rare one.
         return race

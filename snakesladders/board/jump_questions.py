@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .._util.frames import frame
 from .._util.threads import available_cores
 from ..errors import AccuracyError, LimitError, MissingValueWarning, warn
 from ..markov.chain import MOVE_COUNTS, Chain, chances_of, mean_count, representable
+from ..markov.long_call import LongCall
 from ..markov.positions import visits
 from ..markov.races.axis_race import AxisRace
 from ..markov.races.race import Race
@@ -35,6 +37,9 @@ from ..rules.players import ONE
 _ROUNDS_PER_MEAN, _MOST_ROUNDS = 10, 10_000
 _POSITIONS_AT_ONCE = 10_000_000  # In all the races that are solved side by side: about 300 MB.
 _ANEW_AIM = ACCURACY / 100  # Turns. Two means with this error give an effect with room to spare.
+# Making and solving one player's board, in multiplications: so many, and more for each move.
+_COST_OF_A_BOARD, _COST_OF_ITS_MOVES = 1_000_000, 200
+_TRY_SOME = "try the jumps that interest you with replace()"
 
 
 def jump_stats(
@@ -97,9 +102,10 @@ def _stats_alone(self: "sl.Board") -> tuple[Floats, Floats, dict[str, Any]]:
     """Each jump's uses and effect for one player, and the frame's ``attrs``."""
     table, chain = self._engines.table, self._engines.chain
     made, changes = visits.moves_from(chain, self.start), Changes.removing(self.jumps)
-    removed = _updated(self, changes)
+    long_call = LongCall()
+    removed = _updated(self, changes, long_call)
     try:
-        _solve_the_rest(self, changes, removed)
+        _solve_the_rest(self, changes, removed, long_call)
         effects, bound = _trusted(removed.at(changes.wanted))
     except LimitError as refusal:
         missing = counted(int((~removed.settled).sum()), "row")
@@ -119,11 +125,12 @@ def _stats_in_race(self: "sl.Board", race: Race) -> tuple[Floats, Floats, dict[s
         f"jump_stats for {counted(len(race.starts), 'player')} on this board",
         "use fewer players, or compare the summaries of boards with and without one jump",
     )
+    race.expect_races(1 + len(jumps), self._engines.work_to_make(race))
 
     def mean_with(others: Jumps) -> PreciseMeans:
         engines = self.replace(jumps=others)._engines
         try:
-            changed = engines.race_from(race.starts, until=race.until)
+            changed = engines.race_from(race.starts, until=race.until, long_call=race.long_call)
             return _mean_of(totals(changed, means_only=True))
         except AccuracyError as error:
             (start,) = jumps.keys() - others.keys()
@@ -186,18 +193,18 @@ def jump_effects(self: "sl.Board") -> pd.DataFrame:
     79    81        41.95    2.72
     29    27        38.05   -1.18
     """
-    cure = "try the jumps that interest you with replace()"
-    self._engines.rules.refuse_step("jump_effects", cure)
-    limits.WHAT_IF_SQUARES.check(self.size, "jump_effects on this board", cure)
+    self._engines.rules.refuse_step("jump_effects", _TRY_SOME)
+    limits.WHAT_IF_SQUARES.check(self.size, "jump_effects on this board", _TRY_SOME)
     mean_count(self._engines.chain, "turns", self.start)  # Refuses one beyond a float's range.
     squares = np.arange(self.size + 1, dtype=np.int64)
     starts = np.setdiff1d(squares, [0, self._engines.rules.goal, *self.jumps, *self.squares])
     rests = rides(self.size, self.jumps, True).end if self.rules.chain_jumps else squares
     wanted = starts[:, None] != rests  # Any other jump goes nowhere, or round in a cycle.
     changes = Changes(starts, np.broadcast_to(squares, wanted.shape), wanted)
-    found = _updated(self, changes)
+    long_call = LongCall()
+    found = _updated(self, changes, long_call)
     method = "low-rank updates" if found.settled.any() else "a solve for each jump"
-    _solve_the_rest(self, changes, found)
+    _solve_the_rest(self, changes, found, long_call)
     found = found.at(wanted)
     representable(found.means[~np.isinf(found.means)], "the mean with some jump added")
     effects, bound = _trusted(found)
@@ -253,22 +260,22 @@ def die_effects(self: "sl.Board") -> pd.DataFrame:
     return frame(columns, index, method=method, error_bound=bound)
 
 
-def _updated(self: "sl.Board", changes: Changes) -> Effects:
+def _updated(self: "sl.Board", changes: Changes, long_call: LongCall) -> Effects:
     """The effects, by start and end, as far as they follow from this board's solved game."""
-    engines = self._engines
-    return by_updates(engines.rules, self.strategy, engines.table, engines.chain, changes)
+    engines, expect = self._engines, partial(long_call.expect, instead=_TRY_SOME)
+    return by_updates(engines.rules, self.strategy, engines.table, engines.chain, changes, expect)
 
 
-def _solve_the_rest(self: "sl.Board", changes: Changes, found: Effects) -> None:
+def _solve_the_rest(
+    self: "sl.Board", changes: Changes, found: Effects, long_call: LongCall
+) -> None:
     """Fill in each wanted effect that is not settled yet, by solving that board."""
     rest = changes.wanted & ~found.settled
     if not rest.any():
         return
-    limits.SOLVED_MOVES.check(
-        int(rest.sum()) * self._engines.every_option.moves.next_state.size,
-        "a solve for each jump",
-        "try the jumps that interest you with replace()",
-    )
+    boards, moves = int(rest.sum()), self._engines.every_option.moves.next_state.size
+    limits.SOLVED_MOVES.check(boards * moves, "a solve for each jump", _TRY_SOME)
+    long_call.expect(boards * (_COST_OF_A_BOARD + _COST_OF_ITS_MOVES * moves), _TRY_SOME)
 
     def mean_with(jumps: Jumps) -> PreciseMeans:
         return _mean_alone(self.replace(jumps=jumps))

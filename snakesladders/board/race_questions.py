@@ -86,11 +86,16 @@ def place_probabilities(
     2       0.333  0.334  0.333
     3       0.323  0.337  0.340
     """
-    squares = self._engines.race(players, starts, to_move=to_move).starts
-    limits.PLACES.check(len(squares), "place_probabilities", "use win_probabilities")
-    numbers = np.arange(1, len(squares) + 1)
+    engines = self._engines
+    first = engines.race(players, starts, to_move=to_move)
+    limits.PLACES.check(len(first.starts), "place_probabilities", "use win_probabilities")
+    numbers = np.arange(1, len(first.starts) + 1)
+    first.expect_races(len(numbers), engines.work_to_make(first))
     # The last place needs the most memory, so it comes first, and any refusal comes at once.
-    races = (self._engines.race_from(squares, until=int(place)) for place in numbers[::-1])
+    races = (
+        engines.race_from(first.starts, until=int(place), long_call=first.long_call)
+        for place in numbers[::-1]
+    )
     chances = np.roll(np.column_stack([*map(win_chances, races)][::-1]), int(to_move) - 1, axis=0)
     return pd.DataFrame(chances, pd.Index(numbers, name="player"), pd.Index(numbers, name="place"))
 

@@ -14,6 +14,7 @@ from ..errors import BoardError, LimitError
 from ..limits import SearchBudget
 from ..markov.best_play.winning_play import WinningPlay
 from ..markov.chain import Chain
+from ..markov.long_call import LongCall
 from ..markov.races.race import Race
 from ..model.game.dead_ends import DeadEnds
 from ..model.game.game import Game
@@ -114,12 +115,25 @@ class StepEngines(Engines):
             raise BoardError(_NO_PLAY_TO_WIN)
         return WinningPlay.of(self.decisions)
 
-    def race_from(self, squares: tuple[int, ...], rational: bool = False, until: int = 1) -> Race:
+    def race_from(
+        self,
+        squares: tuple[int, ...],
+        rational: bool = False,
+        until: int = 1,
+        long_call: LongCall | None = None,
+    ) -> Race:
         """See `Engines`."""
         if not self.pieces_meet(len(squares)):
-            return super().race_from(squares, rational, until)
+            return super().race_from(squares, rational, until, long_call)
         table = self._race_table(self.race_listing(squares, until))
-        return ListedRace((Chain.of(table, rational),) * len(squares), squares, until, table=table)
+        chains = (Chain.of(table, rational),) * len(squares)
+        return ListedRace(chains, squares, until, table=table, long_call=long_call or LongCall())
+
+    def work_to_make(self, race: Race) -> int:
+        """See `Engines`. It is that of the search, which calls the function for each roll."""
+        is_listed = isinstance(race, ListedRace)
+        listing = self.race_listing(race.starts, race.until) if is_listed else self.listing
+        return listing.spent.calls * limits.CALL_COST
 
     def race_listing(
         self, squares: tuple[int, ...], until: int, budget: SearchBudget = limits.FULL_SEARCH

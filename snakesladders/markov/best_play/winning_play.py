@@ -23,6 +23,7 @@ from ...model.game.game import Game, Positions
 from ...model.piece.decisions import DecisionTable, packed
 from ...model.piece.move_table import Moves, MoveTable
 from ..chain import Chain, chances_of
+from ..long_call import LongCall, work_for_two
 from .policy_iteration import Evaluation, PolicyIteration, chosen
 
 _TIE = 1e-12  # Chances of winning that are this close count as equal.
@@ -48,6 +49,9 @@ class WinningPlay(PolicyIteration):
         _check_size(alone)
         decisions = _with_meetings(alone, game)
         _check_size(decisions)
+        first_options = Chain.of(alone.follow(np.zeros(len(alone.square), dtype=np.intp)))
+        work = work_for_two(table.turn_states * decisions.targets.size, first_options)
+        LongCall().expect(work, "strategy='fastest' and best_play(players=1) are quick")
         nodes, *shape = decisions.targets.shape
         finish = table.turn_states * nodes
 

@@ -18,6 +18,7 @@ from ...model.game.game import Game
 from ...model.game.joint_table import FEW_MOVES
 from ..chain import NEAR_UNDERFLOW, Chain
 from ..distributions import sum_after
+from ..long_call import LongCall
 from ..walk import CHANCES, PENDING, STEADY, STUCK, WON, GeometricFit, Negligible
 from .joint_race import JointRace
 
@@ -52,17 +53,17 @@ class _Counting(NamedTuple):
     """The counts whose mean is infinite."""
 
 
-def joint_race(chain: Chain, game: Game) -> "JointRace":
+def joint_race(chain: Chain, game: Game, long_call: LongCall) -> JointRace:
     """The race of a game by the route that suits its size, or a refusal if neither can take it."""
     chains = (chain,) * game.players
-    race = JointRace(chains, game.starts, game.until, table=game.table)
+    race = JointRace(chains, game.starts, game.until, table=game.table, long_call=long_call)
     if race.joint.moves <= FEW_MOVES or race.rational or game.table.replies:
         race.joint.check(limits.JOINT_MOVES, race.joint.moves)
         return race
     from .axis_step import check_memory  # Only now, since it loads numba.
 
     check_memory(race.joint, chain.chances)
-    return AxisRace(chains, game.starts, game.until, table=game.table)
+    return AxisRace(chains, game.starts, game.until, table=game.table, long_call=long_call)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +132,7 @@ class AxisRace(JointRace):
     def _expect_steps(self, steps: float) -> None:
         from .axis_step import work_of
 
-        work = work_of(self.joint, self.chains[0].chances, _SEARCH_GOES + steps)
-        self.long_call.expect(work, len(self.starts))
+        self.expect_work(work_of(self.joint, self.chains[0].chances, _SEARCH_GOES + steps))
 
     @cached_property
     def _go(self) -> "AxisStep":
@@ -141,7 +141,8 @@ class AxisRace(JointRace):
     def _axis_step(self, count: str, dead: Mask | None = None) -> "AxisStep":
         from .axis_step import AxisStep
 
-        if not self.long_call.work:  # Making a step is slow, so the warning cannot wait for it.
+        # Making a step is slow, so if there is no estimate yet, the warning cannot wait for one.
+        if self.long_call.work == 0:
             self.expect_to_settle(_GEOMETRIC_BY)
         return AxisStep(self.joint, self.chains[0].chances, count, dead)
 

@@ -15,6 +15,7 @@ from ..._util.blockwise import looked_up
 from ..._util.products import matmul
 from ...linalg.elimination import Solution
 from ..chain import Chain, representable
+from ..long_call import work_for_two
 from .race import Race, with_seats
 
 _NOBODY, _FIRST, _SECOND = 0, 1, 2  # Who leads.
@@ -29,6 +30,8 @@ class Duel:
     def __init__(self, race: Race) -> None:
         cure = "count them in games from replays"
         limits.DRAMA_MOVES.check(race.joint.moves, "drama on this board", cure)
+        work = work_for_two(race.joint.moves, race.chains[0])
+        race.long_call.expect(work, f"for a quick estimate, {cure}")
         self._chain = chain = with_seats(race.chain, 2)
         squares, self._start = race.chains[0].square[race.joint.pieces()], race.joint.start
         self._wins = chain.targets == chain.finish

@@ -222,7 +222,17 @@ class Race(ABC):
     def expect(self, rounds: float) -> None:
         """Say that about so many rounds will be listed, and warn if that will take minutes."""
         work = rounds * self.cost * (_COST_OF_A_FRACTION if self.rational else 1)
-        self.long_call.expect(work, len(self.starts))
+        self.expect_work(work)
+
+    def expect_work(self, work: float) -> None:
+        """Say that this race will take so many multiplications, and warn if that is minutes."""
+        instead = f"for a quick estimate, use simulate(100_000, players={len(self.starts)})"
+        self.long_call.expect(work, instead)
+
+    def expect_races(self, races: int, work_to_make: float) -> None:
+        """Say that the call solves so many races like this one, which all share its `long_call`."""
+        self.long_call.games = races
+        self.expect_work(work_to_make)
 
     def expect_to_settle(self, tail: float) -> None:  # noqa: B027
         """Say that rounds will be listed until only `tail` is pending.

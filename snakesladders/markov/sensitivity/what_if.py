@@ -30,12 +30,21 @@ from .precise_means import Effects, PreciseMeans
 from .sites import find_sites
 
 _ROOM_FOR_STREAKS = 10_000_000  # Moves that a table may gain by having every streak: some 500 MB.
+_COST_OF_A_MOVE = 30  # Building one move of a changed table, in multiplications.
 
 
 def by_updates(
-    rules: GameRules, strategy: Strategy, table: MoveTable, chain: Chain, changes: Changes
+    rules: GameRules,
+    strategy: Strategy,
+    table: MoveTable,
+    chain: Chain,
+    changes: Changes,
+    expect: Callable[[float], None],
 ) -> Effects:
-    """The effects that low-rank updates can settle, in the game of this `table` and its `chain`."""
+    """The effects that low-rank updates can settle, in the game of this `table` and its `chain`.
+
+    `expect` is first told about how many multiplications that will take.
+    """
     found = Effects.unknown(changes.ends.shape)
     choices_stay = callable(strategy) and not rules.house.optional_ladders
     if (rules.has_choices and not choices_stay) or not _updates_pay(rules, table, changes):
@@ -53,6 +62,8 @@ def by_updates(
         # A streak's states fill in least if they are eliminated before those of shorter ones.
         position = table.states.streak * np.int64(table.size + 1) + table.square
         chain = replace(Chain.of(table), square=position)
+    (starts, tables), moves = changes.ends.shape, chain.targets.size
+    expect(_COST_OF_A_MOVE * tables * moves + least_work(starts, moves))
     # One table tries many changes, so it leaves out a jump that shares its moves with another.
     apart = ~np.isin(changes.starts, _reached_by_chains(rules))
     if apart.any():
