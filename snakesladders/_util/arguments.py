@@ -13,6 +13,9 @@ import pandas as pd
 
 from .frames import as_pandas
 
+_ITEMS_QUOTED = 7  # `reprlib` shows six items of a list, and "..." if there is a seventh.
+_WITH_COMMAS = range(10**4, 10**20)  # A smaller number needs none, and a larger one an exponent.
+
 
 def show(value: object) -> str:
     """A user's value as an error message should quote it: short, and free of numpy's wrapping."""
@@ -22,9 +25,9 @@ def show(value: object) -> str:
     if isinstance(value, pd.DataFrame):
         return f"a DataFrame with columns {show(value.columns.tolist())}"
     if isinstance(value, pd.Series):
-        return f"a Series of {show(value.iloc[:7].tolist())}"
+        return f"a Series of {show(value.iloc[:_ITEMS_QUOTED].tolist())}"
     if type(value) is int:
-        return f"{value:,}" if 10**4 <= abs(value) < 10**20 else f"{Decimal(value):.5g}"
+        return f"{value:,}" if abs(value) in _WITH_COMMAS else f"{Decimal(value):.5g}"
     return reprlib.repr(value)
 
 
@@ -98,8 +101,9 @@ def iterated(
     # A Series made from a dict has no name. One from value_counts is "count" or "proportion".
     is_series = isinstance(values, pd.Series)
     if is_series and is_keyed(values) and values.name in (None, "count", "proportion"):
+        labels = values.index[:_ITEMS_QUOTED].tolist()
         raise error(
-            f"{name} is {show(values)} with labels {show(values.index[:7].tolist())}; give "
+            f"{name} is {show(values)} with labels {show(labels)}; give "
             "series.tolist() for its values, or series.index for its labels"
         )
     if isinstance(values, set | frozenset) and len(values) > 1 and not any_order:

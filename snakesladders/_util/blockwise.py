@@ -7,6 +7,7 @@ import numpy as np
 from .array_types import Ints, Numbers
 
 _CELLS = 1 << 15  # Temporaries of this size stay in the cache.
+_SAMPLE = 10_000  # So many rows tell a share of them to about one part in a hundred.
 
 
 def over_rows(table: Numbers, compute: Callable[[slice], Numbers]) -> Numbers:
@@ -35,10 +36,12 @@ def each_looked_up(
         rows = slice(first, first + step)
         block = indices(rows).astype(np.intp, copy=False)
         for name, each in values.items():
-            each.take(block, out=found[name][rows], mode="clip")  # Which needs no buffer.
+            # No index is out of range. In its usual mode, `take` would write to a copy of `out`.
+            each.take(block, out=found[name][rows], mode="clip")
     return found
 
 
 def sample_of(rows: int) -> slice:
-    """About ten thousand of so many rows, evenly spaced, with odd and even ones alike."""
-    return slice(None, None, rows // 10_000 | 1)
+    """About `_SAMPLE` of so many rows, evenly spaced. An odd step takes odd and even rows alike."""
+    step = rows // _SAMPLE
+    return slice(None, None, step if step % 2 == 1 else step + 1)

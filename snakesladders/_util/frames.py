@@ -16,6 +16,7 @@ def frame(columns: dict[str, Any], index: pd.Index | tuple[str, int], **attrs: A
     if isinstance(index, tuple):
         name, first = index
         index = pd.RangeIndex(first, first + len(next(iter(columns.values()))), name=name)
+    # The columns are numbered at first, so that pandas makes no index of their names.
     result = pd.DataFrame(dict(enumerate(columns.values())), index=index, copy=False)
     result.columns = _column_labels(*columns).copy(deep=True)
     result.attrs.update(attrs)

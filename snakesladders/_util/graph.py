@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .array_types import Floats, Ints, Mask
-from .jit import Kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SMALL = 5_000  # Moves. Below this a few array passes beat setting up a search.
-_LARGE = 300_000  # From here a solve is compiled anyway, and compiled sweeps beat a search.
-_STRETCH = 256  # States.
+_SMALL = 5_000  # With so few moves, passes over the whole table beat setting up a search.
+_MOST_PASSES = 50  # Each goes one step further. Along a longer path, the search is quicker.
 
 
 def sparse_rows(targets: Ints, values: Any) -> "csr_array":
@@ -51,39 +49,12 @@ def reachable(targets: Ints, sources: Any) -> Mask:
 def reaching(targets: Ints, goal: Mask) -> Mask:
     """The states from which some path leads to `goal`, itself included."""
     if targets.size <= _SMALL:
-        for _ in range(50):
+        for _ in range(_MOST_PASSES):
             wider = goal | goal[targets].any(axis=1)
             if wider.all() or np.array_equal(wider, goal):
                 return wider
             goal = wider
-    if targets.size >= _LARGE:
-        found = goal.copy()
-        if not all(_sweep.compiled(targets, found, upward) for upward in [False, True] * 4):
-            return found
     return _search(sparse_rows(targets, True).T.tocsr(), np.flatnonzero(goal))
-
-
-@Kernel
-def _sweep(targets: Ints, found: Mask, upward: bool) -> bool:
-    """Mark the states that step to a marked one, and say if there were any.
-
-    Most edges lead to higher states, so each stretch of states is swept downward until nothing
-    changes. Taking the stretches `upward` follows paths with many backward edges.
-    """
-    stretches, any_marked = -(-len(targets) // _STRETCH), False
-    for stretch in range(stretches):
-        first = _STRETCH * (stretch if upward else stretches - 1 - stretch)
-        marked = True
-        while marked:
-            marked = False
-            for state in range(min(first + _STRETCH, len(targets)) - 1, first - 1, -1):
-                if found[state]:
-                    continue
-                for column in range(targets.shape[1]):
-                    if found[targets[state, column]]:
-                        found[state] = marked = any_marked = True
-                        break
-    return any_marked
 
 
 def _search(graph: "csr_array", sources: Ints) -> Mask:

@@ -46,6 +46,7 @@ def helper(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A `helper` that allocates nothing, and is always written into its caller's loop."""
+    # Without its runtime, ``_nrt``, numba counts no references to the arrays that are passed.
     options = {"error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": True, "_nrt": False}
     return cast(Function, load_numba().extending.register_jitable(**options)(function))
 

@@ -24,7 +24,7 @@ from .._util.array_types import Ints
 Words = NDArray[np.uint64]
 
 _WORD = 2**64
-_OUTCOMES = 2**34  # Fewer than this many share a word, so each is fair to within 2**-30.
+_MOST_RUNS = 2**34  # Fewer runs of rolls share a word, so each is fair to within 2**-30.
 _TUPLES = 256  # The most tuples of rolls in an alias table, which then stays in the quickest cache.
 _MOST_TOGETHER, _MOST_PER_WORD = 8, 32  # In rolls. They bound a die with one face or two.
 
@@ -62,7 +62,7 @@ def plain_seed(seed: Any) -> int:
         ) from None
     # numpy keeps a RandomState's methods the same in every release, but not a Generator's.
     source = seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
-    return int(source.randint(_WORD, dtype=np.uint64)) >> 1
+    return int(source.randint(_WORD, dtype=np.uint64)) >> 1  # 63 bits fit a signed integer.
 
 
 def seeded(weights: tuple[int, ...], seed: int) -> Dice:
@@ -114,12 +114,13 @@ def _rolls_per_word_and_alias(weights: tuple[int, ...]) -> tuple[int, Words]:
     """How many rolls a word gives, and through which alias table."""
     faces, total = len(weights), sum(weights)
     together = max((k for k in range(1, _MOST_TOGETHER + 1) if faces**k <= _TUPLES), default=1)
-    if total == faces:
+    if all(weight == 1 for weight in weights):
         # A multiple of the rolls that are worth looking up together.
         multiples = range(together, _MOST_PER_WORD + 1, together)
-        fitting = (k for k in multiples if faces**k < _OUTCOMES)
+        fitting = (k for k in multiples if faces**k < _MOST_RUNS)
         return max(fitting), np.empty((0, 3), dtype=np.uint64)
-    fitting = (k for k in range(1, together + 1) if total**k < _OUTCOMES * min(weights) ** k)
+    # Even the rarest run, whose chance is (min(weights) / total) ** k, must get enough words.
+    fitting = (k for k in range(1, together + 1) if total**k < _MOST_RUNS * min(weights) ** k)
     rolls = max(fitting, default=1)
     return rolls, _alias_table(
         [math.prod(each) for each in itertools.product(weights, repeat=rolls)]
@@ -129,7 +130,7 @@ def _rolls_per_word_and_alias(weights: tuple[int, ...]) -> tuple[int, Words]:
 def _alias_table(weights: list[int]) -> Words:
     """Share out the 2**64 words, each outcome to within one, by Walker's method in integers."""
     tuples, total = len(weights), sum(weights)
-    columns = 1 << (tuples - 1).bit_length()
+    columns = 2 ** math.ceil(math.log2(tuples))
     height = _WORD // columns
     edges = [running * _WORD // total for running in itertools.accumulate(weights, initial=0)]
     words = [high - low for low, high in itertools.pairwise(edges)] + [0] * (columns - tuples)
@@ -146,6 +147,7 @@ def _alias_table(weights: list[int]) -> Words:
 
     def fraction(outcome: int) -> int:
         """The middle of the fractions whose leading digits are this tuple of rolls."""
+        # A column that only pads the table is never picked, but its entry must still fit a word.
         return (2 * outcome + 1) * _WORD // (2 * tuples) % _WORD
 
     rows = [(words[column], fraction(column), fraction(other[column])) for column in range(columns)]

@@ -18,7 +18,8 @@ def play_side_by_side(
     """Play games as `Play` describes, making one move in all of them at a time."""
     games = len(out.turns)
     # Both have a row for each of `COUNTS`. `so_far` keeps a column only while its game goes on.
-    totals, so_far = np.zeros((2, len(COUNTS), games), np.int64)
+    totals = np.zeros((len(COUNTS), games), np.int64)
+    so_far = totals.copy()
     winner = np.zeros(games, dtype=np.int32)
     positions, playing, block = game.opening(games), np.arange(games), 0
     out.finished[:] = False
@@ -34,7 +35,8 @@ def play_side_by_side(
             for total, name in zip(so_far, COUNTS, strict=True):
                 total += counts[name]
 
-            over = so_far[COUNTS.index("turns")] == game.max_turns * game.players
+            goes = so_far[COUNTS.index("turns")]  # Each player's turns, which become rounds below.
+            over = goes == game.max_turns * game.players
             stopping = np.flatnonzero(counts["turns"] & game.may_stop[state])
             if len(stopping):
                 first_home = (state[stopping] == game.table.goal) & (winner[playing[stopping]] == 0)

@@ -108,6 +108,7 @@ def _play_games(
                 row = _row(states, pieces, seat) if standing is not None else pieces[seat]
                 move = moves[uint64(other), uint64(row), uint64(outcomes[at])]
                 if standing is not None and _meet(states, standing, pieces, row, move.next_state):
+                    # The second half of a row holds the same rolls, undone.
                     move = moves[other, row, outcomes[at] + dice.faces]
                 pieces[seat] = move.next_state
                 rolls += move.rolled
@@ -198,7 +199,8 @@ def _meet(states: Records, standing: Ints, pieces: Ints, row: int, next_state: i
 @inlined
 def _is_stuck(states: Records, exits: Ints, pieces: Ints, goal: int) -> bool:
     """`DeadEnds.are_stuck` for one position."""
-    may_finish, may_move = False, exits.shape[1] == 0
+    may_finish = False
+    may_move = exits.shape[1] == 0  # Exits are listed only where pieces can be kept from moving.
     for seat in range(len(pieces)):
         if pieces[seat] == goal:
             continue

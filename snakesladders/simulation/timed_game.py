@@ -48,7 +48,7 @@ class Results(NamedTuple):
     def longest_unfinished(self) -> int:
         """The place of the longest game that did not finish; of several such, the last."""
         turns = np.where(self.finished, 0, self.turns)
-        return len(turns) - 1 - int(turns[::-1].argmax())
+        return int(np.flatnonzero(turns == turns.max())[-1])
 
 
 Play = Callable[[int, int, Results, Ints], bool]

@@ -107,18 +107,13 @@ def test_plain_and_compiled_kernels_give_the_same_bits(monkeypatch):
 
 
 @pytest.mark.parametrize("faces", [1, 2])
-@pytest.mark.parametrize(("small", "large"), [(np.inf, np.inf), (0, 0)])
-def test_the_shortcuts_for_small_and_large_graphs_find_the_same_states(
-    monkeypatch, faces, small, large
-):
+def test_the_shortcut_for_small_graphs_finds_the_same_states(monkeypatch, faces):
     rng = np.random.default_rng(0)
     for _ in range(50):
         targets, goal = rng.integers(0, 600, (600, faces), dtype=np.int32), rng.random(600) < 0.01
         monkeypatch.setattr(graph, "_SMALL", 0)
-        monkeypatch.setattr(graph, "_LARGE", np.inf)
         searched = graph.reaching(targets, goal)
-        monkeypatch.setattr(graph, "_SMALL", small)
-        monkeypatch.setattr(graph, "_LARGE", large)
+        monkeypatch.setattr(graph, "_SMALL", np.inf)
         assert_array_equal(graph.reaching(targets, goal), searched)
 
 
@@ -131,9 +126,7 @@ def test_if_sweeps_fail_the_short_moves_are_eliminated(iterating, monkeypatch):
     assert_allclose(sl.Board.from_jumps(jumps, 2000).expected_turns(), exact, rtol=1e-7)
 
 
-def test_a_path_that_zigzags_too_often_for_sweeps_is_still_found(monkeypatch):
-    monkeypatch.setattr(graph, "_SMALL", 0)
-    monkeypatch.setattr(graph, "_LARGE", 0)
+def test_a_path_too_long_for_the_shortcut_is_still_found():
     path = np.column_stack([np.arange(300), np.arange(300, 600)]).ravel()
     targets = np.arange(601, dtype=np.int32)[:, None]
     targets[path[1:], 0] = path[:-1]

@@ -83,6 +83,23 @@ def test_a_spreadsheet_as_it_is_typed_reads_like_a_clean_one():
     assert moves["to_square"].tolist() == [38, 3, 44, 14, 2]
 
 
+def test_a_column_of_names_says_who_moved_unless_another_does():
+    log = pd.DataFrame({"Name": ["Ann", "Bo"], "roll": [2, 3], "position": [2, 3]})
+    assert CLASSIC.play(log)["player"].tolist() == ["Ann", "Bo"]
+    assert CLASSIC.play(log.assign(player=[1, 2]))["player"].tolist() == [1, 2]
+
+
+def test_a_fault_is_named_with_the_label_of_its_row():
+    log = pd.DataFrame({"roll": [None, 2, 9], "position": [None, 2, 11]}, index=["a", "b", "c"])
+    with pytest.raises(sl.BoardError, match=r"on move 2, .* row labelled 'c'"):
+        CLASSIC.play(log)
+
+
+def test_the_name_of_a_file_is_told_to_be_read_first():
+    with pytest.raises(sl.BoardError, match=r"pd\.read_csv"):
+        CLASSIC.play("log.csv")
+
+
 def test_empty_rows_after_the_end_are_no_moves():
     assert len(sl.Board(6).play(from_csv("roll,position\n6,6\n,\n,\n"))) == 1
 
@@ -178,6 +195,8 @@ def test_a_column_of_ones_own_is_passed_over_only_if_a_position_is_checked(posit
         ({"position": [38, 2, 44, 4]}, {}, "^in game 2, on move 1, Bo's roll of 4 .* end on 14"),
         ({"player": ["Anne", "Bo", "Bo", "Bo"]}, {}, "move 3, it is Anne's turn, not Bo's"),
         ({"player": ["Anne", "Bo", "Ann", "Bo"]}, {}, r"move 3, .* \['Anne', 'Bo', 'Ann'\]"),
+        ({"player": ["Ann", "Bo", "Ann", "Anne"], "game": 1}, {}, "'Anne' is spelt in two ways"),
+        ({"position": [38, 2, 44, 4]}, {}, r"the roll or the square may .* row labelled 3\)$"),
         ({"roll": ["1", "2", "6", "four"]}, {}, "^in game 2, on move 1, .* cannot roll 'four'"),
         ({"game": [None, 1, 1, 2]}, {}, "first row is in no game"),
         ({"player": ["Lee, A", "Bo", "Lee, A", "Bo"]}, {}, "'Lee, A', but commas"),

@@ -227,7 +227,7 @@ def test_a_log_that_is_right_is_played_but_not_past_the_end():
         ([5], {5: 9}, "chances"),
         ({1, 2}, (), "rolls"),
         ({1: 6, 2: 3}, (), "rolls"),
-        ("12", (), "cannot roll '12'"),
+        ("12", (), "rolls is '12'; give a list"),
     ],
 )
 def test_nothing_given_to_play_is_passed_over_or_misread(rolls, chances, fault):

@@ -38,6 +38,7 @@ Columns = dict[str, Any]
 _LONGEST_STEP = 8  # Rows that must lie further apart than this are not overlapped.
 _FEWEST_MOVES = 8  # In a pass. With fewer, beginning and ending games would take most of the time.
 _SAMPLE_ROWS = 256  # A column that changes nearly always does so within these, so look there first.
+_MOST_SHUFFLED = 256  # The entries that a shuffle's index, which is one byte, can tell apart.
 
 _last_packed: WeakKeyDictionary[MoveTable, Any] = WeakKeyDictionary()
 """Packing takes longer than a small run, so each board keeps the tables of its last one."""
@@ -178,7 +179,9 @@ def _is_constant(column: Any, axis: int) -> bool:
 
 
 def _first(column: Any, axis: int) -> Any:
-    return np.split(column, [1], axis)[0]
+    """A view of the first entries along an axis. `np.take` would copy a broadcast column whole."""
+    first, _ = np.split(column, [1], axis)
+    return first
 
 
 def _codes(game: TimedGame, tables: list[Columns], lane: Any) -> tuple[Ints, bool]:
@@ -286,7 +289,7 @@ def _packed(
     place = other * per_other + outcome + code[:, None].astype(np.intp) * per_row
     entries, per_shuffle = int(place.max()) + 1, instructions.shuffle_entries
 
-    if per_shuffle and code.dtype == np.uint8 and entries <= 2**8:
+    if per_shuffle and code.dtype == np.uint8 and entries <= _MOST_SHUFFLED:
         entries = math.ceil(entries / per_shuffle) * per_shuffle
         table = np.zeros((len(words), entries), dtype=np.uint8)
         for at, word in enumerate(words):

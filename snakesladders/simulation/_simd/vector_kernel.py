@@ -11,16 +11,15 @@ import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from ..dice import PHILOX_MULTIPLIERS
+from ..dice import PHILOX_MULTIPLIERS, PHILOX_ROUNDS
 from .packing import Field, Layout, Shape
 from .vectors import Array, Program, Value, Variables
 
 LANES = 64
 
-_PHILOX_ROUNDS = 10
 _PHILOX_LANES = 16  # Fewer would wait on each multiplication, and more not fit in the registers.
 _LOW = 2**32 - 1
-_TRUE = -1  # Every bit is set, so that `&` keeps a number whole.
+_TRUE = -1  # Every bit is set, so ``number & live`` is the number in a live lane, and else 0.
 _MOST_GOES = 255  # More than a pass has, and few enough for the narrowest lane.
 
 
@@ -153,9 +152,9 @@ class KernelWriter:
         """`dice.philox`: the two random words in this block of each game."""
         key, number = self.program.array("key", 64), game.to(64) + self.program.number("first")
         c0, c1 = self._factor(number), self._factor(number >> 32)
-        c2, c3 = self._factor(block), key[2 * _PHILOX_ROUNDS]
+        c2, c3 = self._factor(block), key[2 * PHILOX_ROUNDS]
         m0, m1 = map(int, PHILOX_MULTIPLIERS)
-        for step in range(_PHILOX_ROUNDS):
+        for step in range(PHILOX_ROUNDS):
             (high0, low0), (high1, low1) = _product(c0, m0), _product(c2, m1)
             c0, c1 = high1 ^ c1 ^ key[2 * step], low1
             c2, c3 = high0 ^ c3 ^ key[2 * step + 1], low0
@@ -190,6 +189,7 @@ class KernelWriter:
                 carry, low = _product(low, scale)  # Drop this group's digits from the word.
                 high = (high & _LOW) * scale + carry
                 top = high.part(bits, 32 // bits - 1)
+                # As in any addition, a carry leaves the sum's low bits less than they were.
                 has_carried = top < fraction * scale
                 fraction += has_carried
             for _ in range(together):
@@ -223,7 +223,8 @@ class KernelWriter:
             ends_turn = move["turns"] != 0  # Then the mover goes to the back of the line.
             mover = {name: move[name] for name in self.shape.traits}
             line = [mover, *(piece.copy() for piece in self.pieces[1:])]
-            for piece, same, behind in zip(self.pieces, line, line[1:] + line[:1], strict=True):
+            moved_up = [*line[1:], mover]
+            for piece, same, behind in zip(self.pieces, line, moved_up, strict=True):
                 piece.update(_either(ends_turn, behind, same))
             if "may_stop" in move:
                 self._stop_at_dead_ends(ends_turn)

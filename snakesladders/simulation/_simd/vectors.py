@@ -62,7 +62,7 @@ def instruction_set() -> InstructionSet:
 
     A list of features would not tell, since a processor's name implies some that are not listed.
     """
-    scrambled = _order(7 * at % 64 for at in range(64))
+    scrambled = _order(7 * at % 64 for at in range(64))  # No simpler instruction gives this order.
     sample = f"""define <64 x i8> @f(<64 x i8> %a) {{
         %b = shufflevector <64 x i8> %a, <64 x i8> %a, {scrambled}
         ret <64 x i8> %b }}"""
@@ -263,7 +263,9 @@ class Program:
         function.attributes.add("nounwind")  # llvmlite drops `alignstack` if it stands alone.
         self._entry = ir.IRBuilder(function.append_basic_block())
         self._builder = ir.IRBuilder(function.append_basic_block())
-        self._entry.position_before(self._entry.branch(self._builder.block))
+        # Arguments are loaded in the first block, ahead of its branch, so that all code sees them.
+        branch = self._entry.branch(self._builder.block)
+        self._entry.position_before(branch)
         self._arguments: dict[str, Any] = {}
         self._scratch_bytes = 0
 
@@ -275,7 +277,8 @@ class Program:
         """The argument of this name, in 64 bits."""
         if name not in self._arguments:
             passed = Array(self._entry, self._entry.function.args[0], 64)
-            self._arguments[name] = passed[len(self._arguments)].llvm
+            place = len(self._arguments)  # They are passed in the order of their first use.
+            self._arguments[name] = passed[place].llvm
         return Value(self._builder, self._arguments[name])
 
     def array(self, name: str, bits: int, offset: int = 0) -> Array:

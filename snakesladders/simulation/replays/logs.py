@@ -1,5 +1,6 @@
 """Reading the rolls and the logs that users give."""
 
+import os
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
@@ -44,6 +45,8 @@ class Seen(NamedTuple):
     move: int | None = None
     pair: tuple[int, ...] | None = None
     """Both dice, if they were given."""
+    row: Hashable = None
+    """Its label in the index of the user's frame."""
 
 
 class Log(NamedTuple):
@@ -69,8 +72,18 @@ def naming_game(labels: pd.Index | None, game: int) -> Iterator[None]:
         raise type(error)(f"in game {labels[game]}, {error}") from error.__cause__
 
 
+def at_move(number: int, seen: Seen, error: BoardError) -> BoardError:
+    """The same error, saying which move it is about."""
+    row = "" if seen.row is None else f" (the move is in the row labelled {show(seen.row)})"
+    return type(error)(f"on move {number}, {error}{row}")
+
+
 def read_rolls(rolls: Any, rules: GameRules) -> Iterable[Seen]:
     """Faces, or pairs of faces. An iterator is read only as far as it is needed."""
+    if isinstance(rolls, str | os.PathLike):
+        raise BoardError(
+            f"rolls is {show(str(rolls))}; give a list of faces, or for a file, pd.read_csv(path)"
+        )
     given = iterated(rolls, "rolls", error=BoardError)
     seen = map(partial(_read_roll, rules, frozenset(rules.faces)), given)
     return seen if isinstance(rolls, Iterator) else list(seen)
@@ -119,6 +132,7 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
             None if cell in (None, "") else as_text(cell) for cell in columns["drew"]
         ]
     columns |= _players_of(table, rules)
+    columns["row"] = frame.index[table.index].tolist()
     if "event" in table and rules.house.meeting_rule:
         columns["blocked"] = [BLOCKED in str(event) for event in table["event"]]
 
@@ -130,7 +144,7 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
             roll = _read_roll(rules, faces, seen.roll)
         except BoardError as error:
             with naming_game(labels, at):
-                raise BoardError(f"on move {len(games[at]) + 1}, {error}") from None
+                raise at_move(len(games[at]) + 1, seen, error) from None
         double = roll.double if roll.pair else seen.double
         games[at].append(seen._replace(roll=roll.roll, double=double, pair=roll.pair))
     players = set(columns.get("player", ())) - {None}
@@ -141,12 +155,14 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
 
 
 def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
-    """The log, with its index as columns, and each column named as in a replay."""
+    """The log, with its index as columns, its rows numbered from 0, and a replay's column names."""
     table = frame.reset_index([name for name in frame.index.names if name and name not in frame])
-    table = table.rename(columns=lambda name: str(name).strip().lower())
+    table = table.reset_index(drop=True).rename(columns=lambda name: str(name).strip().lower())
     # These hold the row numbers or the spare cells of a CSV file, as polars and pandas name them.
     nameless = [name for name in table.columns if name == "" or name.startswith("unnamed:")]
     table = table.drop(columns=nameless).rename(columns=_OTHER_NAMES)
+    if "player" not in table:
+        table = table.rename(columns={"name": "player"})
     if "roll" not in table:
         raise BoardError(f"the log has columns {show(list(frame))}; name one of them 'roll'")
     if table.columns.has_duplicates:

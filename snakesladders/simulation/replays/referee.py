@@ -11,7 +11,7 @@ from ...rules.choice import Choice
 from ...rules.game_rules import GameRules
 from ...rules.house import DOUBLES
 from ...rules.players import as_until
-from .logs import Seen, as_text, sides_of_pair
+from .logs import Seen, as_text, at_move, sides_of_pair
 from .move_frame import Player
 from .move_record import Move, Option, Playable
 from .seating import Seating
@@ -56,7 +56,7 @@ class Referee:
                     return
                 yield self._make(self._chosen(self._options(seen), seen))
             except BoardError as error:
-                raise type(error)(f"on move {number}, {error}") from error.__cause__
+                raise at_move(number, seen, error) from error.__cause__
             if spare_rolls and seen.to_square is None and len(self._finished) >= self._until:
                 return
 
@@ -108,7 +108,10 @@ class Referee:
         """The moves that this roll allows, if it is by the right player, die, square and turn."""
         player, die = self._players[self._seat], self._game.die(self._pieces, self._seat)
         if seen.player not in (None, player):
-            raise BoardError(f"it is {_called(player)}'s turn, not {seen.player}'s; {self._cure()}")
+            cure = self._cure()
+            if isinstance(player, str):
+                cure = f"if {show(player)} is spelt in two ways, correct that name, or else {cure}"
+            raise BoardError(f"it is {_called(player)}'s turn, not {seen.player}'s; {cure}")
         if die is None:
             options = self._game.options(self._pieces, self._turn, self._seat, None)
         elif seen.roll is None:
@@ -195,7 +198,8 @@ class Referee:
         right = " or ".join(sorted({show(self._result(each, name)) for each in moves}))
         return (
             f"{whose} {what} square {move.from_square} should {verb} {right}{why}, not "
-            f"{show(getattr(seen, name))}; {self._cure()}"
+            f"{show(getattr(seen, name))}; the roll or the square may be miswritten, so "
+            f"{self._cure()}"
         )
 
     def _next_chance(self, ends: list[Any]) -> Any:
