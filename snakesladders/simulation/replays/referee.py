@@ -49,11 +49,12 @@ class Referee:
             try:
                 if len(self._finished) >= self._until:
                     raise BoardError(self._already_over())
-                yield from self._turns_left_out(seen)
                 if not self._is_due(seen):
-                    message = "nobody can roll again, so the game stops with rolls left over"
-                    warn(message, UnfinishedGamesWarning)
-                    return
+                    yield from self._turns_left_out(seen)
+                    if not self._is_due(seen):
+                        message = "nobody can roll again, so the game stops with rolls left over"
+                        warn(message, UnfinishedGamesWarning)
+                        return
                 yield self._make(self._chosen(self._options(seen), seen))
             except BoardError as error:
                 raise at_move(number, seen, error) from error.__cause__

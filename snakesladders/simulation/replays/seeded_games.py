@@ -1,6 +1,5 @@
 """Playing the numbered games of a seed again on a move table, and keeping every move."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from typing import NamedTuple
@@ -95,12 +94,10 @@ class _Recorder:
         game, displaced = self.game, np.zeros(len(games), dtype=np.int32)
         moves, others = np.nonzero(made.displaced)
         squares = game.table.square[made.after.pieces[moves, others]]
-        by_move = defaultdict(list)
         for move, other, square in np.column_stack([moves, others, squares]).tolist():
-            by_move[move].append((other, square))
-        for move, sent_away in by_move.items():
+            earlier = self._displacements[displaced[move]]  # One move may displace several pieces.
             displaced[move] = len(self._displacements)
-            self._displacements.append(tuple(sent_away))
+            self._displacements.append((*earlier, (other, square)))
         rounds, seat = np.divmod(goes, game.players)
         cell = np.ravel_multi_index(made.cell, game.moves.roll.shape)
         columns = games, rounds + 1, seat, cell, displaced

@@ -49,7 +49,7 @@ class TableGame:
         """Every move that this roll can lead to. A `roll` of None is the missed turn."""
         moves, row, options = self._moves, self._row(pieces, seat), []
         faces = moves.roll[row][: self._game.outcomes]
-        outcomes = [0] if roll is None else np.flatnonzero(faces == roll).tolist()
+        outcomes = [0] if roll is None else (faces == roll).nonzero()[0].tolist()
         for outcome in outcomes:
             after, cell, displaced = self.advance(pieces, seat, outcome)
             # If the roll is undone, `cell` no longer shows where its chances led.
