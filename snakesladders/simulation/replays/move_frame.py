@@ -160,6 +160,8 @@ def _events(moves: Move[Column], rules: GameRules) -> tuple[list[str], Ints]:
 
 def _listed(players: list[Player]) -> str:
     """Such as "2, 10" or "Ann, Bo": numbers in order, and then names."""
+    if len(players) == 1:  # It nearly always is, and there may be millions of such moves.
+        return str(players[0])
     numbers = sorted(each for each in players if not isinstance(each, str))
     names = sorted(each for each in players if isinstance(each, str))
     return ", ".join(map(str, [*numbers, *names]))
