@@ -9,6 +9,7 @@ from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from ..board import engines_of
+from ..linalg.elimination import UNIT_ROUNDOFF
 from ..model.piece.move_table import Event
 from .random_sequence import RandomBoards
 
@@ -58,7 +59,7 @@ class BatchSolver:
         # of sums of products of one entry from each row, which multiplies that by twice the rows.
         # The rewards and the last sweep count as one more row.
         roundings = (size + 1) * (outcomes + 2) + unknowns * (unknowns + 3)
-        bound = 2 * (unknowns + 1) * roundings * 2.0**-53
+        bound = 2 * (unknowns + 1) * roundings * UNIT_ROUNDOFF
         if unknowns > limits.BATCH_UNKNOWNS or cells > limits.BATCH_CELLS or bound > _ACCURACY:
             return None
 

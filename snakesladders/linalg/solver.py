@@ -45,10 +45,7 @@ def eliminate(targets: Ints, chances: Numbers, budget: limits.Budget | None = No
 class Solver:
     """Elimination where it is cheap; else iteration; and if that fails, elimination after all."""
 
-    def __init__(
-        self, targets: Ints, chances: Numbers, position: Ints, fills_in: bool = False
-    ) -> None:
-        """If the caller knows that elimination `fills_in`, iteration is tried first."""
+    def __init__(self, targets: Ints, chances: Numbers, position: Ints) -> None:
         # Every method needs the states in order of position. Those at one position usually lead
         # to the first of them, so they are reversed: moves to higher states cause the least fill.
         self._order: Ints | slice = slice(None)
@@ -63,8 +60,6 @@ class Solver:
         methods: tuple[MethodFactory, ...]
         if chances.dtype == object:
             methods = _refinement, _full_elimination
-        elif fills_in:
-            methods = _swept_iteration, _banded_iteration, _full_elimination
         else:
             methods = _cheap_elimination, _sweeps_if_suited, _banded_iteration, _full_elimination
         # The method in use, and those left to try. They change together, as threads may share them.
@@ -143,14 +138,10 @@ def _cheap_elimination(targets: Ints, chances: Numbers, _: Ints) -> Factors | No
 
 
 def _sweeps_if_suited(targets: Ints, chances: Numbers, position: Ints) -> "Iteration | None":
-    from .splitting import suits_sweeps
-
-    return _swept_iteration(targets, chances, position) if suits_sweeps(targets, position) else None
-
-
-def _swept_iteration(targets: Ints, chances: Numbers, position: Ints) -> "Iteration":
     from . import iteration, splitting
 
+    if not splitting.suits_sweeps(targets, position):
+        return None
     split = splitting.swept(targets, chances, position)
     return iteration.Iteration(targets, chances, position, split)
 

@@ -169,7 +169,7 @@ def _free_moves(targets: Ints, free: Mask, chain: Chain, position: Ints | None) 
         return _by_elimination(eliminate(*system))
     if factors := factorise(*system, limits.CHEAP_ELIMINATION):
         return _by_elimination(factors)
-    solver = Solver(*system, position, fills_in=True)
+    solver = Solver(*system, position)
     return _FreeMoves(
         lambda rewards: solver.solve(rewards).values,
         lambda mass: np.maximum(solver.solve_transposed(mass).values, 0),

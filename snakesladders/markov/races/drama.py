@@ -9,9 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ... import limits
-from ..._util import graph
 from ..._util.array_types import Floats
-from ..._util.blockwise import looked_up
 from ..._util.products import matmul
 from ...linalg.elimination import Solution
 from ..chain import Chain, representable
@@ -42,7 +40,7 @@ class Duel:
         self._ahead[ends_round] = lead[chain.targets[ends_round]]
 
     def lead_changes(self) -> Solution:
-        """The chain gets a copy for each last leader, and keeps the states that a game reaches."""
+        """The chain gets a copy for each last leader. A game begins in that of nobody."""
         chain, outcomes = self._chain, len(self._chain.weights)
         before = np.array([_NOBODY, _FIRST, _SECOND], dtype=np.uint8)[:, None, None]
         leader = np.select([self._ahead > 0, self._ahead < 0], [_FIRST, _SECOND], _NOBODY)
@@ -50,21 +48,11 @@ class Duel:
         changes = ((before != _NOBODY) & (after != before)).reshape(-1, outcomes)
         targets = after.astype(np.int32) * len(chain) + chain.targets
         targets[:, self._wins] = chain.finish
-        targets = targets.reshape(-1, outcomes)
-
-        is_kept = graph.reachable(targets, [self._start, chain.finish])
-        kept, place = np.flatnonzero(is_kept), np.cumsum(is_kept, dtype=np.int32) - 1
-        remembering = Chain(
-            looked_up(place, targets[kept]),
-            int(place[chain.finish]),
-            {"changes": changes[kept]},
-            chain.weights,
-            chain.square[kept % len(chain)],
-        )
-        start = place[self._start]
-        if remembering.endless("changes")[start]:
+        targets, square = targets.reshape(-1, outcomes), np.tile(chain.square, len(before))
+        remembering = Chain(targets, chain.finish, {"changes": changes}, chain.weights, square)
+        if remembering.endless("changes")[self._start]:
             return Solution(np.array([np.inf]), "graph", 0.0)
-        return _total_from(start, remembering, remembering.mean_per_move("changes"))
+        return _total_from(self._start, remembering, remembering.mean_per_move("changes"))
 
     def comeback(self, behind: int) -> Solution:
         """For each player, the game stops when they fall so far behind, and pays their odds."""

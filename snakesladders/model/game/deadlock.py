@@ -14,7 +14,7 @@ from .joint_table import FEW_MOVES, JointTable, after_move
 
 _TRIALS, _TRIAL_MOVES = 100, 2_000  # The games that are played where there are too many positions.
 _SUSPECTS = 8  # The most positions from which a search is made.
-_SEARCHED_MOVES = 100_000
+_SEARCHED_MOVES = 100_000  # In each search: a fraction of a second.
 
 
 def deadlock(game: Game, any_choice: Game, dead: Ints | None = None) -> Ints | None:

@@ -142,7 +142,7 @@ class Game:
     def counts(self, cell: Cell) -> dict[str, Ints | Mask]:
         """Whether each of these moves ends a turn, and its rolls, jumps and extra counts."""
         moves = self.moves
-        missed = moves.event[cell] & Event.MISSED_TURN.value > 0
+        missed = (moves.event[cell] & Event.MISSED_TURN.value) > 0
         return {
             "turns": moves.ends_turn[cell],
             "rolls": ~missed & (cell[-2] != self.table.goal),

@@ -22,6 +22,8 @@ from ...rules.special_squares import Chance, Shield
 from .columns import Coin, Columns
 from .move_table import EVENT_TYPE, Event
 
+_JUMPS_SHOWN = 20  # Of a cycle, in its error message.
+
 
 class Rides(NamedTuple):
     """For each square or arrival, where the piece comes to rest, and by how many jumps."""
@@ -130,7 +132,7 @@ class Arrivals:
         if len(self._forks):
             ride, event = self._with_branches(ride, event)
 
-        left = np.int16(shields) - (event & Event.SHIELD_USED.value > 0)
+        left = np.int16(shields) - ((event & Event.SHIELD_USED.value) > 0)
         if len(shield_squares := rules.squares.of_kind(Shield)[0]):
             gained: Mask = np.isin(ride.end, shield_squares) & (left == 0)
             event[gained] |= Event.SHIELD_GAINED.value
@@ -162,7 +164,7 @@ class Arrivals:
 
 def _cycle_error(jumps: Jumps, first: int) -> EndlessError:
     cycle = [first, jumps[first]]
-    while cycle[-1] != first and len(cycle) <= 20:
+    while cycle[-1] != first and len(cycle) <= _JUMPS_SHOWN:
         cycle.append(jumps[cycle[-1]])
     shown = " -> ".join(map(str, cycle)) + ("" if cycle[-1] == first else " -> ...")
     return EndlessError(

@@ -21,6 +21,8 @@ from ...rules.user_functions import answers_of
 from ..meetings import UNDONE
 from .move_table import Event, Moves, MoveTable
 
+_STEPS_PER_MOVE = 10  # The steps of plain Python that the search for endless turns takes.
+
 
 class ChoiceCells(NamedTuple):
     """The moves that land on a choice, each given by its state, die and outcome."""
@@ -120,9 +122,8 @@ class DecisionTable:
         goes_on = ~np.einsum("...i->...", worst.ends_turn)  # Far quicker than any(axis=2).
         endless = np.asarray(goes_on.any(axis=1))
         suspects = np.flatnonzero(endless)[::-1].copy()
-        _drop_those_that_end.sized_for(10 * len(suspects) * worst.targets[0].size)(
-            worst.targets, goes_on, suspects, endless
-        )
+        steps = _STEPS_PER_MOVE * len(suspects) * worst.targets[0].size
+        _drop_those_that_end.sized_for(steps)(worst.targets, goes_on, suspects, endless)
         if endless.any():
             raise EndlessError(
                 f"a turn that reaches square {worst.square[endless].max()} could never end, as "

@@ -89,7 +89,7 @@ class Moves(NamedTuple):
         """The moves in which none of these events happens."""
         if self.event.size and not any(self.event.strides):  # One value stands for the whole table.
             return np.broadcast_to(not self.event.flat[0] & events.value, self.event.shape)
-        return np.asarray(self.event & events.value == 0)
+        return np.asarray((self.event & events.value) == 0)
 
 
 class States(NamedTuple):

@@ -19,6 +19,8 @@ from .columns import SHRINK
 from .move_table import Event, Moves, States
 
 _SAMPLE = 64  # Squares whose turns are followed, to refuse a table before it is built.
+_WORTH_SAMPLING = 4 * _SAMPLE  # With fewer, following them all is about as quick.
+_SAMPLE_MARGIN = 0.8  # The sample's estimate is lowered, so that it refuses no table that fits.
 
 
 class TurnStates:
@@ -197,10 +199,11 @@ class Streaks:
     def _every_key(self) -> Iterator[Ints]:
         """For each length of streak, the keys that can occur."""
         every = np.arange(self.turn_states.rows)
-        if self._remembers_origin and len(every) > 4 * _SAMPLE:
+        if self._remembers_origin and len(every) > _WORTH_SAMPLING:
             # Turns from different squares share no state, so a sample shows how many there are.
             sample = every[:: len(every) // _SAMPLE]
-            list(self._by_streak(sample, 0.8 * len(every) / len(sample)))  # Raises if too many.
+            stands_for = _SAMPLE_MARGIN * len(every) / len(sample)
+            list(self._by_streak(sample, stands_for))  # Raises if there are too many.
         return self._by_streak(every, 1)
 
     def _by_streak(self, keys: Ints, stands_for: float) -> Iterator[Ints]:
@@ -236,7 +239,8 @@ class Streaks:
         streak, began_on, own = self._unpacked(keys)
         state = self.moves.next_state[own, column]
         away = (began_on != self.states.square[state]) & self._remembers_origin
-        memory = (streak + self.grows[own, column]) * (self.rules.size + 2) + away * (began_on + 1)
+        origin = np.where(away, began_on + 1, 0)
+        memory = (streak + self.grows[own, column]) * (self.rules.size + 2) + origin
         return np.asarray(memory * self.turn_states.rows + state)
 
     def _unpacked(self, keys: Ints) -> tuple[Ints, Ints, Ints]:
@@ -250,14 +254,9 @@ class Streaks:
 def streak_layers(rules: GameRules) -> int:
     """How many copies of the turn states a table with every streak has."""
     limit = rules.house.streak_limit
-    return int(streak_layer(rules, limit, -1)) if limit else 1
-
-
-def streak_layer(rules: GameRules, streak: Ints | int, began_on: Ints | int) -> Ints | int:
-    """Which of those copies holds a turn with this streak, begun on this square."""
-    if rules.house.streak_penalty == "cancel":
-        return streak * (rules.size + 2) + began_on + 1
-    return streak
+    if limit and rules.house.streak_penalty == "cancel":
+        return limit * (rules.size + 2)  # One for each length of streak and each origin.
+    return limit or 1
 
 
 def _rows(table: Numbers, rows: Ints) -> Numbers:
