@@ -69,9 +69,11 @@ class WinningPlay(PolicyIteration):
             waiting = np.where(after.seat == 0, after.pieces[:, 1], after.pieces[:, 0])
             target = np.where(is_over, finish, waiting * nodes + game.rows(after)[-1])
             # On the way to a landing the choice is still to be made, so no piece moves yet.
+            target = np.where(to_a_landing, other * nodes + next_node, target)
+            passes_the_turn = ((after.seat == 1) | is_over) & ~to_a_landing
             rows = slice(other * nodes, (other + 1) * nodes)
-            targets[rows].flat = np.where(to_a_landing, other * nodes + next_node, target)
-            ends_turn[rows].flat = ((after.seat == 1) | is_over) & ~to_a_landing
+            targets[rows] = target.reshape(nodes, *shape)
+            ends_turn[rows] = passes_the_turn.reshape(nodes, *shape)
         return cls(targets, finish, ends_turn, decisions)
 
     @cached_property

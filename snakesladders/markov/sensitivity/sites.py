@@ -74,7 +74,7 @@ def find_sites(
     group, by_table = _grouped(row, results())
     is_changed = (by_table != by_table[:, :1]).any(axis=1)
     next_states, ends_turns = _unpacked(by_table)
-    turn_may_go_on = ~ends_turns.all(axis=1)
+    turn_may_go_on = np.asarray(~ends_turns.all(axis=1))
     kept = is_changed[group] & _can_occur(table, cells, row, turn_may_go_on[group])
     cells, row, group = cells[kept], row[kept], group[kept]
 
