@@ -225,7 +225,7 @@ def test_a_die_with_one_reading_is_read(die, meant):
         (lambda: sl.Chance({22: 30}), "the rest of the time"),
         (lambda: sl.Chance({22: 0.3, 5: 0.2}), "the rest of the time"),
         (lambda: sl.Chance(pd.Series([22, 5])), "row numbers"),
-        (lambda: sl.Board(move=lambda *_: {0: 0.1, 100: 0.2}), "weight for every outcome"),
+        (lambda: sl.Board(move=lambda *_: {0: 0.1, 100: 0.2}), "one for every outcome"),
         (lambda: sl.Choice({11, 15}), "no order"),
         (lambda: sl.Board(jumps=pd.DataFrame({"start": [4], "end": [17], "kind": "Snake"})), "way"),
         (lambda: sl.Board(jumps=pd.DataFrame({"end": [9, 22]})["end"][1:]), "row numbers"),

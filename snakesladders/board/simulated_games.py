@@ -103,7 +103,7 @@ def simulate(
         del columns["winner"]
     elif to_move != 1:
         # The kernels number the winner from the first to move, and give 0 for nobody.
-        in_order_of_play = np.roll(np.arange(1, game.players + 1), 1 - int(to_move))
+        in_order_of_play = [*range(int(to_move), game.players + 1), *range(1, int(to_move))]
         results.winner[:] = np.array([0, *in_order_of_play], dtype=np.int32)[results.winner]
     return frame(columns, ("game", 0), **_settings(self, game, seed, to_move))
 

@@ -17,7 +17,7 @@ from ..simulation.replays.logs import as_text
 from ..simulation.replays.move_record import Move, MoveRecord, Notes, Option
 from ..simulation.replays.table_moves import Describe, described
 from .called_game import CalledGame, DieStrategy
-from .piece import STAYED_PUT, Draw
+from .piece import STAYED_PUT, Draw, OtherPiece
 from .position_search import PositionList, count_jumps
 from .step_rule import (
     MEMORY,
@@ -67,7 +67,7 @@ class StepGame:
         for move, draws in self.ways(before, roll):
             told = self.told(before, roll, move, draws, turn, seat)
             after = self.position(move[0], -seat)
-            options.append(Option(told, after, told.notes.drew))
+            options.append(Option(told, after, tuple(as_text(draw.option) for draw in draws)))
         return options
 
     def ways(self, position: Position, roll: int | None) -> list[tuple[Rolled, tuple[Draw, ...]]]:
@@ -94,6 +94,11 @@ class StepGame:
         for start in jumps_taken:
             by_jumps = self._jumps[start] if start == by_jumps else by_jumps
         event = Event.MOVED.value if by_jumps != after[SQUARE] else 0
+        if any(
+            was[MEMORY:] != now[MEMORY:]
+            for was, now in zip(before[OTHERS], after[OTHERS], strict=True)
+        ):
+            event |= Event.CHANGED_ANOTHER.value
         displaced = tuple(
             ((seat + behind) % self._players, now[SQUARE])
             for behind, (was, now) in enumerate(zip(before[OTHERS], after[OTHERS], strict=True), 1)
@@ -115,9 +120,7 @@ class StepGame:
             shields=0,
             event=Event.MISSED_TURN.value if roll is None else event,
             displaced=displaced,
-            notes=Notes(
-                after[MEMORY], after[SHARED], tuple(as_text(draw.option) for draw in draws)
-            ),
+            notes=Notes(after[MEMORY], after[SHARED], _drew(draws)),
         )
 
 
@@ -170,3 +173,12 @@ def describing_by_calling(rule: StepRule, strategy: DieStrategy, listing: Positi
         return fields | {"notes": notes, "event": fields["event"] | np.asarray(event, EVENT_TYPE)}
 
     return describe
+
+
+def _drew(draws: Sequence[Draw]) -> Any:
+    """`Notes.drew`. A piece or a function is given by name, since it means nothing in a table."""
+    options = [
+        as_text(option) if isinstance(option, OtherPiece) or callable(option) else option
+        for _, _, option in draws
+    ]
+    return tuple(options) if len(options) > 1 else next(iter(options), None)

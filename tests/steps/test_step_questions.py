@@ -215,7 +215,7 @@ def test_given_rolls_take_their_draws_from_chances():
     board = small(event_cards)
     game = board.play([5, 2], chances=["on 3"])
     assert game["to_square"].tolist() == [12, 4]
-    assert game["drew"].tolist() == ["on 3", ""]
+    assert game["drew"].tolist() == ["on 3", None]
     with pytest.raises(sl.BoardError, match=r"draws one of \['back 3',.*chances="):
         board.play([5])
 
@@ -346,7 +346,9 @@ def test_the_pictures_follow_the_rule(tmp_path):
 
     board = small(pushes_the_others)
     ax = sl.plot.game(board.play([2, 1, 1, 2], starts=[5, 12, 19]), board)
-    strokes = [line.get_ydata()[:2].tolist() for line in ax.lines if line.get_gid() == "Sent away"]
+    strokes = [
+        line.get_ydata()[:2].tolist() for line in ax.lines if line.get_gid() == "Moved by another"
+    ]
     assert strokes == [[12, 10], [19, 16]]
     for each in GAMES["snakes bite once, small"](), small(full_pack, die=1):
         printed = " ".join(rules_in_words(each))
@@ -355,3 +357,17 @@ def test_the_pictures_follow_the_rule(tmp_path):
         sl.plot.printable(each, tmp_path / "page.png", labels={5: "Card"})
     plt.close("all")
     assert "past 20, stay where you are" in rules_in_words(small(usual, overshoot="exact"))[-1]
+
+
+def test_a_replay_shows_the_options_drawn_and_a_change_to_another_piece(tmp_path):
+    def tosses(piece):
+        usual(piece)
+        if piece.draw([True, False]) and piece.others:
+            piece.others[0].miss = piece.draw([1, 2])
+
+    board = small(tosses)
+    game = board.play([1, 1], players=2, chances=[True, 1, False])
+    assert game["drew"].tolist() == [(True, 1), None, False]
+    assert game["event"].tolist() == ["changes another", "missed turn", ""]
+    game.to_csv(tmp_path / "game.csv")
+    assert board.play(pd.read_csv(tmp_path / "game.csv")).equals(game)

@@ -43,6 +43,8 @@ class Event(IntFlag):
     SHIELD_GAINED = auto()
     MOVED = auto()
     """A step function took the piece on from its landing, other than by jumps from there."""
+    CHANGED_ANOTHER = auto()
+    """A step function changed another piece's memory, or the turns that it must miss."""
 
 
 EVENT_TYPE = np.min_scalar_type(sum(Event)).type

@@ -64,7 +64,9 @@ def _displacements(moves: pd.DataFrame) -> pd.DataFrame:
         landed=moves["to_square"],
         to_square=moves["displaced_to"].astype(int),
         event="",
-        rule=moves["event"].str.extract("(capture|swap|bump)", expand=False).fillna("sent away"),
+        rule=moves["event"]
+        .str.extract("(capture|swap|bump)", expand=False)
+        .fillna("moved by another"),
     )
 
 

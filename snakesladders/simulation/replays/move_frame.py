@@ -79,7 +79,7 @@ def move_columns(
         columns["shields"] = numbers(moves.shields) - used + gained
     may_displace = displaces(rules) and any(len(line_up) > 1 for line_up in line_ups)
     if rules.has_step:
-        columns |= _noted(moves.notes, uses, compact)
+        columns |= _noted(moves.notes, uses)
         may_displace &= "others" in uses or any(moves.displaced)
     if may_displace:
         displacing = moves.displaced.astype(bool)
@@ -93,15 +93,12 @@ def move_columns(
     return columns
 
 
-def _noted(notes: Sequence[Notes], uses: Collection[str], compact: bool) -> dict[str, Any]:
+def _noted(notes: Sequence[Notes], uses: Collection[str]) -> dict[str, Any]:
     """The columns for a step function's draws and memories."""
     columns: dict[str, Any] = {}
-    index, draws = pd.factorize(np.array([", ".join(each.drew) for each in notes], dtype=object))
-    if "draw" in uses or any(draws):
-        columns["drew"] = _text(list(draws), index, compact)
-    for name in "memory", "shared":
+    for name, part in ("drew", "draw"), ("memory", "memory"), ("shared", "shared"):
         values = np.fromiter(map(attrgetter(name), notes), dtype=object)
-        if name in uses or any(value is not None for value in values):
+        if part in uses or any(value is not None for value in values):
             columns[name] = values
     return columns
 
@@ -138,6 +135,7 @@ def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Ma
     yield "shield gained", _has(moves, Event.SHIELD_GAINED)
     if displaces(rules):
         yield rules.house.meeting_rule or "moves another", moves.displaced.astype(bool)
+    yield "changes another", _has(moves, Event.CHANGED_ANOTHER)
     yield "roll again", ~moves.ends_turn
     yield "finish", moves.to_square == rules.goal
 

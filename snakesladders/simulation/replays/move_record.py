@@ -22,8 +22,8 @@ class Notes(NamedTuple):
     memory: Any
     shared: Any
     """Both are as the move left them."""
-    drew: tuple[str, ...]
-    """The option that came up in each draw, as text."""
+    drew: Any
+    """The option that came up in the move's draw; a tuple of them if it had several; or None."""
 
 
 class Move(NamedTuple, Generic[Value]):

@@ -169,7 +169,7 @@ class Referee:
             if all(_is_blocked(each.move) for each in options):
                 return first
             if first.move.notes and all(_differ_only_in_notes(each, first) for each in options):
-                notes = first.move.notes._replace(drew=())
+                notes = first.move.notes._replace(drew=None)
                 return first._replace(move=first.move._replace(notes=notes))
         stage = 0  # The chances of one move are settled in the order in which they fell.
         while stage < len(options[0].drawn):
@@ -184,7 +184,7 @@ class Referee:
         if name == "displaced":
             return tuple(sorted((self._players[seat] for seat, _ in move.displaced), key=str))
         if name == "drew":
-            return ", ".join(move.notes.drew) if move.notes else ""
+            return as_text(move.notes and move.notes.drew)
         if name == "displaced_to":
             return move.displaced[0][1] if move.displaced else None
         return _is_blocked(move) if name == "blocked" else getattr(move, name)
