@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from .array_types import Ints
 Result = TypeVar("Result")
 
 MOST_THREADS = 1_024
+"""More than any machine has cores for. A slip in ``threads=`` must not exhaust the system's."""
 
 POLL_SECONDS = 0.1
 """The longest that a caller waits without waking. On Windows, Ctrl-C does not end a wait."""
@@ -35,6 +36,11 @@ class Halted(BaseException):
 def halt_flag() -> Ints:
     """The running task's flag. Its one entry becomes 1 when the task should stop."""
     return _halt.get()
+
+
+def can_be_halted() -> bool:
+    """Whether this is a task, whose caller is free to hear Ctrl-C and to halt it."""
+    return halt_flag() is not _NEVER_SET
 
 
 def stop_if_halted() -> None:
@@ -62,40 +68,54 @@ def run_until_halted(halt: Ints, task: Callable[[], Result]) -> Result:
         _halt.reset(previous)
 
 
-def run_on_threads(
-    tasks: Iterable[Callable[[], Result]], while_waiting: Callable[[], None] = stop_if_halted
-) -> list[Result]:
-    """Run each task on a new thread, and give their results in the order in which they end.
+class Threads:
+    """Runs each task that it is given on a new thread. Leaving its ``with`` block halts them.
 
-    If one raises, or Ctrl-C is pressed, the call raises at once and the other tasks are halted.
     A ``ThreadPoolExecutor`` would not do, as it refuses tasks once the main thread has ended.
     """
-    results: list[Result] = []
-    endings: SimpleQueue[BaseException | None] = SimpleQueue()
 
-    def run(halt: Ints, task: Callable[[], Result]) -> None:
-        try:
-            results.append(run_until_halted(halt, task))
-        except BaseException as error:
-            endings.put(error)
-        else:
-            endings.put(None)
+    def __init__(self) -> None:
+        self._halt, self._running = np.zeros(1, dtype=np.int32), 0
+        self._endings: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
 
-    with halt_on_exit() as halt:
-        running = 0
-        for task in tasks:
-            threading.Thread(target=run, args=(halt, task), name="snakesladders").start()
-            running += 1
-        while running:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._halt[0] = 1
+
+    def start(self, task: Callable[[], Any]) -> None:
+        """Begin one more task."""
+        threading.Thread(target=self._run, args=(task,), name="snakesladders").start()
+        self._running += 1
+
+    def results(self, while_waiting: Callable[[], None] = stop_if_halted) -> list[Any]:
+        """Wait for the tasks, and give their results as they end. Raise as soon as one does."""
+        results = []
+        while len(results) < self._running:
             try:
-                error = endings.get(timeout=POLL_SECONDS)
+                result, error = self._endings.get(timeout=POLL_SECONDS)
             except Empty:
                 while_waiting()
                 continue
             if error is not None:
                 raise error
-            running -= 1
-    return results
+            results.append(result)
+        return results
+
+    def _run(self, task: Callable[[], Any]) -> None:
+        try:
+            self._endings.put((run_until_halted(self._halt, task), None))
+        except BaseException as error:
+            self._endings.put((None, error))
+
+
+def run_on_threads(tasks: Iterable[Callable[[], Result]]) -> list[Result]:
+    """The results of these tasks, each run on a thread of its own, as they end."""
+    with Threads() as threads:
+        for task in tasks:
+            threads.start(task)
+        return threads.results()
 
 
 def available_cores() -> int:

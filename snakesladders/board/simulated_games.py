@@ -24,6 +24,8 @@ from ..simulation.workers import Workers
 from ..steps.called_game import CalledGame
 from .step_engines import StepEngines
 
+_USUAL_MOVE = 3  # Squares, near enough to tell a short run from a long one.
+
 
 def simulate(
     self: "sl.Board",
@@ -91,7 +93,7 @@ def simulate(
     games = whole(games, "games")
     limits.ROWS.check(games, "this run", "use simulate_distribution, which keeps only counts")
     game = _simulated_game(self, players, starts, until, max_turns, to_move)
-    seed, workers = plain_seed(seed), Workers.of(threads, executor)
+    seed, workers = plain_seed(seed), _workers(self, game, games, threads, executor)
     dice = seeded(game.weights, seed)
     simulator = _simulator(self, game, dice, games, COUNTS)
     with progress_bar(games, "games", progress) as advance:
@@ -144,7 +146,7 @@ def simulate_distribution(
     if max_turns is None:
         max_turns = min(usual_max_turns(self.size), limits.TURNS.most)
     game = _simulated_game(self, players, starts, until, max_turns, to_move)
-    seed, workers = plain_seed(seed), Workers.of(threads, executor)
+    seed, workers = plain_seed(seed), _workers(self, game, games, threads, executor)
     dice = seeded(game.weights, seed)
     simulator = _simulator(self, game, dice, games, ("turns",))
     with progress_bar(games, "games", progress) as advance:
@@ -181,6 +183,13 @@ def _simulated_game(
     game = engines.game(seated, needed)
     dead_ends = DeadEnds.of(game, engines.among(game.players).chain)
     return TimedGame(game.table, seated, needed, max_turns, dead_ends)
+
+
+def _workers(
+    board: "sl.Board", game: TimedGame | CalledGame, games: int, threads: int | None, executor: Any
+) -> Workers:
+    moves = games * game.players * board.size // _USUAL_MOVE
+    return Workers.of(threads, executor).for_games(moves)
 
 
 def _simulator(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._util.array_types import Ints
 from .._util.jit import load_numba
-from .._util.threads import halt_flag, run_on_threads, stop_if_halted
+from .._util.threads import can_be_halted, halt_flag, run_on_threads, stop_if_halted
 from ..errors import LimitError
 from ._simd import with_vectors
 from .dice import Dice
@@ -17,12 +17,14 @@ from .timed_game import COUNTS, Play, Results, TimedGame
 if TYPE_CHECKING:
     from .scalar import ScalarKernel
 
+_BRIEF_GAME = 2**15  # Moves. A part of a run in which no game is longer is over in a moment.
+
 
 @dataclass(frozen=True, eq=False)
 class KernelSimulator:
     """The `Simulator` of a game that is given by tables. Each process compiles for itself.
 
-    A kernel does not hear Ctrl-C, so it is always run on a thread that can be halted.
+    A kernel does not hear Ctrl-C, so any but brief games are played on a thread that can be halted.
     """
 
     game: TimedGame
@@ -32,7 +34,10 @@ class KernelSimulator:
 
     def fill(self, first: int, out: Results) -> None:
         """Fill `out` with the games from number `first` on."""
-        if not self._play(self.game.most_moves, first, out, halt_flag()):
+        if not can_be_halted():
+            if not self._play(_BRIEF_GAME // self.game.players, first, out, halt_flag()):
+                run_on_threads([partial(self.fill, first, out)])
+        elif not self._play(self.game.most_moves, first, out, halt_flag()):
             stop_if_halted()
             raise LimitError(
                 f"a game passed the limit of {self.game.most_moves:,} rolls; lower max_turns, "

@@ -98,7 +98,7 @@ def rows_of(simulator: Simulator, players: int, games: range) -> Results:
 def _lengths_of(simulator: Simulator, players: int, games: range) -> Lengths:
     lengths, held = Lengths(), Results.empty(min(len(games), _ROWS_HELD), players)
     for first in games[::_ROWS_HELD]:
-        rows = held.part(0, games.stop - first)
+        rows = held.part(0, min(games.stop - first, _ROWS_HELD))
         simulator.fill(first, rows)
         lengths.add_games(first, rows)
     return lengths

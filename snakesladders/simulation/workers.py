@@ -1,10 +1,11 @@
 """Sharing a run of games, or of boards, among threads, processes or a cluster."""
 
+import math
 import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
@@ -14,9 +15,9 @@ from .._util.progress import Advance
 from .._util.threads import (
     MOST_THREADS,
     POLL_SECONDS,
+    Threads,
     available_cores,
     halt_on_exit,
-    run_on_threads,
     run_until_halted,
     stop_if_halted,
 )
@@ -28,6 +29,7 @@ Keep = Callable[[range, Result], None]
 """Takes the places of some items, and the task's result for them."""
 
 _LARGEST_PART = 1 << 22  # The rows of so many games are 88 MB for a worker to send back.
+_MOVES_WORTH_A_THREAD = 1_000_000  # Fewer take about as long as starting a thread and waking again.
 _ASSUMED_WIDTH = 32  # An executor does not tell its width. Too high a guess only lengthens a queue.
 
 
@@ -50,6 +52,8 @@ class Workers(NamedTuple):
     """The user's executor or Dask client, which stays open; or None for threads of our own."""
     width: int
     """How many tasks can run at once."""
+    held_back: int = 0
+    """So many of our threads start only if the run lasts. Until then the caller works instead."""
 
     @classmethod
     def of(cls, threads: int | None, executor: Any) -> Self:
@@ -64,6 +68,10 @@ class Workers(NamedTuple):
         raise ValueError(
             f"executor is {show(executor)}; give a concurrent.futures.Executor or a Dask Client"
         )
+
+    def for_games(self, moves: int) -> Self:
+        """The same, for a simulation of roughly so many moves, which is often over in a moment."""
+        return self._replace(held_back=self.width if moves < _MOVES_WORTH_A_THREAD else 1)
 
     def share(
         self,
@@ -80,7 +88,7 @@ class Workers(NamedTuple):
         pace = _THREAD_PACE if self.executor is None else _EXECUTOR_PACE
         parts = _Parts(items, least, self.width, pace)
         if self.executor is None:
-            _on_threads(task, parts, keep, advance)
+            _on_threads(task, parts, keep, advance, self.held_back)
         elif isinstance(self.executor, Executor):
             _on_executor(self.executor, task, parts, keep, advance)
         else:
@@ -114,21 +122,18 @@ class _Parts:
         return part
 
 
-def _on_threads(task: Task[Result], parts: _Parts, keep: Keep[Result], advance: Advance) -> None:
+def _on_threads(
+    task: Task[Result], parts: _Parts, keep: Keep[Result], advance: Advance, held_back: int
+) -> None:
     """Each thread takes one part after another, until none is left."""
     done: deque[tuple[range, Result]] = deque()
 
-    def work() -> None:
-        while part := parts.take():
+    def work(until: float = math.inf) -> None:
+        while time.perf_counter() < until and (part := parts.take()):
             stop_if_halted()
-            result, parts.per_second = _timed(task, parts.items[part.start : part.stop])
+            result, rate = _timed(task, parts.items[part.start : part.stop])
+            parts.per_second = rate
             done.append((part, result))
-
-    def threads_wanted() -> Iterator[Callable[[], None]]:
-        """A short run is all taken before a second thread has started, and then needs none."""
-        for _ in range(parts.width):
-            if parts.left:
-                yield work
 
     def keep_what_is_done() -> None:
         ready = [done.popleft() for _ in range(len(done))]
@@ -136,7 +141,16 @@ def _on_threads(task: Task[Result], parts: _Parts, keep: Keep[Result], advance: 
             keep(part, result)
         advance(sum(len(part) for part, _ in ready))
 
-    run_on_threads(threads_wanted(), while_waiting=keep_what_is_done)
+    with Threads() as threads:
+        for _ in range(parts.width - held_back):
+            if parts.left:
+                threads.start(work)
+        if held_back:
+            work(until=time.perf_counter() + _THREAD_PACE.longest)
+        for _ in range(held_back):
+            if parts.left:
+                threads.start(work)
+        threads.results(while_waiting=keep_what_is_done)
     keep_what_is_done()
 
 
@@ -154,7 +168,8 @@ def _on_executor(
                 ready, _ = wait(in_flight, timeout=POLL_SECONDS, return_when=FIRST_COMPLETED)
                 advance(sum(len(in_flight[future]) for future in ready))
                 for future in ready:
-                    result, parts.per_second = future.result()
+                    result, rate = future.result()
+                    parts.per_second = rate
                     keep(in_flight.pop(future), result)
         finally:
             for future in in_flight:

@@ -333,7 +333,7 @@ class PositionSearch:
         name = max(values, key=lambda name: len(values[name]))
         cause, cures = "", ["use fewer players"] if players > 1 else []
         if len(values[name]) > 1:
-            examples = show(list(values[name])[-3:])
+            examples = " and ".join(map(show, list(values[name])[-2:]))
             cause = f", and {name} has taken {len(values[name]):,} values, such as {examples}"
             cures.append(f"keep less in {name}")
         call = f"simulate(games, players={players})" if players > 1 else "simulate(games)"

@@ -215,7 +215,7 @@ def test_given_rolls_take_their_draws_from_chances():
     board = small(event_cards)
     game = board.play([5, 2], chances=["on 3"])
     assert game["to_square"].tolist() == [12, 4]
-    assert game["drew"].tolist() == ["on 3", None]
+    assert game["drew"].dropna().to_dict() == {1: "on 3"}
     with pytest.raises(sl.BoardError, match=r"draws one of \['back 3',.*chances="):
         board.play([5])
 
