@@ -1,11 +1,16 @@
 """The compiled loop of `own_counts`: moving chances that are split by state and by a count."""
 
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._util.array_types import Floats, Ints
 from ..._util.jit import compiled, inlined
+from ..._util.threads import Threads, available_cores
+
+_CHANCES_WORTH_A_THREAD = 200_000  # Moving fewer takes about as long as starting one.
 
 
 class Runs(NamedTuple):
@@ -30,7 +35,6 @@ class CountedMoves(NamedTuple):
     chances: Floats
 
 
-@compiled
 def move_runs(
     runs: Runs, moves: CountedMoves, finish: int, negligible: float, spare: Floats
 ) -> tuple[Runs, Floats]:
@@ -39,7 +43,30 @@ def move_runs(
     The total is by count, from 0, over every state but the `finish`. The new chances are written
     into `spare` if it has room, since fresh memory takes longer to touch than the sums do.
     """
-    # Find the counts that each state can receive.
+    low, high = _counts_received(runs, moves)
+    ends = np.cumsum(high - low)
+    size = int(ends[-1])
+    chances = spare if size <= len(spare) else np.empty(size + size // 8)  # With room to grow.
+    after = Runs(low, high, ends - high, chances)
+
+    parts = min(available_cores(), 1 + size // _CHANCES_WORTH_A_THREAD)
+    edges = [0, *ends.searchsorted(size * np.arange(1, parts) // parts).tolist(), len(ends)]
+    totals = np.zeros((parts, high.max()))
+    own, *others = (
+        partial(_fill, after, first, stop, runs, moves, finish, negligible, total)
+        for (first, stop), total in zip(pairwise(edges), totals, strict=True)
+    )
+    with Threads() as threads:
+        for other in others:
+            threads.start(other)
+        own()
+        threads.results()
+    return after, totals.sum(axis=0)
+
+
+@compiled
+def _counts_received(runs: Runs, moves: CountedMoves) -> tuple[Ints, Ints]:
+    """The `low` and `high` of the counts that each state can receive."""
     states = len(moves.bounds) - 1
     low, high = np.full(states, np.iinfo(np.int64).max), np.zeros(states, dtype=np.int64)
     for state in range(states):
@@ -48,13 +75,24 @@ def move_runs(
             if runs.low[source] < runs.high[source]:
                 low[state] = min(low[state], runs.low[source] + count)
                 high[state] = max(high[state], runs.high[source] + count)
-    low = np.minimum(low, high)
-    ends = np.cumsum(high - low)
-    origin, size, total = ends - high, ends[-1], np.zeros(high.max())
-    chances = spare if size <= len(spare) else np.empty(size + size // 8)  # With room to grow.
+    return np.minimum(low, high), high
 
+
+@compiled
+def _fill(
+    after: Runs,
+    first_state: int,
+    stop_state: int,
+    runs: Runs,
+    moves: CountedMoves,
+    finish: int,
+    negligible: float,
+    total: Floats,
+) -> None:
+    """Work out these states' runs in `after`, and add them to `total`."""
+    low, high, origin, chances = after
     # All the work on one state is done together, while its run is in the processor's cache.
-    for state in range(states):
+    for state in range(first_state, stop_state):
         own = origin[state]
         chances[own + low[state] : own + high[state]] = 0
         for move in range(moves.bounds[state], moves.bounds[state + 1]):
@@ -68,7 +106,6 @@ def move_runs(
             high[state] -= 1
         if state != finish:
             _add(1.0, chances, own + low[state], total, low[state], high[state] - low[state])
-    return Runs(low, high, origin, chances), total
 
 
 @inlined

@@ -23,9 +23,13 @@ _Matrices = dict[int, Any]
 
 
 def by_turn_and_count(
-    chain: Chain, name: str, start: int, negligible: float
+    chain: Chain, name: str, start: int, negligible: float, rivals: int
 ) -> Iterator[tuple[Floats, Floats]]:
-    """For each turn, the chances of still playing after it and of finishing on it, by count."""
+    """For each turn, the chances of still playing after it and of finishing on it, by count.
+
+    The race is over once any of so many `rivals`, who have the same start, has finished. So a chance
+    matters less as that grows likely, and is dropped when it is `negligible` in the race.
+    """
     counts, ends_turn, finish = chain.counts[name], chain.counts["turns"], chain.finish
 
     def matrices(moves: Mask) -> _Matrices:
@@ -35,7 +39,7 @@ def by_turn_and_count(
         }
 
     def moved(mass: Runs, moves: CountedMoves) -> Runs:
-        return move_runs(mass, moves, finish, negligible, _NO_ROOM)[0]
+        return move_runs(mass, moves, finish, least, _NO_ROOM)[0]
 
     def added(one: Runs, other: Runs) -> Runs:
         """Their sum: each is put on its own copy of the states, and both are moved onto one."""
@@ -54,7 +58,7 @@ def by_turn_and_count(
     zeros = np.zeros(len(chain), dtype=np.int64)
     mass = Runs(low=zeros, high=zeros.copy(), origin=zeros, chances=np.ones(1))
     mass.high[start] = 1  # Only the start has a run: the count 0, with chance 1.
-    spare = _NO_ROOM
+    spare, least = _NO_ROOM, negligible
     while True:
         # A turn is any number of moves A that keep it, and one that ends it. With B the last of
         # the powers, the sum I + A + A^2 + ... is (I + A)(I + A^2)...(I + B + B^2 + ...).
@@ -66,7 +70,8 @@ def by_turn_and_count(
                 stop_if_halted()
                 mass, rolling = added(mass, rolling), moved(rolling, powers[-1])
         check_size(mass)
-        after, playing = move_runs(mass, ending_turn, finish, negligible, spare)
+        after, playing = move_runs(mass, ending_turn, finish, least, spare)
+        least = negligible / max(playing.sum() ** rivals, negligible)
         mass, spare = after, mass.chances
         low, high, origin = mass.low[finish], mass.high[finish], mass.origin[finish]
         yield playing, np.append(np.zeros(low), mass.chances[origin + low : origin + high])

@@ -125,7 +125,8 @@ def round_by_round(
     cost = len(origins) * per_move * chain.targets.size + (terms + 1) * _COST_OF_A_PLAYER
     if rounds * cost > limits.LISTING_WORK:
         return
-    walks = {start: _after_each_turn(chain, name, start, negligible) for start in origins}
+    rivals = {start: race.starts.count(start) - 1 if race.until == 1 else 0 for start in origins}
+    walks = {at: _after_each_turn(chain, name, at, negligible, rivals[at]) for at in origins}
     after = {start: next(walk) for start, walk in walks.items()}
     ended, listed, spent = _NEVER, 0, 0.0
     with progress_bar(None, "turns", None) as advance:
@@ -158,13 +159,15 @@ def _empty_rows(survival: float, pending: float) -> Iterator[Listing]:
     return itertools.repeat(Listing(*columns))
 
 
-def _after_each_turn(chain: Chain, name: str, start: int, negligible: float) -> Iterator[_Player]:
+def _after_each_turn(
+    chain: Chain, name: str, start: int, negligible: float, rivals: int
+) -> Iterator[_Player]:
     """One player's chances by count, before the first turn and then after each."""
     from .own_counts import by_turn_and_count  # Only now, since it loads numba.
 
     finished = _NEVER
     yield _Player(_ALWAYS, _NEVER, _NEVER)
-    for chances in by_turn_and_count(chain, name, start, negligible):
+    for chances in by_turn_and_count(chain, name, start, negligible, rivals):
         playing, just_finished = (_ByCount(0, each).trimmed(negligible) for each in chances)
         finished += just_finished
         yield _Player(playing, finished, just_finished)
