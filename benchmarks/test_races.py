@@ -118,11 +118,12 @@ def test_counts_of_three_pieces_that_meet(benchmark, of):
     assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-8)
 
 
+@pytest.mark.parametrize("span", [None, 50])
 @pytest.mark.parametrize("size", [1_000, 10_000])
-def test_counts_of_three_pieces_that_never_meet(benchmark, size):
-    board = sl.Board.from_jumps(scattered(size, span=50), size)
+def test_counts_of_three_pieces_that_never_meet(benchmark, size, span):
+    board = sl.Board.from_jumps(scattered(size, span=span), size)
     sl.Board.classic().count_distribution("snakes", players=3)  # To compile.
-    work = f"`count_distribution` of snakes, 3 players, {size:,} squares"
+    work = f"`count_distribution` of snakes, 3 players, {size:,} squares, jumps of up to {span or size:,}"
     listed = alone(benchmark, work, lambda: board.replace().count_distribution("snakes", players=3))
     mean = board.summary(players=3)["mean_snakes"].item()
     assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-9)
