@@ -41,9 +41,10 @@ def instructions_a_roll(board, players):
     return (instructions_so_far() - before) / results.rolls.sum()
 
 
-assert vectors.instruction_set() == vectors.NEON
-for name, run in RUNS.items():
-    ours = instructions_a_roll(*run)
-    with mock.patch.object(vectors, "instruction_set", return_value=vectors.NO_SHUFFLES):
-        general = instructions_a_roll(*run)
-    print(f"{name}: {ours:.2f} with NEON's own code, {general:.2f} with the general code")
+if __name__ == "__main__":
+    assert vectors.instruction_set() == vectors.NEON
+    for name, run in RUNS.items():
+        ours = instructions_a_roll(*run)
+        with mock.patch.object(vectors, "instruction_set", return_value=vectors.NO_SHUFFLES):
+            general = instructions_a_roll(*run)
+        print(f"{name}: {ours:.2f} with NEON's own code, {general:.2f} with the general code")

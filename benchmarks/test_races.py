@@ -123,7 +123,8 @@ def test_counts_of_three_pieces_that_meet(benchmark, of):
 def test_counts_of_three_pieces_that_never_meet(benchmark, size, span):
     board = sl.Board.from_jumps(scattered(size, span=span), size)
     sl.Board.classic().count_distribution("snakes", players=3)  # To compile.
-    work = f"`count_distribution` of snakes, 3 players, {size:,} squares, jumps of up to {span or size:,}"
+    jumps = f"jumps of up to {span}" if span else "jumps anywhere"
+    work = f"`count_distribution` of snakes, 3 players, {size:,} squares, {jumps}"
     listed = alone(benchmark, work, lambda: board.replace().count_distribution("snakes", players=3))
     mean = board.summary(players=3)["mean_snakes"].item()
     assert listed["pmf"] @ listed.index == pytest.approx(mean, rel=1e-9)

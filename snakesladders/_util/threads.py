@@ -91,7 +91,7 @@ class Threads:
 
     def results(self, while_waiting: Callable[[], None] = stop_if_halted) -> list[Any]:
         """Wait for the tasks, and give their results as they end. Raise as soon as one does."""
-        results = []
+        results: list[Any] = []
         while len(results) < self._running:
             try:
                 result, error = self._endings.get(timeout=POLL_SECONDS)

@@ -27,8 +27,8 @@ def by_turn_and_count(
 ) -> Iterator[tuple[Floats, Floats]]:
     """For each turn, the chances of still playing after it and of finishing on it, by count.
 
-    The race is over once any of so many `rivals`, who have the same start, has finished. So a chance
-    matters less as that grows likely, and is dropped when it is `negligible` in the race.
+    The race is over once any of so many `rivals`, who have the same start, has finished. As that
+    grows likely a chance matters less, and it is dropped when it is `negligible` in the race.
     """
     counts, ends_turn, finish = chain.counts[name], chain.counts["turns"], chain.finish
 
