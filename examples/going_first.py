@@ -34,15 +34,15 @@ for players in (2, 3, 4):
     table = {"level": level, "start on": starts, "then": 100 * chances(starts)}
     print(pd.DataFrame(table).round(2))
 
-HOUSE_RULES = {
-    "none": sl.HouseRules(),
-    "a six rolls again": sl.HouseRules(roll_again_on=6),
-    "three sixes restart": sl.HouseRules(roll_again_on=6, streak_limit=3),
-    "a six to enter": sl.HouseRules(enter_on=6),
-    "capture": sl.HouseRules(capture=True),
+variants = {
+    "none": board,
+    "a six rolls again": board.replace(roll_again_on=6),
+    "three sixes restart": board.replace(roll_again_on=6, streak_limit=3),
+    "a six to enter": board.replace(enter_on=6),
+    "capture": board.replace(capture=True),
+    "exact finish": board.replace(overshoot="exact"),
+    "bounce finish": board.replace(overshoot="bounce"),
 }
-variants = {name: board.replace(rules=rules) for name, rules in HOUSE_RULES.items()}
-variants |= {f"{name} finish": board.replace(overshoot=name) for name in ("exact", "bounce")}
 
 # An evening is measured in rolls: rolling again saves turns, but hardly any time.
 evenings = sl.compare_boards(variants, players=2)[["mean_turns", "mean_rolls"]]
