@@ -26,6 +26,7 @@ POLL_SECONDS = 0.1
 """The longest that a caller waits without waking. On Windows, Ctrl-C does not end a wait."""
 
 _NEVER_SET = np.zeros(1, dtype=np.int32)
+_CALLERS_OWN = np.zeros(1, dtype=np.int32)  # Nor is this one ever set.
 _halt: ContextVar[Ints] = ContextVar("halt", default=_NEVER_SET)
 
 
@@ -33,14 +34,27 @@ class Halted(BaseException):
     """Ends a task whose caller has given up. Like `KeyboardInterrupt`, it is not an error."""
 
 
+class NotBriefError(Exception):
+    """A task would keep its caller from hearing Ctrl-C, so it needs a thread of its own."""
+
+
 def halt_flag() -> Ints:
     """The running task's flag. Its one entry becomes 1 when the task should stop."""
     return _halt.get()
 
 
-def can_be_halted() -> bool:
-    """Whether this is a task, whose caller is free to hear Ctrl-C and to halt it."""
-    return halt_flag() is not _NEVER_SET
+def is_callers_own() -> bool:
+    """Whether the running task is one that a caller does itself, and so must be brief."""
+    return halt_flag() is _CALLERS_OWN
+
+
+def run_if_brief(task: Callable[[], None]) -> bool:
+    """Call `task` on this thread. Return False if it gave up, by raising `NotBriefError`."""
+    try:
+        run_until_halted(_CALLERS_OWN, task)
+    except NotBriefError:
+        return False
+    return True
 
 
 def stop_if_halted() -> None:

@@ -260,8 +260,8 @@ class Board:
     def preset(cls, name: str, **changes: Any) -> Self:
         """One of the boards that `presets` lists, with any fields or house rules changed.
 
-        ``squares=`` or ``rules=`` is refused if it would drop some of the preset's own. To replace
-        those, use `replace`.
+        ``squares=`` or ``rules=`` is refused if it would drop some of the preset's own, unless it
+        is empty. To replace those, use `replace`.
 
         Examples
         --------

@@ -141,6 +141,7 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
 
 
 def _against_each_opponent(engines: Engines) -> tuple[dict[str, Any], float]:
+    engines.check_squares(range(engines.rules.size + 1))  # The opponent may be on any.
     best, decisions = engines.to_win.best, engines.to_win.decisions
     table, (node, option, own) = decisions.wide, _options(engines, decisions)
     others = np.argsort(table.square[: table.turn_states], kind="stable")

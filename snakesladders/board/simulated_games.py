@@ -188,8 +188,10 @@ def _simulated_game(
 def _workers(
     board: "sl.Board", game: TimedGame | CalledGame, games: int, threads: int | None, executor: Any
 ) -> Workers:
-    moves = games * game.players * board.size // _USUAL_MOVE
-    return Workers.of(threads, executor).for_games(moves)
+    workers = Workers.of(threads, executor)
+    if isinstance(game, CalledGame):
+        return workers
+    return workers.for_games(games * game.players * board.size // _USUAL_MOVE)
 
 
 def _simulator(

@@ -181,7 +181,10 @@ class StepEngines(Engines):
         except LimitError as error:
             error.add_note("To simulate a choice of dice on it, give a strategy function too.")
             raise
-        return DieStrategy(faces, by_state=dict(zip(positions, dice, strict=True)))
+        by_state = dict(zip(positions, dice, strict=True))
+        for square in self.listing.idle:  # No plan was made for these.
+            del by_state[positions[square]]
+        return DieStrategy(faces, by_state=by_state)
 
     def is_simulated_by_table(self, players: int) -> bool:
         """Whether the kernels play this game. It depends only on the board and the players."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._util.array_types import Ints
 from .._util.jit import load_numba
-from .._util.threads import can_be_halted, halt_flag, run_on_threads, stop_if_halted
+from .._util.threads import NotBriefError, halt_flag, is_callers_own, run_on_threads, stop_if_halted
 from ..errors import LimitError
 from ._simd import with_vectors
 from .dice import Dice
@@ -34,9 +34,9 @@ class KernelSimulator:
 
     def fill(self, first: int, out: Results) -> None:
         """Fill `out` with the games from number `first` on."""
-        if not can_be_halted():
+        if is_callers_own():
             if not self._play(_BRIEF_GAME // self.game.players, first, out, halt_flag()):
-                run_on_threads([partial(self.fill, first, out)])
+                raise NotBriefError
         elif not self._play(self.game.most_moves, first, out, halt_flag()):
             stop_if_halted()
             raise LimitError(

@@ -1,6 +1,5 @@
 """Sharing a run of games, or of boards, among threads, processes or a cluster."""
 
-import math
 import os
 import threading
 import time
@@ -18,6 +17,7 @@ from .._util.threads import (
     Threads,
     available_cores,
     halt_on_exit,
+    run_if_brief,
     run_until_halted,
     stop_if_halted,
 )
@@ -109,6 +109,8 @@ class _Parts:
     def __init__(self, items: Sequence[Any], least: int, width: int, pace: _Pace) -> None:
         self.items, self.width, self._least, self._pace = items, width, least, pace
         self.left = range(len(items))
+        self.returned = range(0)
+        """A part that was taken and then given up. It is the next to be handed out."""
         self.per_second = 0.0
         self._lock = threading.Lock()
 
@@ -116,6 +118,9 @@ class _Parts:
         """The places of the next items. The range is empty when all have been taken."""
         shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
         with self._lock:
+            if part := self.returned:
+                self.returned = range(0)
+                return part
             share = len(self.left) // self.width
             count = max(self._least, min(max(shortest, share), longest, _LARGEST_PART))
             part, self.left = self.left[:count], self.left[count:]
@@ -128,12 +133,22 @@ def _on_threads(
     """Each thread takes one part after another, until none is left."""
     done: deque[tuple[range, Result]] = deque()
 
-    def work(until: float = math.inf) -> None:
-        while time.perf_counter() < until and (part := parts.take()):
-            stop_if_halted()
-            result, rate = _timed(task, parts.items[part.start : part.stop])
-            parts.per_second = rate
-            done.append((part, result))
+    def do(part: range) -> None:
+        stop_if_halted()
+        result, rate = _timed(task, parts.items[part.start : part.stop])
+        parts.per_second = rate
+        done.append((part, result))
+
+    def work() -> None:
+        while part := parts.take():
+            do(part)
+
+    def work_briefly() -> None:
+        deadline = time.perf_counter() + _THREAD_PACE.longest
+        while time.perf_counter() < deadline and (part := parts.take()):
+            if not run_if_brief(partial(do, part)):
+                parts.returned = part
+                return
 
     def keep_what_is_done() -> None:
         ready = [done.popleft() for _ in range(len(done))]
@@ -146,9 +161,9 @@ def _on_threads(
             if parts.left:
                 threads.start(work)
         if held_back:
-            work(until=time.perf_counter() + _THREAD_PACE.longest)
+            work_briefly()
         for _ in range(held_back):
-            if parts.left:
+            if parts.left or parts.returned:
                 threads.start(work)
         threads.results(while_waiting=keep_what_is_done)
     keep_what_is_done()

@@ -69,6 +69,15 @@ def digest_of(value: Any) -> str:
     return str(id(value))
 
 
+def local_digest_of(value: Any) -> str:
+    """`digest_of` for comparisons within this process. It takes a class by its identity."""
+    with suppress(Exception), _registering:
+        copier = _Copier({})
+        copier.dump(value)
+        return hashlib.sha256(copier.stream.getvalue()).hexdigest()
+    return str(id(value))
+
+
 def _equals_only_itself(value: Any) -> bool:
     kind: Any = type(value)
     return kind.__eq__ is object.__eq__

@@ -7,8 +7,10 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from .. import limits
-from .._util.arguments import is_number, is_several, listed, show
+from .._util.arguments import is_number, is_several, is_whole, listed, show
 from ..errors import BoardError
 from ..rules.game_rules import GameRules
 from ..rules.overshoot import BUILT_IN_RULES, bounce, clamp
@@ -62,7 +64,7 @@ class OtherPiece:
         mover = self._mover
         mover._actions_left -= 1
         landed = end = self.square + steps
-        if not (0 <= end <= mover._size and steps and mover._actions_left > 0):
+        if not (type(end) is int and 0 <= end <= mover._size and steps and mover._actions_left > 0):
             end, landed = mover._unusual_walk(self.square, steps)
         self.square = end
         if self._landed is None:
@@ -196,6 +198,11 @@ class Piece(OtherPiece):
         """The end and the landing of a walk of no steps, or of one that leaves the track."""
         if self._actions_left < 0:
             raise _endless("walk")
+        steps = int(steps) if isinstance(steps, bool | np.bool_) else steps
+        if not (is_whole(square) and is_whole(steps)):
+            fault = f"walks {show(steps)} steps from {show(square)}"
+            raise Slip(fault, "give whole numbers, and divide with // and not /")
+        square, steps = int(square), int(steps)
         end, overshoot = max(square + steps, 0), self._rules.overshoot
         if end <= self._size:
             return end, end if steps else STAYED_PUT

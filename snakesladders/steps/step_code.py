@@ -16,7 +16,7 @@ from ..rules.game_rules import GameRules
 from ..rules.house import HouseRules
 from ..rules.special_squares import NO_SPECIALS
 from ..rules.user_functions import name_of
-from .function_copy import copy_of, differs_from_its_copy, digest_of, parts_of
+from .function_copy import copy_of, differs_from_its_copy, digest_of, local_digest_of, parts_of
 from .piece import Piece
 from .step_rule import KEEPS_STATE, Call, Position, StepRule, UnsteadyError
 
@@ -66,7 +66,7 @@ class StepCode:
         }
         if self._live:
             values |= {"the first memory": self._live.memory, "the first shared": self._live.shared}
-        return {name: digest_of(value) for name, value in values.items()}
+        return {name: local_digest_of(value) for name, value in values.items()}
 
     @property
     def live(self) -> _Live:
@@ -74,7 +74,8 @@ class StepCode:
         if self._live is None:
             raise BoardError(
                 f"this needs the code of step function {self.name}, which did not survive "
-                f"pickling; {_GIVE_IT_AGAIN}"
+                f"pickling; {_GIVE_IT_AGAIN}. To send it to workers, keep what cannot be pickled, "
+                "such as a cached function, in a module that they can import"
             )
         return self._live
 

@@ -9,7 +9,13 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 
-from snakesladders._util.threads import Halted, run_on_threads, stop_if_halted
+from snakesladders._util.threads import (
+    Halted,
+    NotBriefError,
+    is_callers_own,
+    run_on_threads,
+    stop_if_halted,
+)
 from snakesladders.simulation.run import every_game, every_length
 from snakesladders.simulation.workers import Workers
 
@@ -77,3 +83,16 @@ def test_a_task_that_fails_halts_the_others_and_not_its_caller():
         run_on_threads([endless, lambda: 1 / 0])
     assert halted.wait(30)
     stop_if_halted()
+
+
+def test_a_part_that_is_too_long_for_the_caller_goes_to_the_threads_with_the_rest():
+    both_at_work, kept = threading.Barrier(2), {}
+
+    def task(part):
+        if is_callers_own():
+            raise NotBriefError
+        both_at_work.wait(30)
+        return part
+
+    Workers.of(2, None).for_games(1).share(task, "ab", 1, kept.__setitem__, lambda _: None)
+    assert kept == {range(1): "a", range(1, 2): "b"}

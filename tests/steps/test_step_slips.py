@@ -9,6 +9,7 @@ import threading
 import traceback
 from collections import namedtuple
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -84,7 +85,7 @@ def walks_for_ever(piece):
         (lambda piece: setattr(piece, "again", piece.jump), "sets again to a function", "call it"),
         (setting("square", 21), "leaves a piece on 21", "from 0 to 20"),
         (setting("square", -1), "leaves a piece on -1", "from 0 to 20"),
-        (lambda piece: piece.walk(piece.roll / 2), "leaves a piece on 0.5", "whole square"),
+        (lambda piece: piece.walk(piece.roll / 2), "walks 0.5 steps", "//"),
         (setting("miss", -1), "sets miss to -1", "whole number"),
         (lambda piece: piece.square + piece.roll, "returns 1", r"piece.walk\(steps\)"),
         (lambda piece: piece.walk(1) or piece.roll == 6, "returns True", "return nothing"),
@@ -367,3 +368,33 @@ def test_a_turn_need_not_end_where_no_game_goes():
 
     board = sl.Board(10, die=sl.Die([2, 4]), step=rerolls)
     assert board.summary()["mean_turns"].item() == pytest.approx(3.5625)
+
+
+def test_a_walk_takes_any_whole_number():
+    for steps in lambda roll: roll / 2 * 2, np.int8, lambda roll: roll - 1 + np.True_:
+        board = sl.Board(10, step=lambda piece, steps=steps: piece.walk(steps(piece.roll)))
+        assert board.summary().equals(sl.Board(10).summary())
+
+
+def test_no_plan_is_followed_on_a_square_where_the_function_was_not():
+    def knocks_on(piece):
+        assert piece.square != 1
+        piece.walk(piece.roll)
+        for other in piece.others:
+            other.square += other.square == piece.square == 2
+
+    dice = sl.Choice({"slow": sl.Die([2]), "fast": sl.Die([2, 6])})
+    with pytest.raises(sl.BoardError, match="plans for a player alone"):
+        sl.Board(12, die=dice, step=knocks_on).win_probabilities()
+    with pytest.raises(sl.BoardError, match="no game from the start"):
+        sl.Board(6, die=dice, step=lambda p: p.walk(p.roll + 0 // (p.square - 1))).best_play(2)
+
+
+def test_pickling_a_board_does_not_count_as_a_change_to_its_memory():
+    class Last(NamedTuple):
+        roll: int = 0
+
+    board = small(lambda piece: usual(piece) or setattr(piece, "memory", Last(1)), memory=Last())
+    before = board.replay(0, seed=1)
+    pickle.loads(pickle.dumps(board))
+    assert board.replay(0, seed=1).equals(before)

@@ -66,8 +66,8 @@ def printable(
     Parameters
     ----------
     board : Board
-        Of up to 400 squares. A rule that is a function is told by the first paragraph of its
-        docstring.
+        Of up to 400 squares. A `step` function is told by its docstring, and any other function
+        by the first paragraph of its own.
     path : str or Path
         Its suffix gives the format, such as ``.pdf``, ``.svg`` or ``.png``. Rules that do not fit
         under the board go on a second page. In a format without pages, that is a second file,
