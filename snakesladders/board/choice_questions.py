@@ -13,11 +13,13 @@ from .._util.frames import frame
 from .._util.products import matmul
 from ..errors import BoardError
 from ..markov.best_play.fastest_play import FastestPlay
-from ..markov.chain import representable
+from ..markov.chain import EPSILON, representable
 from ..model.piece.decisions import DecisionTable
 from ..model.piece.move_table import Event
 from ..rules.choice import Choice
 from .engines import Engines
+
+_ROUNDING = 64 * EPSILON  # Of a mean near 1, as the sum over a roll's outcomes leaves it.
 
 
 def best_play(self: "sl.Board", players: int = 1) -> pd.DataFrame:
@@ -131,7 +133,8 @@ def _alone(engines: Engines) -> tuple[dict[str, Any], float]:
     chain = problem.chain_under(best.policy)
     representable(chain.mean("turns").values[chain.sure], "the mean number of turns")
     turns = problem.mean_turns(chain)[node, option] - (node >= engines.decisions.states)
-    columns["mean_turns"] = np.maximum(turns, 0)
+    # Where no later turn is needed, taking this one off may leave a rounding error in place of 0.
+    columns["mean_turns"] = np.where(turns < _ROUNDING, 0, turns)
     if np.isinf(turns).any():
         chances = matmul(
             chain.finish_probability.values[problem.targets[node, option]], chain.chances
