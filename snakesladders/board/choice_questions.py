@@ -12,8 +12,9 @@ from .._util.array_types import Ints, Mask
 from .._util.frames import frame
 from .._util.products import matmul
 from ..errors import BoardError
+from ..linalg.elimination import EPSILON
 from ..markov.best_play.fastest_play import FastestPlay
-from ..markov.chain import EPSILON, representable
+from ..markov.chain import representable
 from ..model.piece.decisions import DecisionTable
 from ..model.piece.move_table import Event
 from ..rules.choice import Choice
