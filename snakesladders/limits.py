@@ -23,6 +23,10 @@ class Limit:
                 f"{what} needs {needed} {self.unit}, past the limit of {self.most:,}; {cure}"
             )
 
+    def exceeded(self, what: str, cure: str) -> LimitError:
+        """The error for `what`, which needs too much, though it is not known how much."""
+        return self.error(f"{what} goes past the limit of {self.most:,} {self.unit}; {cure}")
+
 
 class Budget(NamedTuple):
     """Stored entries and arithmetic to spend: a lump sum, and more for each move eliminated."""

@@ -151,7 +151,7 @@ def _races_at_once(race: Race) -> int:
     """How many such races to solve side by side. Only an `AxisRace` runs mostly outside Python."""
     if not isinstance(race, AxisRace):
         return 1
-    return max(1, min(available_cores(), _POSITIONS_AT_ONCE // race.joint.finish))
+    return max(1, min(available_cores(), _POSITIONS_AT_ONCE // race.joint.size))
 
 
 def _mean_of(found: Totals) -> PreciseMeans:

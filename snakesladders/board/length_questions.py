@@ -380,10 +380,9 @@ def quasi_stationary(self: "sl.Board") -> pd.DataFrame:
     84            0.032
     44            0.028
     """
-    chain = self._engines.chain
-    game = LongRun(chain, self.start)
+    game = LongRun(self._engines.chain, self.start)
     if game.decay.odds:
-        chances = np.bincount(chain.square, game.distribution(), self.size + 1)
+        chances = np.bincount(self._engines.table.square, game.distribution(), self.size + 1)
     else:
         chances = np.full(self.size + 1, np.nan)
         warn(

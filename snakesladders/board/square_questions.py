@@ -162,12 +162,11 @@ def reach_probability(
     if not isinstance(on, str) or on not in ("either", "rest"):
         raise ValueError(f"on is {show(on)}; give 'either' or 'rest'")
     self._engines.check_squares(range(self.size + 1))
-    chain = self._engines.chain_in(rational)
+    chain, table = self._engines.chain_in(rational), self._engines.table_for(1, rational)
     if on == "either":
-        table = self._engines.table_for(1, rational)
         passed = self._engines.jumps_passed(table)
         chain = visits.ending_at_landings(table, chain, passed, targets | avoided)
-    found = visits.reach_probability(chain, targets, avoided)
+    found = visits.reach_probability(table, chain, targets, avoided)
     chances = _or_missing(found.values[: self.size + 1], "probability")
     return frame({"probability": chances}, ("square", 0), **provenance([found]))
 
@@ -192,9 +191,9 @@ def traps(self: "sl.Board") -> pd.DataFrame:
     3            True
     """
     self._engines.check_squares(range(self.size + 1))
-    chain = self._engines.chain
+    chain, table = self._engines.chain, self._engines.table
     squares = np.flatnonzero(~chain.live[: self.size + 1]).astype(np.int64)
-    reached = chain.square[graph.reachable(chain.targets, self.start) & ~chain.live]
+    reached = table.square[graph.reachable(chain.targets, self.start) & ~chain.live]
     return frame({"reachable": np.isin(squares, reached)}, pd.Index(squares, name="square"))
 
 

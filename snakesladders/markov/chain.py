@@ -39,8 +39,8 @@ class Chain(Reachability):
     """For turns and each of `count_names`, a table of the same shape as `targets`."""
     weights: tuple[int, ...]
     """The exact weight of each outcome."""
-    square: Ints
-    """Each state's place along the board, by which the solver tells near moves from far."""
+    position: Ints
+    """How far along each state is, such as its square. By it the solver tells near from far."""
     number: type = float
     """The kind of number in its answers: float, or on a small board Fraction or Decimal."""
     _means: dict[str, Solution] = field(default_factory=dict, init=False)
@@ -80,7 +80,7 @@ class Chain(Reachability):
     @cached_property
     def solver(self) -> Solver:
         """The solver for totals over the transient states. A move to any other ends the total."""
-        return Solver(self.within(self.transient), self.chances, self.square)
+        return Solver(self.within(self.transient), self.chances, self.position)
 
     def within(self, states: Mask) -> Ints:
         """`targets`, with `EXIT` for every move that leads out of these states."""
@@ -92,7 +92,8 @@ class Chain(Reachability):
         # Each outcome has two columns: one in which play goes on, and one in which it is given up.
         onward = np.where(states[:, None], self.within(states), EXIT)
         targets = np.hstack([onward, np.where(self.counts["turns"], EXIT, onward)])
-        return Solver(targets, np.outer([1 - chance, chance], self.chances).ravel(), self.square)
+        chances = np.outer([1 - chance, chance], self.chances).ravel()
+        return Solver(targets, chances, self.position)
 
     def stopped_on(self, states: Mask) -> Self:
         """The game in which a piece that reaches one of these states stays there."""
@@ -170,7 +171,7 @@ class GivenFinish(Chain):
         targets = np.take_along_axis(chain.targets, kept, axis=1)
         counts = {name: np.take_along_axis(each, kept, 1) for name, each in chain.counts.items()}
         return cls(
-            targets, chain.finish, counts, chain.weights, chain.square, chain.number,
+            targets, chain.finish, counts, chain.weights, chain.position, chain.number,
             original=chain, finishing=finishing._replace(values=np.nan_to_num(finishing.values)),
         )  # fmt: skip
 

@@ -21,6 +21,7 @@ from ..linalg.elimination import Solution
 from .chain import Chain
 
 _LONG = 1e8  # A mean below which the central formulas lose at most four digits.
+_VERY_LONG = 1e16  # One turn is lost in rounding such a mean, and the central formulas fail.
 _WIDE = 1e-4  # From this variance over the squared mean, the raw formulas lose no more.
 _TINY_VARIANCE = 1e-9  # A variance below this may be only the rounding of the means.
 
@@ -118,7 +119,7 @@ class Moments:
         if self.chain.rational or not (mean > _LONG).any():
             return np.zeros(len(mean), dtype=bool)
         wide = self._square > (1 + _WIDE) * mean**2
-        return np.asarray((mean > _LONG) & (wide | (mean > _LONG**2)))
+        return np.asarray((mean > _LONG) & (wide | (mean > _VERY_LONG)))
 
     @cached_property
     def _square(self) -> Floats:

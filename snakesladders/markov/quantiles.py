@@ -133,8 +133,8 @@ class _QuantileSearch:
         """Fill in `turns`, `mode` and `error`, as far as they can be found."""
         if not len(self._levels) and not self._wants_mode:
             return
-        needed = partial(self._rounds_needed, self._race.affordable(work))
-        for block in self._race.within(self._race.rounds(), work, needed):
+        plan = partial(self._plan_the_rest, self._race.affordable(work))
+        for block in self._race.within(self._race.rounds(), work, plan):
             self._read(block)
             if not self._wanted.any() and not self._wants_mode:
                 break
@@ -160,13 +160,22 @@ class _QuantileSearch:
                 self.mode = np.argmax(np.concatenate(self._pmf) >= self._peak * (1 - _TIE)) + 1.0
                 self._wants_mode = False
 
-    def _rounds_needed(self, most: int) -> float:
-        """About how many rounds to list: inf if nothing that is wanted lies within `most`."""
+    def _plan_the_rest(self, most: int) -> float:
+        """Narrow the search if it would be long, and say about how many rounds to list.
+
+        That is inf if nothing that is wanted lies within `most`. `Race.within` asks at most once.
+        """
         race = self._race
         highest = self._levels[self._wanted].max(initial=0) / self._finish
         rounds = race.rounds_to_settle(min(1 - highest, _MODE_TAIL if self._wants_mode else 1))
         if rounds <= min(most, max(race.affordable(_QUICK_LISTING), _FEW_ROUNDS)):
             return rounds
+        self._narrow_the_search(most)
+        return min(rounds, most) if self._wanted.any() or self._wants_mode else np.inf
+
+    def _narrow_the_search(self, most: int) -> None:
+        """Take what the geometric tail gives, and give up on what lies beyond `most` rounds."""
+        race = self._race
         self._bisect(self._geometric)
         for at in np.flatnonzero(self._wanted):
             level = self._levels[at]
@@ -181,7 +190,6 @@ class _QuantileSearch:
             self._hazard_from = max(each.first for each in tails)
         elif not self._wanted.any() and race.rounds_to_settle(0.5) > most:
             self._wants_mode = False
-        return min(rounds, most) if self._wanted.any() or self._wants_mode else np.inf
 
     @cached_property
     def _geometric(self) -> Mapping[Step, GeometricTail]:

@@ -107,7 +107,7 @@ class LongRun:
                 return np.where(self._reachable(np.flatnonzero(layer)), mass, 0)
             # A flow that arrives a turn later counts for 1 / r times as much.
             inside = np.where(states[:, None], chain.within(states), EXIT)
-            rolls = Solver(inside, chain.chances, chain.square).solve_transposed(mass).values
+            rolls = Solver(inside, chain.chances, chain.position).solve_transposed(mass).values
             mass = _inflow(chain, rolls, np.where(chain.counts["turns"], 1 + 1 / odds, 1)) * later
             layer = later
 
@@ -170,7 +170,7 @@ class _PowerIteration:
         """
         chain, left = self._chain, self._odds is not None
         targets = np.where(kept, members.searchsorted(chain.targets[members]), 0).astype(np.int32)
-        solver = Solver(np.where(kept, targets, EXIT), chain.chances, chain.square[members])
+        solver = Solver(np.where(kept, targets, EXIT), chain.chances, chain.position[members])
         ends_turn = chain.counts["turns"][members]
         ending, again = (
             graph.sparse_rows(targets, (kept & moves) * chain.chances)

@@ -45,16 +45,19 @@ class Step:
 
     def __init__(self, chain: Chain, count: str = "turns") -> None:
         self.chain = chain
-        targets, counts, position = chain.targets, chain.counts[count], None
+        targets, counts, position = chain.targets, chain.counts[count], chain.position
         if count != "turns":
             # A trapped piece might move for ever without counting, so let its every move count.
             counts = np.where(chain.live[:, None], counts.astype(np.int32), 1)
             counts[targets == chain.finish] += 1  # Winning is one more step.
             targets, counts, ends = _one_at_a_time(targets, counts)
-            position = np.append(chain.square, chain.square[ends])
+            position = np.append(chain.position, chain.position[ends])
         self._targets, self._counted = targets, counts.astype(bool)
         free = ~self._counted
-        self._free = _free_moves(targets, free, chain, position) if free.any() else None
+        may_iterate = count != "turns"  # The tails of a length need a finite bound on `rounding`.
+        self._free = (
+            _free_moves(targets, free, chain, position, may_iterate) if free.any() else None
+        )
         self._counted[chain.finish] = False
         # Mass at a stop on the way to a trap is taken as live for those few steps.
         self.live = np.append(chain.live, np.ones(len(targets) - len(chain), dtype=bool))
@@ -84,7 +87,7 @@ class Step:
         return representable(self._free.solve(rewards), "the wait between two counts")
 
     @cached_property
-    def counts(self) -> Numbers:
+    def mean_counts(self) -> Numbers:
         """From each state, the mean of each of the chain's `count_names` over one turn."""
         per_move = map(self.chain.mean_per_move, self.chain.count_names)
         counts = np.array([self.total_over_step(each) for each in per_move]).T
@@ -154,8 +157,10 @@ class _FreeMoves(NamedTuple):
     iteration_error: float = 0
 
 
-def _free_moves(targets: Ints, free: Mask, chain: Chain, position: Ints | None) -> _FreeMoves:
-    """The quickest way to apply ``(I - A)^-1``. Iteration needs each state's `position`."""
+def _free_moves(
+    targets: Ints, free: Mask, chain: Chain, position: Ints, may_iterate: bool
+) -> _FreeMoves:
+    """The quickest way to apply ``(I - A)^-1``."""
     if len(targets) > _FEW_STATES and not chain.rational:
         # Where every run of free moves is short, I + A + A^2 + ... ends, and needs no compile.
         moves, runs_on = matrix_of(targets, free * chain.chances), np.ones(len(targets), dtype=bool)
@@ -165,7 +170,7 @@ def _free_moves(targets: Ints, free: Mask, chain: Chain, position: Ints | None) 
                 solve, transposed = (partial(_series, each, run) for each in (moves, moves.T))
                 return _FreeMoves(solve, transposed, run * moves.nnz, run * _rounding(chain))
     system = np.where(free, targets, EXIT), chain.chances
-    if position is None or len(targets) <= _MANY_STATES:
+    if not may_iterate or len(targets) <= _MANY_STATES:
         return _by_elimination(eliminate(*system))
     if factors := factorise(*system, limits.CHEAP_ELIMINATION):
         return _by_elimination(factors)

@@ -92,13 +92,13 @@ def walk(
 
     The readings begin with the `CHANCES`. A piece is *pending* while it can still finish, and else
     *stuck*. If `counting`, it is pending until it is in a closed class, and the other readings are
-    the means of `Step.counts`. With `negligible`, the walk may end as a `GeometricFit`.
+    the means of `Step.mean_counts`. With `negligible`, the walk may end as a `GeometricFit`.
     """
     won = np.arange(len(step)) == step.chain.finish
     pending = step.chain.transient if counting else step.live & ~won
     readings = step.chain.numbers(np.column_stack([won, pending, ~won & ~pending]))
     if counting:
-        readings = np.hstack([readings, step.counts])
+        readings = np.hstack([readings, step.mean_counts])
     if step.chain.rational:
         blocks = _in_fractions(step, starts, readings)
     else:

@@ -19,6 +19,11 @@ ONE: int = _Unstated(1)
 TWO: int = _Unstated(2)
 
 
+def is_stated(players: int) -> bool:
+    """Whether the user gave this number of players, which is otherwise `ONE` or `TWO`."""
+    return not isinstance(players, _Unstated)
+
+
 def as_start(value: Any, size: int, goal: int, name: str = "start") -> int:
     """A square on which a game can begin."""
     start = whole(value, name, 0, BoardError)
@@ -40,7 +45,7 @@ def line_up(players: int, starts: Iterable[int] | None, rules: GameRules) -> tup
     if starts is None:
         return (rules.start,) * count
     squares = in_order_of_play(starts)
-    if not squares or (len(squares) != count and not isinstance(players, _Unstated)):
+    if not squares or (len(squares) != count and is_stated(players)):
         raise BoardError(
             f"players={count} but starts={show(squares)} has {len(squares)}; "
             "give one square for each player"

@@ -17,7 +17,7 @@ from ..markov.races.joint_race import JointRace
 class _ListedPositions:
     """What a race reads of a `JointTable`. Here the state of every piece is the whole position."""
 
-    finish: int
+    size: int
     moves: int
     start: int = 0
 
@@ -40,7 +40,7 @@ class ListedRace(JointRace):
 
     @cached_property
     def joint(self) -> Any:
-        return _ListedPositions(self.chain.finish, self.chain.targets.size)
+        return _ListedPositions(len(self.chain) - 1, self.chain.targets.size)
 
     @cached_property
     def chain(self) -> Chain:

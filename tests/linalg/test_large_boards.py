@@ -180,7 +180,7 @@ def test_a_short_game_on_a_board_of_long_ones_keeps_its_digits(iterating, oversh
 def test_a_wide_die_makes_no_more_ghosts_than_there_are_states():
     chain = engines_of(sl.Board.from_jumps(scattered(5000), 5000, die=500)).chain
     targets = chain.within(chain.transient)
-    cut = splitting.swept(targets, chain.chances, chain.square)
+    cut = splitting.swept(targets, chain.chances, chain.position)
     assert len(cut.ends) < len(targets) / 2
     true_ends = np.concatenate([np.arange(len(targets)), cut.ends, [elimination.EXIT]])
     assert_array_equal(true_ends[cut.targets], targets)

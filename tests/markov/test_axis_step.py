@@ -70,14 +70,14 @@ def test_a_go_along_the_movers_axis_is_a_go_by_the_listed_moves(race):
 
     won, counts = step.advance(given, out)
     assert_allclose([*out, won], wanted.advance(vector), rtol=1e-12)
-    assert_allclose(counts, vector @ wanted.counts, rtol=1e-11, atol=1e-11)
+    assert_allclose(counts, vector @ wanted.mean_counts, rtol=1e-11, atol=1e-11)
 
     vector[-1] = 0.5
     step.expected(given, out, at_the_finish=0.5)
     assert_allclose(out[in_play], wanted.expected(vector)[:-1][in_play], rtol=1e-12)
     assert (given == vector[:-1]).all()
-    assert (step.most_counts() >= wanted.counts.max(axis=0) * (1 - 1e-12)).all()
-    for name, means in zip(MOVE_COUNTS, wanted.counts.T, strict=True):
+    assert (step.most_counts() >= wanted.mean_counts.max(axis=0) * (1 - 1e-12)).all()
+    for name, means in zip(MOVE_COUNTS, wanted.mean_counts.T, strict=True):
         assert (step.may_count(name) == (means[:-1] > 0)).all()
 
 

@@ -22,6 +22,7 @@ def played_by():
             if kernel == "numpy":
                 patch.setattr(KernelSimulator, "_play", property(_reference_kernel))
             patch.setattr(_simd, "_scalar_moves", Counter())
+            patch.setattr(_simd, "_first_shapes", set())
             patch.setattr(_simd, "_SHAPES_AT_ONCE", 0)
             patch.setattr(_simd, "_MOVES_TO_REPAY", 0 if kernel == "vector" else math.inf)
             if kernel != "scalar":

@@ -290,7 +290,7 @@ def test_the_scalar_kernel_plays_if_llvm_fails(played_by, monkeypatch, caplog, o
     plain = played_by("numpy", CLASSIC.simulate, 100, seed=1)
     monkeypatch.setattr(owner, part, fail)
     monkeypatch.setattr(_simd, "_compiled", _simd._compiled.__wrapped__)
-    monkeypatch.setattr(_simd, "_scalar_moves", Counter())
+    monkeypatch.setattr(_simd, "_first_shapes", set())
     with caplog.at_level("INFO"):
         assert CLASSIC.simulate(100, seed=1).equals(plain)
     assert "LLVM has changed" in caplog.text
@@ -305,6 +305,7 @@ def test_vectors_take_over_once_the_scalar_kernel_has_repaid_their_compile(monke
 
     monkeypatch.setattr(scalar, "_play_games", counted)
     monkeypatch.setattr(_simd, "_scalar_moves", Counter())
+    monkeypatch.setattr(_simd, "_first_shapes", set())
     monkeypatch.setattr(_simd, "_SHAPES_AT_ONCE", 0)
     monkeypatch.setattr(_simd, "_MOVES_TO_REPAY", 200_000)
     runs = [CLASSIC.simulate(2_000, seed=1, threads=1) for _ in range(5)]  # 72,000 rolls each.

@@ -60,7 +60,7 @@ class FastestPlay(PolicyIteration):
             return found
         if len(self.targets) <= limits.RATIONAL_STATES.most:
             found = self._in_decimals(found)
-        if not found.loss_bound <= _WORST:
+        if not found.loss_bound <= _WORST:  # It may be NaN.
             raise AccuracyError(
                 f"games here last up to {found.steps:.2g} rolls on average, so floats cannot tell "
                 "which choices are best; give a strategy function, or use a board of at most "

@@ -30,7 +30,7 @@ def moves_from(chain: Chain, start: int) -> Solution:
 def turns_begun(table: MoveTable, chain: Chain, made: Floats) -> Floats:
     """The mean number of turns begun on each square, given the moves `made` from each state."""
     ends = table.moves.ends_turn & (chain.targets != chain.finish)
-    begun = _by_square(table, chain, made, chain.square[chain.targets], ends)
+    begun = _by_square(table, chain, made, table.square[chain.targets], ends)
     begun[table.start] += 1
     return begun
 
@@ -67,16 +67,17 @@ def ending_at_landings(
     return replace(chain, targets=targets)
 
 
-def reach_probability(chain: Chain, targets: Mask, avoid: Mask) -> Solution:
-    """From each state, the chance of resting on one of the squares `targets` before any `avoid`.
+def reach_probability(table: MoveTable, chain: Chain, wanted: Mask, avoid: Mask) -> Solution:
+    """From each state, the chance of resting on one of the squares `wanted` before any `avoid`.
 
-    This is the finish probability of another game, in which `targets` win and `avoid` are traps.
+    This is the finish probability of another game, in which `wanted` win and `avoid` are traps.
     """
-    won, moves = len(chain), chain.stopped_on(avoid[chain.square]).targets
-    moves = np.vstack([moves, np.full_like(moves[:1], won)])
-    moves[np.flatnonzero(targets[chain.square])] = won
-    square = np.append(chain.square, chain.square[targets.argmax()])
-    return replace(chain, targets=moves, counts={}, finish=won, square=square).finish_probability
+    won, targets = len(chain), chain.stopped_on(avoid[table.square]).targets
+    targets = np.vstack([targets, np.full_like(targets[:1], won)])
+    targets[np.flatnonzero(wanted[table.square])] = won
+    position = np.append(chain.position, chain.position[wanted.argmax()])
+    other_game = replace(chain, targets=targets, counts={}, finish=won, position=position)
+    return other_game.finish_probability
 
 
 def positions(table: MoveTable, chain: Chain, turns: int) -> Floats:

@@ -2,10 +2,10 @@
 
 # ruff: noqa: D102 - Overrides share the docstrings of their base.
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from math import isclose
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -88,7 +88,7 @@ class AxisRace(JointRace):
 
     @property
     def cost(self) -> int:
-        return self.joint.finish * self.steps_per_round
+        return self.joint.size * self.steps_per_round
 
     def expect(self, rounds: float) -> None:
         self._expect_steps(min(rounds * self.steps_per_round, self._steps_to_settle(_GEOMETRIC_BY)))
@@ -149,7 +149,7 @@ class AxisRace(JointRace):
     @cached_property
     def _live(self) -> _Search:
         """The positions from which the game can finish, and its fewest goes from the start."""
-        return self._reaching(np.zeros(self.joint.finish, dtype=bool), or_finish=True)
+        return self._reaching(np.zeros(self.joint.size, dtype=bool), or_finish=True)
 
     @cached_property
     def _counting(self) -> _Counting:
@@ -180,7 +180,7 @@ class AxisRace(JointRace):
         go = self._go
         values, a_go_earlier = np.empty((2, len(found)))
         with progress_bar(None, "goes searched", None) as advance:
-            for goes in count(1):
+            for goes in itertools.count(1):
                 known = np.count_nonzero(found)
                 np.copyto(values, found)
                 go.expected(values, a_go_earlier, at_the_finish=float(or_finish))
@@ -210,7 +210,7 @@ class AxisRace(JointRace):
     def _goes_from(self, positions: Ints) -> Iterator[Floats]:
         live = self._live.found
         wins, pending, spare = np.zeros(len(live)), live.astype(float), np.empty(len(live))
-        for go in count():
+        for go in itertools.count():
             self._go.expected(wins, spare, at_the_finish=1 if go == 0 else 0)
             wins, spare = spare, wins
             self._go.expected(pending, spare)
@@ -236,7 +236,7 @@ class AxisRace(JointRace):
         if counting not in self._walks:
             self._walks[counting] = [], self._walk(counting)
         so_far, later = self._walks[counting]
-        for number in count():
+        for number in itertools.count():
             if number == len(so_far):
                 so_far.append(next(later))
             steps, fit = so_far[number]
@@ -253,10 +253,10 @@ class AxisRace(JointRace):
 
 def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
     """Follow the mass from the start for ever, taking out what is stuck."""
-    mass, spare, before = np.zeros((3, step.joint.finish))
+    mass, spare, before = np.zeros((3, step.joint.size))
     mass[step.joint.start] = 1
     pending, rates = 1.0, [1.0, 1.0]  # Each rate is the share of the pending that a round leaves.
-    for number in count(1):
+    for number in itertools.count(1):
         is_settled = isclose(rates[-1], rates[-2], rel_tol=_SETTLED)
         checking = is_settled and number % _ROUNDS_PER_CHECK == 0
         if checking:

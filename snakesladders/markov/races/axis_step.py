@@ -74,7 +74,7 @@ class AxisStep:
     def __init__(
         self, joint: JointTable, chances: Floats, count: str = "turns", dead: Mask | None = None
     ) -> None:
-        self.joint, self._placings = joint, joint.finish // len(joint.movers)
+        self.joint, self._placings = joint, joint.size // len(joint.movers)
         self._tiles = math.ceil(self._placings / _TILE)
         self._between_turns = joint.waiting**joint.players  # These positions come first.
         self._own = own = _own_moves(joint, chances, count)
@@ -142,7 +142,7 @@ class AxisStep:
 
     def _in_parts(self, work: Callable[[Tiles], None]) -> None:
         """Do the work for all the tiles, which are shared among the cores."""
-        parts = min(available_cores(), 1 + self.joint.finish // _PER_PART)
+        parts = min(available_cores(), 1 + self.joint.size // _PER_PART)
         edges = (self._tiles * part // parts for part in range(parts + 1))
         ranges = [Tiles(first, stop, _TILE) for first, stop in pairwise(edges)]
         if parts == 1:
@@ -211,7 +211,7 @@ class AxisStep:
         """The positions that these free moves join, and the factors of ``I - A`` on them."""
         if not len(free.moves):
             return free.sources, None
-        joined = np.zeros(self.joint.finish, dtype=bool)
+        joined = np.zeros(self.joint.size, dtype=bool)
         joined[free.sources] = joined[free.targets] = True
         place, own = np.cumsum(joined, dtype=np.int32) - 1, self._own
 
@@ -229,20 +229,20 @@ class AxisStep:
 def check_memory(joint: JointTable, chances: Floats, count: str = "turns") -> None:
     """Refuse at once a game whose steps would need too much memory."""
     listed, free = _sizes(joint, _own_moves(joint, chances, count))
-    needed = _BYTES_PER_POSITION * joint.finish + _BYTES_PER_LISTED_MOVE * listed
+    needed = _BYTES_PER_POSITION * joint.size + _BYTES_PER_LISTED_MOVE * listed
     joint.check(limits.JOINT_BYTES, needed + _BYTES_PER_FREE_ROW * free)
 
 
 def work_of(joint: JointTable, chances: Floats, steps: float) -> float:
     """About the multiplications that it takes to make a step, and to take it so many times."""
     listed, free = _sizes(joint, _own_moves(joint, chances, "turns"))
-    per_step = _COST_OF_A_POSITION * joint.finish + _COST_OF_A_LISTED_MOVE * (listed + free)
+    per_step = _COST_OF_A_POSITION * joint.size + _COST_OF_A_LISTED_MOVE * (listed + free)
     return _COST_OF_LISTING_A_MOVE * listed + steps * per_step
 
 
 def _sizes(joint: JointTable, own: _OwnMoves) -> tuple[int, int]:
     """About how many moves are listed, and how many positions have a free move."""
-    placings = joint.finish // len(joint.movers)
+    placings = joint.size // len(joint.movers)
     meetings = int(own.is_plain.sum()) * (joint.players - 1) * placings // joint.waiting
     listed = meetings + int((~own.is_plain).sum()) * placings
     return listed, len(np.unique(own.row[~own.is_plain])) * placings

@@ -31,7 +31,7 @@ class Duel:
         work = work_for_two(race.joint.moves, race.chains[0])
         race.long_call.expect(work, f"for a quick estimate, {cure}")
         self._chain = chain = with_seats(race.chain, 2)
-        squares, self._start = race.chains[0].square[race.joint.pieces()], race.joint.start
+        squares, self._start = race.game.table.square[race.joint.pieces()], race.joint.start
         self._wins = chain.targets == chain.finish
         # A round that has no winner ends on a position in which the first player is to move.
         ends_round = chain.counts["turns"] & ~self._wins
@@ -48,8 +48,8 @@ class Duel:
         changes = ((before != _NOBODY) & (after != before)).reshape(-1, outcomes)
         targets = after.astype(np.int32) * len(chain) + chain.targets
         targets[:, self._wins] = chain.finish
-        targets, square = targets.reshape(-1, outcomes), np.tile(chain.square, len(before))
-        remembering = Chain(targets, chain.finish, {"changes": changes}, chain.weights, square)
+        targets, position = targets.reshape(-1, outcomes), np.tile(chain.position, len(before))
+        remembering = Chain(targets, chain.finish, {"changes": changes}, chain.weights, position)
         if remembering.endless("changes")[self._start]:
             return Solution(np.array([np.inf]), "graph", 0.0)
         return _total_from(self._start, remembering, remembering.mean_per_move("changes"))

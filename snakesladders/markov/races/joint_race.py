@@ -116,7 +116,7 @@ class JointRace(Race):
                 pending = self._step.expected(pending)
                 yield pending.max(where=reached, initial=0)
 
-        return shares(), self._step.counts.max(axis=0, where=reached[:, None], initial=0)
+        return shares(), self._step.mean_counts.max(axis=0, where=reached[:, None], initial=0)
 
     def _in_rounds(self, goes: float) -> float:
         return float(np.ceil(goes / len(self.starts)))

@@ -187,8 +187,8 @@ class Race(ABC):
         """The chain of those positions, in which a turn is one player's go."""
         joint, own, targets = self.joint, self.chains[0], self.joint.targets
         # Ordered by how far all have come, most moves are short and lead on, as solvers like.
-        progress = own.square[joint.pieces()].sum(axis=1)
-        order = np.append(progress, joint.players * own.square.max()).astype(np.int32)
+        progress = own.position[joint.pieces()].sum(axis=1)
+        order = np.append(progress, joint.players * own.position.max()).astype(np.int32)
         return Chain(targets, joint.finish, joint.counts, own.weights, order, own.number)
 
     @cached_property
@@ -199,7 +199,7 @@ class Race(ABC):
             raise self.too_long("this race", "compare the boards' summaries, or simulate each")
         moves = players * self.joint.moves
         if self.rational:
-            states, cure = players * self.joint.finish, "leave rational=False"
+            states, cure = players * self.joint.size, "leave rational=False"
             limits.RATIONAL_RACE_STATES.check(states, f"a race of {players} players", cure)
         elif moves > limits.SEATED_MOVES.most:
             cure = f"use simulate(games, players={players})"
@@ -341,7 +341,7 @@ def with_seats(joint: Chain, players: int) -> Chain:
         targets=stacked(np.where(wins, finish, onward), finish),
         counts=counts,
         finish=finish,
-        square=np.append(np.tile(joint.square[:states], players), joint.square[states]),
+        position=np.append(np.tile(joint.position[:states], players), joint.position[states]),
     )
 
 

@@ -120,7 +120,7 @@ class SeparateRace(Race):
         for chain, starts in self._starts.items():
             reached = graph.reachable(chain.targets, starts)
             rounds += len(starts) * chain.mean("turns").values[reached].max()
-            per_round += len(starts) * self._steps[chain].counts[reached].max(axis=0)
+            per_round += len(starts) * self._steps[chain].mean_counts[reached].max(axis=0)
         return np.append(rounds, per_round * rounds)
 
     @property

@@ -57,7 +57,7 @@ def _solved(race: Race, line_ups: Ints) -> tuple[Numbers, dict[str, Any]]:
         alone = race.chains[0].finish_probability
         return representable(alone.values[line_ups], "this chance"), provenance([alone])
     chain, players = race.seated, len(race.starts)
-    winning, seat = chain.chance_to_finish_next(), np.arange(len(chain)) // race.joint.finish
+    winning, seat = chain.chance_to_finish_next(), np.arange(len(chain)) // race.joint.size
     solved = [chain.total(winning * (seat == each)) for each in range(players)]
     chances = np.stack([each.values for each in solved], axis=-1)[race.joint.states_of(line_ups)]
     return representable(chances, "the length"), provenance(solved)

@@ -61,7 +61,7 @@ def by_updates(
         table = table_of(rules)
         # A streak's states fill in least if they are eliminated before those of shorter ones.
         position = table.states.streak * np.int64(table.size + 1) + table.square
-        chain = replace(Chain.of(table), square=position)
+        chain = replace(Chain.of(table), position=position)
     (starts, tables), moves = changes.ends.shape, chain.targets.size
     expect(_COST_OF_A_MOVE * tables * moves + least_work(starts, moves))
     # One table tries many changes, so it leaves out a jump that shares its moves with another.

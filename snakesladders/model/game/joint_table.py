@@ -29,8 +29,11 @@ class JointTable:
         self.waiting = int((self.movers < game.table.turn_states).sum())
         """The other axes have only the first so many, on which a turn can end."""
         self.shape = len(self.movers), *[self.waiting] * (self.players - 1)
-        self.finish: int = len(self.movers) * self.waiting ** (self.players - 1)
-        self.moves = self.finish * game.outcomes
+        self.size: int = len(self.movers) * self.waiting ** (self.players - 1)
+        """How many positions there are."""
+        self.finish = self.size
+        """The number that stands for the finish."""
+        self.moves = self.size * game.outcomes
         """How many entries a list of all the moves would have."""
         self.place = np.zeros(len(game.table.square), dtype=np.intp)
         """For each state in `movers`, its place along an axis."""
@@ -47,7 +50,7 @@ class JointTable:
 
     def pieces(self, positions: Ints | None = None) -> Ints:
         """The reverse of `states_of`: a row for each of these positions, or for all."""
-        chosen = np.arange(self.finish) if positions is None else positions
+        chosen = np.arange(self.size) if positions is None else positions
         return self.movers[np.stack(np.unravel_index(chosen, self.shape), axis=-1)]
 
     def advance(self, pieces: Ints, outcomes: Ints | int) -> tuple[Ints, Cell]:
@@ -82,8 +85,8 @@ class JointTable:
         """`targets`, and the cell of each move but those at the finish."""
         self.check(limits.JOINT_MOVES, self.moves)
         pieces, outcomes = self.pieces(), self.game.outcomes
-        targets = np.full((self.finish + 1, outcomes), self.finish, dtype=np.int32)
-        columns = np.empty((self.finish, outcomes), dtype=np.min_scalar_type(2 * outcomes))
+        targets = np.full((self.size + 1, outcomes), self.finish, dtype=np.int32)
+        columns = np.empty((self.size, outcomes), dtype=np.min_scalar_type(2 * outcomes))
         for outcome in range(outcomes):
             targets[:-1, outcome], (*rows, columns[:, outcome]) = self.advance(pieces, outcome)
         return targets, (*(row[:, None].copy() for row in rows), columns)

@@ -10,7 +10,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..._util.array_types import Ints
@@ -26,8 +25,10 @@ _MOVES_TO_REPAY = 20_000_000  # The scalar kernel makes so many in the time of o
 _SHAPES_AT_ONCE = 8  # So many compiles take no longer than starting the scalar kernel.
 _KERNELS_KEPT = 128  # Each holds on to its machine code, so a long program must not keep them all.
 
+_first_shapes: set["Shape"] = set()
+"""The shapes of game that this process met first, and compiled at once."""
 _scalar_moves: Counter["Shape"] = Counter()
-"""For each shape of game, in the order in which they came, the moves played without vectors."""
+"""For each other shape, the moves played without vectors."""
 
 _compiling = threading.Lock()
 if hasattr(os, "register_at_fork"):  # A child must not inherit the lock in the middle of a compile.
@@ -63,8 +64,9 @@ def with_vectors(
     shape, tables = packing.pack(game, dice, counts, instructions)
     scalar_kernel = cache(scalar)  # It is made only if it is needed, and then only once.
     with _compiling:
-        _scalar_moves.setdefault(shape, 0)
-        at_once = shape in islice(_scalar_moves, _SHAPES_AT_ONCE)
+        if len(_first_shapes) < _SHAPES_AT_ONCE:
+            _first_shapes.add(shape)
+        at_once = shape in _first_shapes
 
     def play(most_moves: int, first: int, out: Results, halt: Ints) -> bool:
         kernel = None

@@ -91,6 +91,7 @@ def pack(
     game: TimedGame, dice: Dice, counts: tuple[str, ...], instructions: InstructionSet
 ) -> tuple[Shape, dict[str, Any]]:
     """The shape of a game of which these `counts` are wanted, and the kernel's arguments."""
+    # The table fixes the rest of the shape, including all that it holds about the dice.
     wanted = game.players, game.until > 1, bool(game.dead_ends.suspect.any()), counts, instructions
     packed_for, packed = _last_packed.get(game.table, (None, None))
     if packed_for != wanted:
@@ -114,6 +115,8 @@ def _tables(
     """A game's shape, its packed tables by name, and the traits of its states."""
     rolls_per_block = 2 * dice.rolls_per_word
     blocks = max(1, _FEWEST_MOVES // rolls_per_block)
+    # A go is one player's turn. The kernel counts goes, and makes rounds of them as a game ends.
+    counts = tuple("goes" if name == "turns" else name for name in counts)
     by_table = _moves(game, counts)
     most_in_a_pass = blocks * rolls_per_block * game.most_jumps
     largest = max(len(game.table.square), dice.faces, most_in_a_pass)
@@ -152,7 +155,7 @@ def _moves(game: TimedGame, counts: tuple[str, ...]) -> dict[str, Columns]:
     moves = game.moves
     # If the first to finish ends the game, the goal's row is never used, and need not differ.
     rolled = game.rolled if game.until > 1 else moves.rolled
-    every: Columns = {"turns": moves.ends_turn, "rolls": rolled}
+    every: Columns = {"goes": moves.ends_turn, "rolls": rolled}
     every |= {"ladders": moves.ladders, "snakes": moves.snakes}
     columns = {"state": moves.next_state} | {name: every[name] for name in counts}
     outcomes = {"moves": slice(0, game.outcomes)}
@@ -217,7 +220,9 @@ def _traits(game: TimedGame, code: Ints) -> dict[str, Any]:
     """For each state, what the kernel must know about a piece that is in it."""
     traits: dict[str, Any] = {"code": code}
     if game.meetings is not None and len(code) > game.table.size + 1:
-        traits["square"] = code[game.table.square]  # Some states are more than a square.
+        # Some states are more than a square. State n is a plain piece on square n, so a square
+        # is known by that state's code.
+        traits["square"] = code[game.table.square]
     if game.meetings is not None and len(game.meetings.standing) > 1:
         traits["shields"] = game.table.states.shields
     if game.dead_ends.suspect.any():

@@ -95,8 +95,10 @@ class KernelWriter:
         """Begin the next games in the `free` lanes. Return the lanes that have a game."""
         program, status, starts = self.program, self.status, self.program.array("starts", 64)
         next_games = free.running_count().to(32) + (run["begun"] - 1)
-        self.game[0] = run["game"] = free.where(next_games, run["game"])
-        self.blocks[0] = free.where(0, self.blocks.vector(0, LANES)) + self.shape.blocks_per_pass
+        run["game"] = free.where(next_games, run["game"])
+        self.game.set_vector(0, run["game"])
+        dealt = free.where(0, self.blocks.vector(0, LANES))
+        self.blocks.set_vector(0, dealt + self.shape.blocks_per_pass)
         for seat, piece in enumerate(self.pieces):
             for at, name in enumerate(piece):
                 piece[name] = free.where(starts[seat * len(piece) + at], piece[name])
@@ -112,12 +114,13 @@ class KernelWriter:
         run["written"] += over.count()
         unfinished = program.stored(self.status["to_finish"])
         with program.each_lane(over) as lane:
-            row = {name: array[lane] for name, array in self.totals.items()}
+            totals = {name: array[lane] for name, array in self.totals.items()}
             game, to_finish = self.game[lane], unfinished[lane]
-            goes = row["turns"]  # Until here it has counted each player's turn, and not rounds.
-            winner = (row.pop("to_win", goes) - 1) % players + 1
-            row["turns"] = (goes - 1) // players + 1
+            row = {name: totals[name] for name in self.shape.counts if name != "goes"}
+            row["turns"] = (totals["goes"] - 1) // players + 1
             if players > 1:
+                winning_go = totals["to_win" if self.shape.plays_on else "goes"]
+                winner = (winning_go - 1) % players + 1
                 row["winner"] = (to_finish == program.number("until")).where(0, winner)
             for name, value in row.items():
                 program.array(name, 32)[game] = value
@@ -135,7 +138,9 @@ class KernelWriter:
             game, block = (each.vector(lane, _PHILOX_LANES) for each in (self.game, self.blocks))
             at = later * 2 * LANES + lane
             block += later - shape.blocks_per_pass  # `blocks` already counts this pass's.
-            words[at], words[at + LANES] = self._philox(game, block)
+            first_word, second_word = self._philox(game, block)
+            words.set_vector(at, first_word)
+            words.set_vector(at + LANES, second_word)
         if shape.alias_shift:
             with program.each(range(count)) as at:
                 words[at] = self._loaded(words[at])
@@ -145,7 +150,7 @@ class KernelWriter:
             program.each(range(0, LANES, LANES // 2)) as lane,
         ):
             for roll, outcome in enumerate(self._digits(words.vector(row + lane, LANES // 2))):
-                outcomes[row * shape.rolls_per_word + lane + roll * LANES] = outcome
+                outcomes.set_vector(row * shape.rolls_per_word + lane + roll * LANES, outcome)
         return outcomes
 
     def _philox(self, game: Value, block: Value) -> tuple[Value, Value]:
@@ -202,7 +207,7 @@ class KernelWriter:
         A lane goes on moving after its game is over, but those moves count for nothing.
         """
         program, status = self.program, self.status
-        so_far = fresh.where(0, self.totals["turns"].vector(0, LANES))
+        so_far = fresh.where(0, self.totals["goes"].vector(0, LANES))
         goes_left = so_far.like(program.number("last_go")) - so_far
         goes_left = (goes_left >= _MOST_GOES).where(_MOST_GOES, goes_left).to(self.zero.bits)
         goal, until = (self.zero.like(program.number(name)) for name in ("goal", "until"))
@@ -212,15 +217,15 @@ class KernelWriter:
             before, move = self.pieces[0]["code"], self._move(outcomes.vector(row, LANES))
             finishes = move["code"] == goal
             if self.shape.plays_on:
-                move["to_win"] = (status["to_finish"] == until).where(move["turns"], self.zero)
+                move["to_win"] = (status["to_finish"] == until).where(move["goes"], self.zero)
                 finishes &= before != goal
             for name in counts:
                 counts[name] += move[name] & status["live"]
             status["to_finish"] -= finishes.where(status["live"] & 1, self.zero)
             finished = status["to_finish"] == 0 if self.shape.plays_on else finishes
-            status["live"] = (finished | (counts["turns"] == goes_left)).where(0, status["live"])
+            status["live"] = (finished | (counts["goes"] == goes_left)).where(0, status["live"])
 
-            ends_turn = move["turns"] != 0  # Then the mover goes to the back of the line.
+            ends_turn = move["goes"] != 0  # Then the mover goes to the back of the line.
             mover = {name: move[name] for name in self.shape.traits}
             line = [mover, *(piece.copy() for piece in self.pieces[1:])]
             moved_up = [*line[1:], mover]
@@ -229,7 +234,7 @@ class KernelWriter:
             if "may_stop" in move:
                 self._stop_at_dead_ends(ends_turn)
         for name, total in self.totals.items():
-            total[0] = fresh.where(0, total.vector(0, LANES)) + counts[name]
+            total.set_vector(0, fresh.where(0, total.vector(0, LANES)) + counts[name])
 
     def _move(self, outcome: Value) -> Variables:
         """`Game.advance`: displace others, and return the move's counts and the mover's traits."""

@@ -184,7 +184,7 @@ class Value:
 
 
 class Array:
-    """Integers of one width in memory. ``array[i] = vector`` fills the entries from ``i`` on."""
+    """Integers of one width in memory. Indexing reads or writes a single entry."""
 
     def __init__(self, builder: Any, pointer: Any, bits: int) -> None:
         self.builder, self.pointer, self.bits = builder, pointer, bits
@@ -199,11 +199,15 @@ class Array:
         """So many entries, from `index` on."""
         return Value(self.builder, self.builder.load(self._place(index, lanes), align=1))
 
+    def set_vector(self, index: Value | int, vector: Value) -> None:
+        """Write the lanes of `vector` into the entries from `index` on."""
+        self.builder.store(vector.to(self.bits).llvm, self._place(index, vector.lanes), align=1)
+
     def __getitem__(self, index: Value | int) -> Value:
         return self.vector(index, 0)
 
     def __setitem__(self, index: Value | int, value: Value) -> None:
-        self.builder.store(value.to(self.bits).llvm, self._place(index, value.lanes), align=1)
+        self.builder.store(value.to(self.bits).llvm, self._place(index, 0), align=1)
 
     def latest(self) -> Value:
         """The first entry, which another thread may have changed."""
@@ -295,7 +299,7 @@ class Program:
     def stored(self, vector: Value) -> Array:
         """A copy of a vector in memory, from which single lanes can be read."""
         array = self.scratch(vector.bits, vector.lanes)
-        array[0] = vector
+        array.set_vector(0, vector)
         return array
 
     def _merged(self, variables: tuple[Variables, ...], block: Any) -> list[Variables]:

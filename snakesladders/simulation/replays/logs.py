@@ -199,7 +199,7 @@ def as_text(option: Any) -> str:
 
 
 def as_player(cell: Any) -> Player | None:
-    """A player's number, or else their name."""
+    """A player's number, or else their name. A number that no seat could have is a name."""
     cell = _as_number(cell)
     is_number = type(cell) is int and 0 <= cell <= limits.PLAYERS.most
     return cell if cell is None or is_number else str(cell)

@@ -7,7 +7,7 @@ from ... import limits
 from ..._util.arguments import counted, is_keyed, keyed, show, whole
 from ...errors import BoardError
 from ...rules.game_rules import GameRules
-from ...rules.players import ONE, as_until, in_order_of_play, line_up, seat_of
+from ...rules.players import as_until, in_order_of_play, is_stated, line_up, seat_of
 from .logs import Log, Seen, as_player, folded, naming_game
 from .move_frame import Player
 
@@ -114,13 +114,14 @@ def _seating_of(
         limits.SIMULATED_TURNS.check(turn, "the first move", "number the turns from 1")
         seat = seated.index(moves[0].player) if moves[0].player in seated else 0
         goes = (turn - 1) * len(seated) + seat
-        if rules.has_step and (goes or moves[0].move not in (None, 0, 1)):
+        is_first_move = moves[0].move in (None, 0, 1)  # A log may count its moves from 0 or 1.
+        if rules.has_step and (goes or not is_first_move):
             raise BoardError(
                 "these moves begin in the middle of a game, and a step function may depend on what "
                 "came before; give the game from its first move"
             )
     in_the_game = max(len(seated), len(log.attrs.get("starts", ())))
-    has_unseen = players is ONE and starts is None and 0 < len(order) < in_the_game
+    has_unseen = not is_stated(players) and starts is None and 0 < len(order) < in_the_game
     return Seating(seated, [square_of[player] for player in seated], until, goes, has_unseen)
 
 
@@ -132,7 +133,7 @@ def _line_up(
     Players 1, 2, ... sit in order of number, and some may never move, if the user has counted them
     or the log `has_seat_numbers`. Otherwise the players are those of `order`, who are in the log.
     """
-    if order and players is ONE and starts is None:
+    if order and not is_stated(players) and starts is None:
         if not has_seat_numbers:
             return dict.fromkeys(order, rules.start)
         players = max(player for player in order if isinstance(player, int))
@@ -140,7 +141,7 @@ def _line_up(
     numbers = range(1, len(squares) + 1)
     if all(player in numbers for player in order) and not isinstance(starts, dict):
         return dict(zip(numbers, squares, strict=True))
-    if len(squares) != len(order) and (players is not ONE or isinstance(starts, list)):
+    if len(squares) != len(order) and (is_stated(players) or isinstance(starts, list)):
         raise BoardError(
             f"players= or starts= is for {counted(len(squares), 'player')}, but the log has "
             f"{show(order)}; leave out players=, and give any starts by name"
@@ -186,7 +187,7 @@ def _attrs_apply(
 
     A replay shows its own line-up, unless it stops within the first round, or has a step function.
     """
-    if "starts" not in log.attrs or (players is not ONE and players != len(log.attrs["starts"])):
+    if "starts" not in log.attrs or (is_stated(players) and players != len(log.attrs["starts"])):
         return False
     if order and order[0] != log.attrs.get("to_move", 1):
         return False

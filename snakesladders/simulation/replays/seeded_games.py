@@ -117,12 +117,12 @@ class _Recorder:
 
     def record(self, describe: Describe) -> MoveRecord:
         """The moves, game by game. Many are alike, so each cell is described only once."""
-        game, turn, seat, cell, displaced = _Kept.joined(self._batches)
+        games, turn, seat, cell, displaced = _Kept.joined(self._batches)
         self._batches.clear()
-        lengths = np.bincount(game, minlength=len(self.finished))
+        lengths = np.bincount(games, minlength=len(self.finished))
         displacements = np.fromiter(self._displacements, dtype=object)[displaced]
         which, cells = pd.factorize(cell)
-        del game, cell, displaced  # The record needs their room.
+        del games, cell, displaced  # The record needs their room.
         of_cells = describe(self.game, np.unravel_index(cells, self.game.moves.roll.shape))
         of_moves = {name: values[which] for name, values in of_cells.items()}
         return MoveRecord(lengths, Move(turn=turn, seat=seat, displaced=displacements, **of_moves))
@@ -176,5 +176,5 @@ def _outcomes_within_limit(game: TimedGame, dice: Dice, number: int, block: int)
     rest, limit = seeded_outcomes(dice, number, block), limits.REPLAYED_MOVES
     yield from islice(rest, _MOVES_UNCHECKED // game.players)
     if not KernelSimulator(game, dice).ends_within(number, limit.most):
-        limit.check(limit.most + 1, "the beginning of this game", _SHORTER)
+        raise limit.exceeded("this game", _SHORTER)
     yield from rest

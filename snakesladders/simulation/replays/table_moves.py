@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...model.game.game import Game, Positions
-from ...model.piece.move_table import Event, Moves
+from ...model.piece.move_table import Event
 from .move_record import Move, Option
 
 Pieces = tuple[int, ...]
@@ -14,7 +14,9 @@ Pieces = tuple[int, ...]
 Describe = Callable[[Game, tuple[Any, ...]], dict[str, Any]]
 """`described`, or a function that adds to what it gives."""
 
-_IN_THE_TABLE = [name for name in Move._fields if name in Moves._fields]
+_IN_THE_TABLE = (
+    "die", "roll", "double", "landed", "sent_to", "ends_turn", "ladders", "snakes", "event",
+)  # fmt: skip
 
 
 def described(game: Game, cell: tuple[Any, ...]) -> dict[str, Any]:
