@@ -31,7 +31,7 @@ RUNS = {
 def test_beside_the_scalar_kernel(benchmark, monkeypatch, name):
     board, options = RUNS[name]
     ours = partial(board.simulate, 10**6, seed=0, threads=1, **options)
-    monkeypatch.setattr(_simd, "_MOVES_TO_REPAY", 0)
+    monkeypatch.setattr(_simd, "_ROLLS_TO_REPAY", 0)
 
     def scalar():
         with monkeypatch.context() as patch:

@@ -23,6 +23,7 @@ from .chain import Chain
 _LONG = 1e8  # A mean below which the central formulas lose at most four digits.
 _VERY_LONG = 1e16  # One turn is lost in rounding such a mean, and the central formulas fail.
 _WIDE = 1e-4  # From this variance over the squared mean, the raw formulas lose no more.
+_LONGEST_CERTAIN = 1e8  # A longer mean may be too rounded to be trusted as a whole number.
 _TINY_VARIANCE = 1e-9  # A variance below this may be only the rounding of the means.
 
 
@@ -90,9 +91,10 @@ class Moments:
 
     def _certain(self) -> Mask:
         """The states from which every game has the same count, decided in whole numbers."""
-        chain, count = self.chain, np.rint(self.mean.values)
-        varies = count[chain.targets] + chain.counts[self.count] != count[:, None]
-        return ~chain.reaching(chain.transient & (varies.any(axis=1) | (count > _LONG)))
+        chain, whole_mean = self.chain, np.rint(self.mean.values)
+        varies = whole_mean[chain.targets] + chain.counts[self.count] != whole_mean[:, None]
+        uncertain = varies.any(axis=1) | (whole_mean > _LONGEST_CERTAIN)
+        return ~chain.reaching(chain.transient & uncertain)
 
     def _central(self, local: Callable[[slice], Numbers], raw: Callable[[], Numbers]) -> Solution:
         """A central moment: from `raw` on the states that need it, else the total of `local`.

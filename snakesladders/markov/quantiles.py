@@ -32,6 +32,7 @@ _FEW_ROUNDS, _QUICK_LISTING = 500, limits.TAIL_WORK // 3
 _LARGEST_ERROR = 1e-6  # A quantile whose relative error may be larger is not returned.
 _MOST_BITS = 1_000  # In a number of rounds: times the players, it must still fit in a float.
 _BITS_KEPT = sys.float_info.mant_dig + 1  # Of those, a float holds only the first so many.
+_GOING_AT_MEDIAN = 0.5  # The mode is taken to be out of reach if the median is.
 _MODE_TAIL = 1e-3  # The mode is usually known once only this share of the games is still going.
 # The first and last counts with any chance are sought down to one chance, and believed only above
 # another. Below that, a more extreme count may have been lost to underflow.
@@ -49,11 +50,11 @@ class QuantilesAndMode(NamedTuple):
 
 
 def quantiles_and_mode(
-    race: Race, levels: Floats, finish: float, work: int, mode: bool = False
+    race: Race, levels: Floats, finish: float, work: int, wants_mode: bool = False
 ) -> QuantilesAndMode:
     """The first turn at which the cdf reaches each level, from a listing of at most `work`."""
     passed, at_limit = _passed_and_at_limit(levels, finish)
-    search = _QuantileSearch(race, levels[passed], finish, mode and finish > 0)
+    search = _QuantileSearch(race, levels[passed], finish, wants_mode and finish > 0)
     search.run(work)
     turns = np.full(len(levels), np.inf)
     turns[passed], turns[at_limit] = search.turns, np.nan
@@ -67,7 +68,8 @@ def quantiles_and_mode(
 
 def median_and_mode(race: Race, finish: float) -> tuple[float, float]:
     """The median and the mode, with no more work than a summary spends on them."""
-    found = quantiles_and_mode(race, np.array([0.5]), finish, limits.SIDE_LISTING_WORK, mode=True)
+    half = np.array([0.5])
+    found = quantiles_and_mode(race, half, finish, limits.SIDE_LISTING_WORK, wants_mode=True)
     return found.quantiles[0], found.mode
 
 
@@ -118,11 +120,11 @@ class _QuantileSearch:
     out of reach. Levels that are still missing at the end are looked for in the tails.
     """
 
-    def __init__(self, race: Race, levels: Floats, finish: float, mode: bool) -> None:
+    def __init__(self, race: Race, levels: Floats, finish: float, wants_mode: bool) -> None:
         self.turns, self.mode, self.error = np.full(len(levels), np.nan), np.nan, 0.0
         self._race, self._levels, self._finish = race, levels, finish
         # What the listing is still expected to find.
-        self._wanted, self._wants_mode = np.ones(len(levels), dtype=bool), mode
+        self._wanted, self._wants_mode = np.ones(len(levels), dtype=bool), wants_mode
         # How many rounds are listed, the cdf after them, and their largest chance.
         self._listed, self._cdf, self._peak = 0, 0.0, 0.0
         self._pmf: list[Floats] = []
@@ -188,7 +190,7 @@ class _QuantileSearch:
             least, greatest = np.max([each.hazard[:, 0] for each in tails], axis=0)
             self._hazard = min(1, len(race.starts) * least * (least / greatest))
             self._hazard_from = max(each.first for each in tails)
-        elif not self._wanted.any() and race.rounds_to_settle(0.5) > most:
+        elif not self._wanted.any() and race.rounds_to_settle(_GOING_AT_MEDIAN) > most:
             self._wants_mode = False
 
     @cached_property

@@ -186,11 +186,12 @@ def _free_moves(
 
 def _by_elimination(factors: Factors) -> _FreeMoves:
     factors = replace(factors, used_often=len(factors.pivots) > _STATES_WORTH_COMPILING)
+    _, error_bound = factors.provenance
     return _FreeMoves(
         lambda rewards: factors.solve(rewards).values,
         lambda mass: factors.solve_transposed(mass).values,
         cost=_COST_OF_A_FACTOR * len(factors.columns),
-        rounding=factors.provenance[1],
+        rounding=error_bound,
     )
 
 

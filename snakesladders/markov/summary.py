@@ -74,7 +74,7 @@ def summary_row(
 ) -> SummaryRow:
     """The named columns. The moments are those of the same race `in_fractions`, if it is given."""
     found = totals(in_fractions or race, given_finish)
-    std, method = square_root(found.variance), found.provenance
+    std, attrs = square_root(found.variance), dict(found.provenance)
     row = {
         "finish_probability": found.finish_probability,
         "mean_turns": found.mean,
@@ -88,12 +88,12 @@ def summary_row(
     if "median_turns" in names or "mode_turns" in names:
         finish, work = float(found.finish_probability), limits.SIDE_LISTING_WORK
         half = np.array([finish / 2 if given_finish else 0.5])
-        lengths = quantiles_and_mode(race, half, finish, work, mode="mode_turns" in names)
+        lengths = quantiles_and_mode(race, half, finish, work, wants_mode="mode_turns" in names)
         row["median_turns"], row["mode_turns"] = lengths.quantiles[0], lengths.mode
-        method["error_bound"] = max(method["error_bound"], lengths.error_bound)
+        attrs["error_bound"] = max(attrs["error_bound"], lengths.error_bound)
     undefined = {"skew_turns": std in (0, math.inf), "mode_turns": not found.finish_probability}
     missing = [name for name in names if pd.isna(row[name]) and not undefined.get(name)]
-    return SummaryRow({name: row[name] for name in names}, missing, method)
+    return SummaryRow({name: row[name] for name in names}, missing, attrs)
 
 
 def totals(race: Race, given_finish: bool = False, means_only: bool = False) -> Totals:

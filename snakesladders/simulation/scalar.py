@@ -11,7 +11,7 @@ from numpy import uint64
 
 from .._util.array_types import Ints
 from .._util.jit import compiled, inlined
-from ..model.game.dead_ends import HOPELESS, NO_EXIT
+from ..model.game.dead_ends import HOPELESS, OPEN
 from ..model.meetings import NOTHING, TO_MOVERS_SQUARE, UNDONE
 from .dice import HALF, LOW, PHILOX_MULTIPLIERS, PHILOX_ROUNDS, Dice
 from .timed_game import Results, TimedGame
@@ -211,7 +211,8 @@ def _is_stuck(states: Records, exits: Ints, pieces: Ints, goal: int) -> bool:
                 may_finish |= states[pieces[other]].label == label
         for way_out in range(exits.shape[1]):
             square = exits[_row(states, pieces, seat), way_out]
-            may_move |= square != NO_EXIT and _pieces_on(states, pieces, square) == 0
+            is_free = square >= 0 and _pieces_on(states, pieces, square) == 0
+            may_move |= square == OPEN or is_free
         if may_finish and may_move:
             return False
     return True

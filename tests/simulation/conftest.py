@@ -21,10 +21,10 @@ def played_by():
         with pytest.MonkeyPatch.context() as patch:
             if kernel == "numpy":
                 patch.setattr(KernelSimulator, "_play", property(_reference_kernel))
-            patch.setattr(_simd, "_scalar_moves", Counter())
+            patch.setattr(_simd, "_scalar_rolls", Counter())
             patch.setattr(_simd, "_first_shapes", set())
             patch.setattr(_simd, "_SHAPES_AT_ONCE", 0)
-            patch.setattr(_simd, "_MOVES_TO_REPAY", 0 if kernel == "vector" else math.inf)
+            patch.setattr(_simd, "_ROLLS_TO_REPAY", 0 if kernel == "vector" else math.inf)
             if kernel != "scalar":
                 patch.setattr(KernelSimulator, "_scalar_kernel", lambda _: pytest.fail("fell back"))
             return run(*arguments, **options)

@@ -304,10 +304,10 @@ def test_vectors_take_over_once_the_scalar_kernel_has_repaid_their_compile(monke
         return scalar_kernel(*arguments)
 
     monkeypatch.setattr(scalar, "_play_games", counted)
-    monkeypatch.setattr(_simd, "_scalar_moves", Counter())
+    monkeypatch.setattr(_simd, "_scalar_rolls", Counter())
     monkeypatch.setattr(_simd, "_first_shapes", set())
     monkeypatch.setattr(_simd, "_SHAPES_AT_ONCE", 0)
-    monkeypatch.setattr(_simd, "_MOVES_TO_REPAY", 200_000)
+    monkeypatch.setattr(_simd, "_ROLLS_TO_REPAY", 200_000)
     runs = [CLASSIC.simulate(2_000, seed=1, threads=1) for _ in range(5)]  # 72,000 rolls each.
     assert 5_000 < sum(played) <= 6_000
     assert runs[0].equals(runs[-1])

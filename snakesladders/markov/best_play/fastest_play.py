@@ -147,9 +147,10 @@ class FastestPlay(PolicyIteration):
     def _guess(self) -> Ints:
         """The policy after a few sweeps of value iteration, from the means with no jumps."""
         square, faces = self.decisions.square, self.decisions.moves.roll[0, :, 0]
-        means = abs(square - self.finish) / max(1.0, matmul(abs(faces), self._chances).max())
+        goal = square[self.finish]
+        means = abs(square - goal) / max(1.0, matmul(abs(faces), self._chances).max())
         order = np.argsort(square, kind="stable")[::-1]
-        order, policy = order[square[order] != self.finish], np.zeros(len(square), dtype=np.intp)
+        order, policy = order[square[order] != goal], np.zeros(len(square), dtype=np.intp)
         # Unsigned indices spare the compiled loop a test for wraparound.
         game = self.targets.view(np.uint32), self._chances, self._turns_per_step
         sweep = _sweep_down.sized_for(_STEPS_PER_MOVE * _SWEEPS * self.targets.size)

@@ -112,7 +112,7 @@ class WinningPlay(PolicyIteration):
 
     def evaluate(self, policy: Ints) -> Evaluation:
         """Solve for one player's chance, in a chain with a copy of each position for each mover."""
-        won, lost = 2 * self.finish, 2 * self.finish + 1
+        won, lost = 2 * self._positions, 2 * self._positions + 1
         own, others = (chosen(targets, policy)[:-1] for targets in self._targets_by_mover)
         weights = self.decisions.wide.weights
         ends = np.full((2, len(weights)), [[won], [lost]], dtype=np.int32)
@@ -122,14 +122,19 @@ class WinningPlay(PolicyIteration):
         costs = -matmul(np.nan_to_num(found.values)[self._targets_by_mover[0]], chain.chances)
         if chain.rational:
             return Evaluation(policy, costs, 0, steps)
-        residual = abs(chosen(costs, policy)[:-1] + found.values[: self.finish]).max()
+        residual = abs(chosen(costs, policy)[:-1] + found.values[: self._positions]).max()
         return Evaluation(policy, costs, max(_TIE, float(np.nan_to_num(residual))), steps)
+
+    @property
+    def _positions(self) -> int:
+        """How many positions are in play. The finish is numbered after them."""
+        return len(self.targets) - 1
 
     @cached_property
     def _targets_by_mover(self) -> tuple[Ints, Ints]:
         """`targets` in the chain of `evaluate`: when its player moves, and when the other does."""
-        won, lost = 2 * self.finish, 2 * self.finish + 1
-        over, other_to_move = self.targets == self.finish, self.targets + self.finish
+        won, lost = 2 * self._positions, 2 * self._positions + 1
+        over, other_to_move = self.targets == self.finish, self.targets + self._positions
         return (
             np.where(over, won, np.where(self.ends_turn, other_to_move, self.targets)),
             np.where(over, lost, np.where(self.ends_turn, self.targets, other_to_move)),
@@ -138,9 +143,10 @@ class WinningPlay(PolicyIteration):
     def _first_policy(self) -> Ints:
         """The policy of value iteration, which is cheaper than a solve and is usually the best."""
         chances = chances_of(self.decisions.wide.weights)
-        values, policy = np.zeros((self.finish + 1, 2)), np.zeros(self.finish + 1, dtype=np.intp)
+        values, policy = np.zeros((len(self.targets), 2)), np.zeros(len(self.targets), np.intp)
         values[self.finish, 1] = 1  # The player who has just moved has won.
         for _ in range(_SWEEPS):
+            # Asked before each sweep, since the steps add up until compiling pays.
             sweep = _sweep.sized_for(_STEPS_PER_MOVE * self.targets.size)
             if sweep(self.targets, self.ends_turn, chances, values, policy) < _SETTLED:
                 break

@@ -93,8 +93,10 @@ class AxisStep:
         self._list_moves(chances, count, dead)
 
     def advance(self, mass: Floats, out: Floats) -> tuple[float, Floats]:
-        """Write where the mass is a step later into `out`. Give what won, and the mean counts."""
-        # The free moves are made in place, to spare a copy of `mass`, and are undone at the end.
+        """Write where the mass is a step later into `out`. Give what won, and the mean counts.
+
+        To spare a copy, the free moves are made in `mass` itself, and are undone at the end.
+        """
         at_first, chances = mass[self._with_free_moves], self._own.chance
         if self._free:
             mass[self._with_free_moves] = self._free.solve_transposed(at_first).values

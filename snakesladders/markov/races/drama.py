@@ -32,7 +32,7 @@ class Duel:
         race.long_call.expect(work, f"for a quick estimate, {cure}")
         self._chain = chain = with_seats(race.chain, 2)
         squares, self._start = race.game.table.square[race.joint.pieces()], race.joint.start
-        self._wins = chain.targets == chain.finish
+        self._positions, self._wins = race.joint.size, chain.targets == chain.finish
         # A round that has no winner ends on a position in which the first player is to move.
         ends_round = chain.counts["turns"] & ~self._wins
         lead = squares[:, 0] - squares[:, 1]
@@ -57,7 +57,7 @@ class Duel:
     def comeback(self, behind: int) -> Solution:
         """For each player, the game stops when they fall so far behind, and pays their odds."""
         chain = self._chain
-        first_to_move = np.arange(len(chain)) < chain.finish // 2
+        first_to_move = np.arange(len(chain)) < self._positions
         wins = chain.total(chain.chance_to_finish_next() * first_to_move)
         # The players follow one table, so the second's odds are the first's in the other seat.
         on_own_go, on_others_go = np.split(wins.values[:-1], 2)

@@ -38,15 +38,15 @@ def by_turn_and_count(
             for count in np.unique(counts[moves])
         }
 
-    def moved(mass: Runs, moves: CountedMoves) -> Runs:
+    def moved(mass: Runs, moves: CountedMoves, least: float) -> Runs:
         return move_runs(mass, moves, finish, least, _NO_ROOM)[0]
 
-    def added(one: Runs, other: Runs) -> Runs:
+    def added(one: Runs, other: Runs, least: float) -> Runs:
         """Their sum: each is put on its own copy of the states, and both are moved onto one."""
         other = other._replace(origin=other.origin + len(one.chances))
         both = Runs._make(np.concatenate(pair) for pair in zip(one, other, strict=True))
         check_size(both)
-        return moved(both, merging)
+        return moved(both, merging, least)
 
     def check_size(mass: Runs) -> None:
         limits.CELLS.check(len(mass.chances), f"counting {name} for several players", "simulate")
@@ -58,17 +58,17 @@ def by_turn_and_count(
     zeros = np.zeros(len(chain), dtype=np.int64)
     mass = Runs(low=zeros, high=zeros.copy(), origin=zeros, chances=np.ones(1))
     mass.high[start] = 1  # Only the start has a run: the count 0, with chance 1.
-    spare, least = _NO_ROOM, negligible
+    spare, least = _NO_ROOM, negligible  # A chance below `least` is dropped.
     while True:
         # A turn is any number of moves A that keep it, and one that ends it. With B the last of
         # the powers, the sum I + A + A^2 + ... is (I + A)(I + A^2)...(I + B + B^2 + ...).
         for power in powers[:-1]:
-            mass = added(mass, moved(mass, power))
+            mass = added(mass, moved(mass, power, least), least)
         if powers:
-            rolling = moved(mass, powers[-1])
+            rolling = moved(mass, powers[-1], least)
             while (rolling.low < rolling.high).any():
                 stop_if_halted()
-                mass, rolling = added(mass, rolling), moved(rolling, powers[-1])
+                mass, rolling = added(mass, rolling, least), moved(rolling, powers[-1], least)
         check_size(mass)
         after, playing = move_runs(mass, ending_turn, finish, least, spare)
         least = negligible / max(playing.sum() ** rivals, negligible)

@@ -69,7 +69,8 @@ class DeadEnds(NamedTuple):
         if self.exits.size:
             exits, squares = self.exits[game.rows_of(pieces)], game.table.square[pieces]
             taken = (exits[..., None] == squares[:, None, None]).any(axis=-1)
-            unable = (taken | (exits == NO_EXIT)).all(axis=-1) | (pieces == game.table.goal)
+            usable = (exits == OPEN) | ((exits >= 0) & ~taken)
+            unable = ~usable.any(axis=-1) | (pieces == game.table.goal)
             stuck |= unable.all(axis=1)
         return stuck
 

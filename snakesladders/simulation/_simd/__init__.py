@@ -21,21 +21,22 @@ if TYPE_CHECKING:
 
 _MOST_PLAYERS = 16  # The code grows with each player. For so many, a compile can take a second.
 _MOST_SHIELDS = 7  # The code also grows with each shield that a piece may hold when it is met.
-_MOVES_TO_REPAY = 20_000_000  # The scalar kernel makes so many in the time of one compile.
+_ROLLS_TO_REPAY = 20_000_000  # The scalar kernel makes so many in the time of one compile.
 _SHAPES_AT_ONCE = 8  # So many compiles take no longer than starting the scalar kernel.
 _KERNELS_KEPT = 128  # Each holds on to its machine code, so a long program must not keep them all.
 
 _first_shapes: set["Shape"] = set()
 """The shapes of game that this process met first, and compiled at once."""
-_scalar_moves: Counter["Shape"] = Counter()
-"""For each other shape, the moves played without vectors."""
+_scalar_rolls: Counter["Shape"] = Counter()
+"""For each other shape, the rolls played without vectors."""
 
-_compiling = threading.Lock()
+_lock = threading.Lock()
+"""Held while LLVM is in use, or `_first_shapes` changes."""
 if hasattr(os, "register_at_fork"):  # A child must not inherit the lock in the middle of a compile.
     os.register_at_fork(
-        before=_compiling.acquire,
-        after_in_parent=_compiling.release,
-        after_in_child=_compiling.release,
+        before=_lock.acquire,
+        after_in_parent=_lock.release,
+        after_in_child=_lock.release,
     )
 
 
@@ -56,29 +57,29 @@ def with_vectors(
     try:
         from . import packing, vectors
 
-        with _compiling:
+        with _lock:
             instructions = vectors.instruction_set()
     except Exception:
         _log_failure()
         return scalar()
     shape, tables = packing.pack(game, dice, counts, instructions)
     scalar_kernel = cache(scalar)  # It is made only if it is needed, and then only once.
-    with _compiling:
+    with _lock:
         if len(_first_shapes) < _SHAPES_AT_ONCE:
             _first_shapes.add(shape)
         at_once = shape in _first_shapes
 
     def play(most_moves: int, first: int, out: Results, halt: Ints) -> bool:
         kernel = None
-        if at_once or _scalar_moves[shape] >= _MOVES_TO_REPAY:
-            with _compiling:
+        if at_once or _scalar_rolls[shape] >= _ROLLS_TO_REPAY:
+            with _lock:
                 kernel = _compiled(shape)
         if kernel is not None:
             run = {"most_moves": most_moves, "first": first, "games": len(out.turns), "halt": halt}
             gave_up = kernel(**tables, **run, **out._asdict())
             return not gave_up
         if completed := scalar_kernel()(most_moves, first, out, halt):
-            _scalar_moves[shape] += int(out.rolls.sum(dtype="int64"))
+            _scalar_rolls[shape] += int(out.rolls.sum(dtype="int64"))
         return completed
 
     return play

@@ -277,8 +277,9 @@ class KernelWriter:
                 for other in labels[:seat]:
                     may_finish.append((label["class"] != 0) & (label["class"] == other["class"]))
                 exits = self._look_up("exits", self._row(piece, pieces[:seat] + pieces[seat + 1 :]))
-                may_move.append(exits.pop("open") != 0)
-                may_move += [~_any(_square(p) == way for p in pieces) for way in exits.values()]
+                ways = [way for name, way in exits.items() if name != "open"]
+                may_move.append(exits["open"] != 0)
+                may_move += [~_any(_square(p) == way for p in pieces) for way in ways]
             stuck = suspect & ~(_any(may_finish) & _any(may_move))
             status["live"] = stuck.where(0, status["live"])
 

@@ -83,7 +83,7 @@ def _type(bits: int, lanes: int) -> Any:
 
 
 class Value:
-    """An unsigned integer, or a vector of them, one in each *lane*.
+    """An unsigned integer, or a vector of them, one in each *lane*. A single one has 0 `lanes`.
 
     Operators act as numpy's do, except that the right operand takes the width of the left, so
     nothing widens. A comparison gives single bits.

@@ -107,22 +107,22 @@ class Referee:
 
     def _options(self, seen: Seen) -> list[Option]:
         """The moves that this roll allows, if it is by the right player, die, square and turn."""
-        player, die = self._players[self._seat], self._game.die(self._pieces, self._seat)
+        player, index = self._players[self._seat], self._game.die(self._pieces, self._seat)
         if seen.player not in (None, player):
             cure = self._cure()
             if isinstance(player, str):
                 cure = f"if {show(player)} is spelt in two ways, correct that name, or else {cure}"
             raise BoardError(f"it is {_called(player)}'s turn, not {seen.player}'s; {cure}")
-        if die is None:
+        if index is None:
             options = self._game.options(self._pieces, self._turn, self._seat, None)
         elif seen.roll is None:
             raise BoardError(
                 f"the roll is missing, but {_called(player)} owes no turn; give a face"
             )
         else:
-            options = self._showing(seen, die)
-        square, dice = options[0].move.from_square, self._rules.die
-        die_name = dice.options[die] if isinstance(dice, Choice) and die is not None else None
+            options = self._showing(seen, index)
+        square, die = options[0].move.from_square, self._rules.die
+        die_name = die.options[index] if isinstance(die, Choice) and index is not None else None
         if seen.from_square not in (None, square):
             fault = f"the piece is on square {square}, not {show(seen.from_square)}"
         elif seen.turn not in (None, self._turn):
@@ -184,7 +184,7 @@ class Referee:
         if name == "displaced":
             return tuple(sorted((self._players[seat] for seat, _ in move.displaced), key=str))
         if name == "drew":
-            return as_text(move.notes and move.notes.drew)
+            return as_text(move.notes.drew if move.notes else None)
         if name == "displaced_to":
             return move.displaced[0][1] if move.displaced else None
         return _is_blocked(move) if name == "blocked" else getattr(move, name)

@@ -52,7 +52,10 @@ def _rotated(first: int, circle: Sequence[Any]) -> list[Any]:
 def seatings_of(
     log: Log, rules: GameRules, players: int, starts: Any, until: str | int, to_move: int
 ) -> list[Seating]:
-    """The seating of each game of a log. The log supplies whatever the user has not stated."""
+    """The seating of each game of a log. The log supplies whatever the user has not stated.
+
+    A `to_move` of 1 and an `until` of "first" are the defaults, so they count as not stated.
+    """
     starts, seatings = _read_starts(starts, log), []
     for game, moves in enumerate(log.games):
         with naming_game(log.labels, game):

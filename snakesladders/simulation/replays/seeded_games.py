@@ -35,7 +35,7 @@ def replayed(
     with progress_bar(None, "moves", None) as advance:
         recorder = _Recorder(game, len(numbers), advance)
         for first in range(0, len(numbers), batch):
-            likely = recorder.moves * len(numbers) // first if first > 0 else 0
+            likely = recorder.moves_kept * len(numbers) // first if first > 0 else 0
             if likely > _WELL_PAST * limit.most:
                 limit.check(likely, f"to judge by its first {first:,} games, this run", _FEWER)
             _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
@@ -43,10 +43,10 @@ def replayed(
     return recorder.record(describe), recorder.finished
 
 
-def seeded_outcomes(dice: Dice, game: int, first_block: int = 0) -> Iterator[int]:
+def seeded_outcomes(dice: Dice, number: int, first_block: int = 0) -> Iterator[int]:
     """The endless outcomes of one numbered game."""
     for block in count(first_block, _BLOCKS_AT_ONCE):
-        yield from outcomes(dice, game, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
+        yield from outcomes(dice, number, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
 
 
 class _Kept(NamedTuple):
@@ -70,7 +70,7 @@ class _Recorder:
     """Keeps the moves of some games, counted from 0. Those of one batch may be interleaved."""
 
     def __init__(self, game: TimedGame, games: int, report: Callable[[int], None]):
-        self.game, self.moves, self.finished = game, 0, np.zeros(games, dtype=bool)
+        self.game, self.moves_kept, self.finished = game, 0, np.zeros(games, dtype=bool)
         self._report, self._steps, self._batches = report, list[_Kept](), list[_Kept]()
         self._displacements: list[tuple[tuple[int, int], ...]] = [()]
 
@@ -92,9 +92,9 @@ class _Recorder:
     def _keep(self, games: Ints, goes: Ints, made: Advanced) -> None:
         """Keep these moves, but not the goes of pieces that had already finished."""
         game, displaced = self.game, np.zeros(len(games), dtype=np.int32)
-        moves, others = np.nonzero(made.displaced)
-        squares = game.table.square[made.after.pieces[moves, others]]
-        for move, other, square in np.column_stack([moves, others, squares]).tolist():
+        displacing, others = np.nonzero(made.displaced)
+        squares = game.table.square[made.after.pieces[displacing, others]]
+        for move, other, square in np.column_stack([displacing, others, squares]).tolist():
             earlier = self._displacements[displaced[move]]  # One move may displace several pieces.
             displaced[move] = len(self._displacements)
             self._displacements.append((*earlier, (other, square)))
@@ -104,8 +104,8 @@ class _Recorder:
         *_, state, _outcome = made.cell
         in_play = np.flatnonzero(state != game.table.goal)
         self._steps.append(_Kept._make(column[in_play].astype(np.int32) for column in columns))
-        self.moves += len(in_play)
-        limits.MOVES_OF_REPLAYS.check(self.moves, "the beginning of these games", _FEWER)
+        self.moves_kept += len(in_play)
+        limits.MOVES_OF_REPLAYS.check(self.moves_kept, "the beginning of these games", _FEWER)
         self._report(len(in_play))
 
     def end_batch(self, first: int) -> None:
