@@ -26,8 +26,8 @@ POLL_SECONDS = 0.1
 """The longest that a caller waits without waking. On Windows, Ctrl-C does not end a wait."""
 
 _NEVER_SET = np.zeros(1, dtype=np.int32)
-_CALLERS_OWN = np.zeros(1, dtype=np.int32)  # Nor is this one ever set.
 _halt: ContextVar[Ints] = ContextVar("halt", default=_NEVER_SET)
+_must_be_brief = ContextVar("must_be_brief", default=False)
 
 
 class Halted(BaseException):
@@ -43,17 +43,20 @@ def halt_flag() -> Ints:
     return _halt.get()
 
 
-def is_callers_own() -> bool:
+def must_be_brief() -> bool:
     """Whether the running task is one that a caller does itself, and so must be brief."""
-    return halt_flag() is _CALLERS_OWN
+    return _must_be_brief.get()
 
 
 def run_if_brief(task: Callable[[], None]) -> bool:
     """Call `task` on this thread. Return False if it gave up, by raising `NotBriefError`."""
+    previous = _must_be_brief.set(True)
     try:
-        run_until_halted(_CALLERS_OWN, task)
+        run_until_halted(_NEVER_SET, task)
     except NotBriefError:
         return False
+    finally:
+        _must_be_brief.reset(previous)
     return True
 
 

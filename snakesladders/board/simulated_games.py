@@ -99,7 +99,8 @@ def simulate(
     with progress_bar(games, "games", progress) as advance:
         results = every_game(simulator, game.players, games, workers, advance)
     if unfinished := games - int(np.count_nonzero(results.finished)):
-        _report_unfinished(self, game, dice, results.longest_unfinished(), unfinished, games)
+        longest = results.place_of_longest_unfinished()
+        _report_unfinished(self, game, dice, longest, unfinished, games)
     columns = results._asdict()
     if game.players == 1:
         del columns["winner"]
@@ -151,7 +152,7 @@ def simulate_distribution(
     simulator = _simulator(self, game, dice, games, ("turns",))
     with progress_bar(games, "games", progress) as advance:
         lengths = every_length(simulator, game.players, games, workers, advance)
-    unfinished, counts = int(lengths.counts[0]), lengths.counts[1:]
+    unfinished, counts = lengths.unfinished, lengths.counts[1:]
     if unfinished:
         _, longest = lengths.longest_unfinished
         _report_unfinished(self, game, dice, longest, unfinished, games)

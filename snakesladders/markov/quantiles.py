@@ -128,7 +128,8 @@ class _QuantileSearch:
         # How many rounds are listed, the cdf after them, and their largest chance.
         self._listed, self._cdf, self._peak = 0, 0.0, 0.0
         self._pmf: list[Floats] = []
-        # From round `_hazard_from` on, a round ends at most this share of the games that will end.
+        # From round `_hazard_from` on, a round ends at most this share of the games that will end,
+        # to within the tail's error. Rounds that differ by less than that are taken to tie.
         self._hazard, self._hazard_from = 1.0, 0
 
     def run(self, work: int) -> None:

@@ -97,7 +97,7 @@ class LongRun:
         mass, layer = chain.numbers(chain.mask(self.start)), dominant
         if len(np.unique(self._classes[last])) == 1:  # It does not matter how the mass got there.
             mass, layer = chain.numbers(last), last
-        power = _PowerIteration(chain, "quasi_stationary", odds)
+        power = _PowerIteration(chain, "quasi_stationary", left=True, odds=odds)
         while True:
             later = self._reachable(chain.targets[layer][~self._within_class[layer]]) & dominant
             cut_off = self._reachable(np.flatnonzero(later))
@@ -152,13 +152,15 @@ class LongRun:
 class _PowerIteration:
     """Power iteration on ``K``, within the work that one question may spend.
 
-    It finds the right eigenvector; or the left one, if it is given the `odds`. Where the next
-    eigenvalue is close, plain steps are slow. So between runs of them come steps of inverse
+    It finds the right eigenvector, or the `left` one. Give the `odds` if they are known. Where the
+    next eigenvalue is close, plain steps are slow. So between runs of them come steps of inverse
     iteration, shifted to just above ``r``. Those subtract, so only plain steps are yielded.
     """
 
-    def __init__(self, chain: Chain, question: str, odds: float | None = None) -> None:
-        self._chain, self._question, self._odds = chain, question, odds
+    def __init__(
+        self, chain: Chain, question: str, left: bool = False, odds: float | None = None
+    ) -> None:
+        self._chain, self._question, self._left, self._odds = chain, question, left, odds
         self._work_left = limits.DECAY_WORK
 
     def steps(
@@ -168,7 +170,7 @@ class _PowerIteration:
 
         Each of the `groups` of members is rescaled by itself, so that none underflows.
         """
-        chain, left = self._chain, self._odds is not None
+        chain, left = self._chain, self._left
         targets = np.where(kept, members.searchsorted(chain.targets[members]), 0).astype(np.int32)
         solver = Solver(np.where(kept, targets, EXIT), chain.chances, chain.position[members])
         ends_turn = chain.counts["turns"][members]
@@ -192,7 +194,7 @@ class _PowerIteration:
                 advance(1)
                 if step % _PLAIN_STEPS:
                     continue
-                odds = self._odds or (image / before).max()
+                odds = (image / before).max() if self._odds is None else self._odds
                 if found.method == "elimination" and odds < 1 / _SHIFT_MARGIN:
                     factors = _shifted_factors(again, ending, odds)
                     for _ in range(_SHIFTED_STEPS):

@@ -52,13 +52,12 @@ class Step:
             counts[targets == chain.finish] += 1  # Winning is one more step.
             targets, counts, ends = _one_at_a_time(targets, counts)
             position = np.append(chain.position, chain.position[ends])
-        self._targets, self._counted = targets, counts.astype(bool)
-        free = ~self._counted
+        self._targets, self._counted, free = targets, counts > 0, counts == 0
+        self._counted[chain.finish] = False  # Neither counted nor free: mass on the finish leaves.
         may_iterate = count != "turns"  # The tails of a length need a finite bound on `rounding`.
         self._free = (
             _free_moves(targets, free, chain, position, may_iterate) if free.any() else None
         )
-        self._counted[chain.finish] = False
         # Mass at a stop on the way to a trap is taken as live for those few steps.
         self.live = np.append(chain.live, np.ones(len(targets) - len(chain), dtype=bool))
 

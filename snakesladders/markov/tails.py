@@ -123,11 +123,15 @@ def _hazard_range(
     return hazards.min(), hazards.max()
 
 
+# The states of a `SquaredTail`: the finish, one that stands for every trap, and then the live ones.
+_FINISH, _TRAP, _FIRST_LIVE = range(3)
+
+
 class SquaredTail:
     """A tail from the powers ``M^(2^k)``, in fixed-point arithmetic on Python's integers.
 
     Every product is rounded down, so each chance is a lower bound. The amount by which they sum to
-    less than 1 bounds their error. State 0 is the finish, and state 1 stands for every trap.
+    less than 1 bounds their error.
     """
 
     first = 0  # Its bounds hold from the beginning.
@@ -141,7 +145,8 @@ class SquaredTail:
     def after(self, steps: int) -> Bounds:
         """The bounds after so many steps."""
         mass, one = self._mass_after(min(steps, self._last)), 1 << self._bits
-        finished, stuck, unfinished = mass[:, 0], mass[:, 1], mass[:, 1:].sum(axis=1)
+        finished, stuck = mass[:, _FINISH], mass[:, _TRAP]
+        unfinished = stuck + mass[:, _FIRST_LIVE:].sum(axis=1)
         least = unfinished if steps <= self._last else stuck
         bounds = np.array([[finished, one - least], [least, one - finished]]) / one
         widened = bounds.astype(float) * [[1 - EPSILON], [1 + EPSILON]]
@@ -180,9 +185,9 @@ def squared_tail(step: Step, starts: list[int], work: int) -> SquaredTail | None
         turn = Step(replace(chain, number=Fraction)).matrix(np.append(chain.finish, states))
     except LimitError:
         return None
-    matrix = np.identity(2 + len(states), dtype=object)
-    matrix[2:, 0], matrix[2:, 2:] = turn[1:, 0], turn[1:, 1:]
-    matrix[2:, 1] = 1 - turn[1:].sum(axis=1)  # All the rest falls into a trap.
-    place = np.ones(len(chain), dtype=np.intp)
-    place[states] = 2 + np.arange(len(states))
+    matrix, live = np.identity(_FIRST_LIVE + len(states), dtype=object), slice(_FIRST_LIVE, None)
+    matrix[live, _FINISH], matrix[live, live] = turn[1:, 0], turn[1:, 1:]
+    matrix[live, _TRAP] = 1 - turn[1:].sum(axis=1)  # All the rest falls into a trap.
+    place = np.full(len(chain), _TRAP)
+    place[states] = _FIRST_LIVE + np.arange(len(states))
     return SquaredTail(matrix, place[starts].tolist(), doublings)

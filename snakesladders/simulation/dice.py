@@ -30,6 +30,7 @@ _MOST_TOGETHER, _MOST_PER_WORD = 8, 32  # In rolls. They bound a die with one fa
 
 LOW, HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
 PHILOX_ROUNDS = 10
+SPARE_AT = 2 * PHILOX_ROUNDS  # The place in `Dice.key` of the spare word of the counter.
 _KEY_STEPS = 0x9E3779B9, 0xBB67AE85  # What each round of Philox adds to its two key words.
 PHILOX_MULTIPLIERS = np.uint64(0xD2511F53), np.uint64(0xCD9E8D57)
 
@@ -95,8 +96,8 @@ def outcomes(dice: Dice, game: Any, block: Any) -> Ints:
 def philox(key: Words, game: Any, block: Any) -> tuple[Words, Words]:
     """A block's two words: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011)."""
     game, block = (np.array(each, dtype=np.uint64, ndmin=1) for each in (game, block))
-    c0, c1, c2, c3 = game & LOW, game >> HALF, block & LOW, key[-1:]
-    for k0, k1 in key[:-1].reshape(PHILOX_ROUNDS, 2):
+    c0, c1, c2, c3 = game & LOW, game >> HALF, block & LOW, key[SPARE_AT:]
+    for k0, k1 in key[:SPARE_AT].reshape(PHILOX_ROUNDS, 2):
         p0, p1 = c0 * PHILOX_MULTIPLIERS[0], c2 * PHILOX_MULTIPLIERS[1]
         c0, c1, c2, c3 = (p1 >> HALF) ^ c1 ^ k0, p1 & LOW, (p0 >> HALF) ^ c3 ^ k1, p0 & LOW
     return (c0 << HALF) | c1, (c2 << HALF) | c3

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._util.array_types import Ints
 from .._util.jit import load_numba
-from .._util.threads import NotBriefError, halt_flag, is_callers_own, run_on_threads, stop_if_halted
+from .._util.threads import NotBriefError, halt_flag, must_be_brief, run_on_threads, stop_if_halted
 from ..errors import LimitError
 from ._simd import with_vectors
 from .dice import Dice
@@ -34,7 +34,7 @@ class KernelSimulator:
 
     def fill(self, first: int, out: Results) -> None:
         """Fill `out` with the games from number `first` on."""
-        if is_callers_own():
+        if must_be_brief():
             if not self._play(_BRIEF_GAME // self.game.players, first, out, halt_flag()):
                 raise NotBriefError
         elif not self._play(self.game.most_moves, first, out, halt_flag()):

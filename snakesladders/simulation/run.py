@@ -22,7 +22,10 @@ class Simulator(Protocol):
     """Plays any of the games of one seeded run. It can be pickled, and called from many threads."""
 
     def fill(self, first: int, out: Results) -> None:
-        """Fill `out` with the games from number `first` on. A long loop calls `stop_if_halted`."""
+        """Fill `out` with the games from number `first` on.
+
+        A long loop calls `stop_if_halted`. If it `must_be_brief`, it may raise `NotBriefError`.
+        """
 
 
 class Lengths:
@@ -30,24 +33,27 @@ class Lengths:
 
     def __init__(self) -> None:
         self.counts: Ints = np.zeros(1, np.int64)
-        """How many took each number of turns; at 0, how many did not finish."""
+        """How many finished in each number of turns."""
+        self.unfinished = 0
         self.longest_unfinished = 0, 0
-        """The turns and the number of the game that `Results.longest_unfinished` would pick."""
+        """The turns and the number of the game at `Results.place_of_longest_unfinished`."""
 
     def add_games(self, first: int, results: Results) -> None:
         """Count these games, which are numbered from `first`."""
         turns = results.turns
         if not results.finished.all():
-            at = results.longest_unfinished()
+            at = results.place_of_longest_unfinished()
             self.longest_unfinished = max(self.longest_unfinished, (int(turns[at]), first + at))
-            turns = np.where(results.finished, turns, 0)
+            self.unfinished += int((~results.finished).sum())
+            turns = turns[results.finished]
         cure = "use simulate, or leave max_turns out to count such games as unfinished"
-        limits.TURNS.check(int(turns.max()), "the longest game", cure)
+        limits.TURNS.check(int(turns.max(initial=0)), "the longest game", cure)
         self._add_counts(np.bincount(turns))
 
     def add(self, other: "Lengths") -> None:
         """Count the games of `other` too."""
         self.longest_unfinished = max(self.longest_unfinished, other.longest_unfinished)
+        self.unfinished += other.unfinished
         self._add_counts(other.counts)
 
     def _add_counts(self, counts: Ints) -> None:

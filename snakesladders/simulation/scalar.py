@@ -11,9 +11,9 @@ from numpy import uint64
 
 from .._util.array_types import Ints
 from .._util.jit import compiled, inlined
-from ..model.game.dead_ends import HOPELESS, OPEN
+from ..model.game.dead_ends import HOPELESS, MAY_FINISH, OPEN
 from ..model.meetings import NOTHING, TO_MOVERS_SQUARE, UNDONE
-from .dice import HALF, LOW, PHILOX_MULTIPLIERS, PHILOX_ROUNDS, Dice
+from .dice import HALF, LOW, PHILOX_MULTIPLIERS, PHILOX_ROUNDS, SPARE_AT, Dice
 from .timed_game import Results, TimedGame
 
 Records = Any
@@ -144,7 +144,7 @@ def _roll(dice: Dice, game: int, block: int, outcomes: Ints) -> None:
     Every number is cast, because numba turns a ``uint64`` and a plain int into a signed result.
     """
     c0, c1 = uint64(game) & LOW, uint64(game) >> HALF
-    c2, c3 = uint64(block), dice.key[2 * PHILOX_ROUNDS]
+    c2, c3 = uint64(block), dice.key[SPARE_AT]
     for step in range(PHILOX_ROUNDS):
         p0, p1 = c0 * PHILOX_MULTIPLIERS[0], c2 * PHILOX_MULTIPLIERS[1]
         c0, c1 = (p1 >> HALF) ^ c1 ^ dice.key[2 * step], p1 & LOW
@@ -205,7 +205,7 @@ def _is_stuck(states: Records, exits: Ints, pieces: Ints, goal: int) -> bool:
         if pieces[seat] == goal:
             continue
         label = states[pieces[seat]].label
-        may_finish |= label == 0
+        may_finish |= label == MAY_FINISH
         if label != HOPELESS:
             for other in range(seat):
                 may_finish |= states[pieces[other]].label == label

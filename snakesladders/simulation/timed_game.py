@@ -45,7 +45,7 @@ class Results(NamedTuple):
         """A view of some of the games."""
         return Results._make(column[first : first + count] for column in self)
 
-    def longest_unfinished(self) -> int:
+    def place_of_longest_unfinished(self) -> int:
         """The place of the longest game that did not finish; of several such, the last."""
         turns = np.where(self.finished, 0, self.turns)
         return int(np.flatnonzero(turns == turns.max())[-1])

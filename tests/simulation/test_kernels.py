@@ -121,7 +121,7 @@ def shuffled(name, *operands):
     assert name in ("llvm.aarch64.neon.tbl4.v16i8", "llvm.aarch64.neon.tbx4.v16i8")
     a, b, c, d, index = operands[-5:]
     table = a.picked(range(32), b).picked(range(64), c.picked(range(32), d))
-    otherwise = operands[0] if "tbx" in name else index.like(0)
+    otherwise = operands[0] if "tbx" in name else index.cast(0)
     return (index < 64).where(entries_at(table, index & 63), otherwise)
 
 

@@ -12,7 +12,7 @@ import pytest
 from snakesladders._util.threads import (
     Halted,
     NotBriefError,
-    is_callers_own,
+    must_be_brief,
     run_on_threads,
     stop_if_halted,
 )
@@ -44,9 +44,10 @@ def test_any_simulator_plays_each_game_once(make):
         lengths = every_length(ByNumber(), 2, len(numbers), workers, progress.append)
     assert rows.rolls.tolist() == numbers.tolist()
     assert rows.winner.tolist() == (1 + numbers % 2).tolist()
-    assert lengths.counts.tolist() == np.bincount(rows.turns * rows.finished).tolist()
+    assert lengths.counts.tolist() == np.bincount(rows.turns[rows.finished]).tolist()
+    assert lengths.unfinished == (~rows.finished).sum() > 0
     assert lengths.longest_unfinished == (7, 15_000)
-    assert rows.longest_unfinished() == 15_000
+    assert rows.place_of_longest_unfinished() == 15_000
     assert sum(progress) == 2 * len(numbers)
 
 
@@ -89,7 +90,7 @@ def test_a_part_that_is_too_long_for_the_caller_goes_to_the_threads_with_the_res
     both_at_work, kept = threading.Barrier(2), {}
 
     def task(part):
-        if is_callers_own():
+        if must_be_brief():
             raise NotBriefError
         both_at_work.wait(30)
         return part

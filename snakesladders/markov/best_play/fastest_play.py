@@ -95,9 +95,8 @@ class FastestPlay(PolicyIteration):
             # Iteration's bound is for a whole game, and a choice is about one step of it.
             noise = mean.error_bound / steps if mean.method == "iteration" else 0
             tolerance = max(_ROUNDINGS * UNIT_ROUNDOFF, float(noise))
-            if not math.isfinite(steps):
-                costs[:] = 0  # Nothing can be told apart, which ends the iteration in floats.
-        return Evaluation(policy, costs, tolerance, steps)
+        overflowed = self.number is float and not math.isfinite(steps)
+        return Evaluation(policy, costs, tolerance, steps, overflowed)
 
     def mean_turns(self, chain: Chain) -> Numbers:
         """By node and option, the turns yet to end if that option is taken once, then `chain`."""

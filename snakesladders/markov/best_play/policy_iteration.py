@@ -30,6 +30,8 @@ class Evaluation:
     """Two costs are a tie if their relative difference is no more than this."""
     steps: float
     """The most steps that a game has left, on average: the factor by which an error adds up."""
+    overflowed: bool = False
+    """Whether games are too long for floats, so that no option can be told from another."""
 
     @property
     def loss_bound(self) -> float:
@@ -39,6 +41,8 @@ class Evaluation:
     @cached_property
     def ties(self) -> Mask:
         """The options that are as good as the best."""
+        if self.overflowed:
+            return np.ones(self.costs.shape, dtype=bool)
         best = reduce(np.minimum, self.costs.T)  # Far quicker than min(axis=1) on so few columns.
         return np.asarray(self.costs <= (best + self.tolerance * abs(best))[:, None])
 

@@ -56,6 +56,7 @@ def forward(
     waiting, flat_mass, flat_out = out.shape[1], mass.reshape(-1), out.reshape(-1)
     product = np.empty((len(own.bounds) - 1, tiles.width))
     first = tiles.first * tiles.width * waiting
+    # `targets` is sorted only by tile. That is enough, because `first` is a tile's edge.
     cleared, added = np.searchsorted(crowded, first), np.searchsorted(targets, first)
     for tile in range(tiles.first, tiles.stop):
         begin, end = tile * tiles.width, min((tile + 1) * tiles.width, len(out))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # a few rounds, and only when the rate at which games end has almost stopped changing.
 _ROUNDS_PER_CHECK, _SETTLED = 4, 1e-5
 _GEOMETRIC_BY = 1e-7  # When so little is pending, the rest is usually a geometric series.
+_SAMPLED_POSITIONS = 300_000  # An even sample of so many is quick to search for a deadlock.
 _SEARCH_GOES = 40  # Finding the positions that can finish takes about as long as so many goes.
 
 _Round = tuple[Floats, GeometricFit]
@@ -117,7 +118,7 @@ class AxisRace(JointRace):
     def dead(self) -> Ints:
         """The pieces in some of the positions from which the game cannot end, if it may not."""
         found = np.empty(0, dtype=np.intp) if self.sure else np.flatnonzero(~self._live.found)
-        stride = len(found) // FEW_MOVES + 1  # An even sample, which is quick to search.
+        stride = len(found) // _SAMPLED_POSITIONS + 1
         return self.joint.pieces(found[::stride])
 
     def _steps_to_settle(self, tail: float) -> float:

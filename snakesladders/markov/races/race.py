@@ -244,13 +244,14 @@ class Race(ABC):
         self,
         blocks: Iterator[Block],
         work: int,
-        rounds_needed: Callable[[], float],
+        plan: Callable[[], float],
         total: int | None = None,
     ) -> Iterator[Block]:
         """Pass on the blocks until `work` is spent, with a progress bar that runs to `total`.
 
-        They stop early if `rounds_needed` estimates more than the work allows. It is asked only
-        after the first few, since its answer costs a linear solve.
+        `plan` may narrow what the caller seeks, and gives about how many rounds that needs. The
+        blocks stop early if the work does not allow so many. It is called at most once, and only
+        after the first few, since it costs a linear solve.
         """
         listed, most, asked = 0, self.affordable(work), False
         with progress_bar(total, self.count, None) as advance:
@@ -259,7 +260,7 @@ class Race(ABC):
                 listed += len(block.pending)
                 advance(len(block.pending))
                 if not asked and listed * (self.cost + _COST_OF_A_ROW) > limits.FIRST_LISTING_WORK:
-                    asked, needed = True, rounds_needed()
+                    asked, needed = True, plan()
                     if needed > most:
                         return
                     self.expect(needed)

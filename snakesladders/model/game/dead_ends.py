@@ -14,6 +14,9 @@ from ..piece.move_table import MoveTable
 from ..reachability import Reachability
 from .game import Game
 
+MAY_FINISH = 0
+"""The label of a state from which a piece may yet finish."""
+
 HOPELESS = -1
 """The label of a state from which no other piece can bring this one back into the game."""
 
@@ -28,8 +31,8 @@ class DeadEnds(NamedTuple):
     """
 
     labels: Ints
-    """For each state: 0 if a piece there may yet finish; `HOPELESS`; or the number of a closed
-    class, from which only another piece in the same class could free it."""
+    """For each state: `MAY_FINISH`; `HOPELESS`; or the number of a closed class, from which only
+    another piece in the same class could free it."""
     exits: Ints
     """For each row of the move table, the squares to which a piece can move, or `OPEN`. It cannot
     move while other pieces stand on all of them. Without columns if labels tell every dead end."""
@@ -65,7 +68,7 @@ class DeadEnds(NamedTuple):
         """Whether each row of `pieces`, between two turns, is a dead end."""
         labels = np.sort(np.where(pieces == game.table.goal, HOPELESS, self.labels[pieces]))
         together = (labels[:, 1:] == labels[:, :-1]) & (labels[:, 1:] != HOPELESS)
-        stuck: Mask = labels.all(axis=1) & ~together.any(axis=1)
+        stuck: Mask = (labels != MAY_FINISH).all(axis=1) & ~together.any(axis=1)
         if self.exits.size:
             exits, squares = self.exits[game.rows_of(pieces)], game.table.square[pieces]
             taken = (exits[..., None] == squares[:, None, None]).any(axis=-1)

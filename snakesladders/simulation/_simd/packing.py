@@ -25,12 +25,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..._util.array_types import Ints
-from ...model.game.dead_ends import HOPELESS, OPEN
+from ...model.game.dead_ends import HOPELESS, MAY_FINISH, OPEN
 from ...model.meetings import NOTHING, TO_MOVERS_SQUARE, UNDONE, Meetings
 from ...model.piece.move_table import MoveTable
 from ..dice import Dice
 from ..timed_game import TimedGame
 from .vectors import InstructionSet
+
+NO_CLASS = 0
+"""The ``class`` of a state that is in no closed class. Those are numbered from 1."""
 
 Columns = dict[str, Any]
 """Arrays that broadcast to the shape (other player's state, row, outcome)."""
@@ -276,7 +279,10 @@ def _dead_end_columns(game: TimedGame, code: Ints) -> tuple[Columns, Columns]:
     used = np.flatnonzero((exits >= 0).any(axis=0))
     is_open = (exits[:, :1] == OPEN) & in_play if exits.size else np.array(True)
     return (
-        {"may_finish": (labels == 0) & in_play, "class": np.where(labels == HOPELESS, 0, labels)},
+        {
+            "may_finish": (labels == MAY_FINISH) & in_play,
+            "class": np.where((labels == MAY_FINISH) | (labels == HOPELESS), NO_CLASS, labels),
+        },
         {"open": is_open} | {f"exit {at}": code[ways_out[:, [at]]] for at in used},
     )
 

@@ -11,13 +11,14 @@ import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from ..dice import PHILOX_MULTIPLIERS, PHILOX_ROUNDS
-from .packing import Field, Layout, Shape
+from ..dice import PHILOX_MULTIPLIERS, PHILOX_ROUNDS, SPARE_AT
+from .packing import NO_CLASS, Field, Layout, Shape
 from .vectors import Array, Program, Value, Variables
 
 LANES = 64
 
 _PHILOX_LANES = 16  # Fewer would wait on each multiplication, and more not fit in the registers.
+_DIGIT_LANES = 32  # The words made into digits at once. The rolls do not depend on it.
 _LOW = 2**32 - 1
 _TRUE = -1  # Every bit is set, so ``number & live`` is the number in a live lane, and else 0.
 _MOST_GOES = 255  # More than a pass has, and few enough for the narrowest lane.
@@ -147,9 +148,9 @@ class KernelWriter:
         outcomes = program.scratch(shape.lane_bits, count * shape.rolls_per_word)
         with (
             program.each(range(0, count, LANES)) as row,
-            program.each(range(0, LANES, LANES // 2)) as lane,
+            program.each(range(0, LANES, _DIGIT_LANES)) as lane,
         ):
-            for roll, outcome in enumerate(self._digits(words.vector(row + lane, LANES // 2))):
+            for roll, outcome in enumerate(self._digits(words.vector(row + lane, _DIGIT_LANES))):
                 outcomes.set_vector(row * shape.rolls_per_word + lane + roll * LANES, outcome)
         return outcomes
 
@@ -157,7 +158,7 @@ class KernelWriter:
         """`dice.philox`: the two random words in this block of each game."""
         key, number = self.program.array("key", 64), game.to(64) + self.program.number("first")
         c0, c1 = self._factor(number), self._factor(number >> 32)
-        c2, c3 = self._factor(block), key[2 * PHILOX_ROUNDS]
+        c2, c3 = self._factor(block), key[SPARE_AT]
         m0, m1 = map(int, PHILOX_MULTIPLIERS)
         for step in range(PHILOX_ROUNDS):
             (high0, low0), (high1, low1) = _product(c0, m0), _product(c2, m1)
@@ -208,9 +209,9 @@ class KernelWriter:
         """
         program, status = self.program, self.status
         so_far = fresh.where(0, self.totals["goes"].vector(0, LANES))
-        goes_left = so_far.like(program.number("last_go")) - so_far
+        goes_left = so_far.cast(program.number("last_go")) - so_far
         goes_left = (goes_left >= _MOST_GOES).where(_MOST_GOES, goes_left).to(self.zero.bits)
-        goal, until = (self.zero.like(program.number(name)) for name in ("goal", "until"))
+        goal, until = (self.zero.cast(program.number(name)) for name in ("goal", "until"))
         counts = dict.fromkeys(self.totals, self.zero)
         rows = range(0, self.shape.blocks_per_pass * self.rolls_per_block * LANES, LANES)
         with program.each(rows, counts, status, *self.pieces) as row:
@@ -275,7 +276,8 @@ class KernelWriter:
             for seat, (piece, label) in enumerate(zip(pieces, labels, strict=True)):
                 may_finish.append(label["may_finish"] != 0)
                 for other in labels[:seat]:
-                    may_finish.append((label["class"] != 0) & (label["class"] == other["class"]))
+                    in_a_class = label["class"] != NO_CLASS
+                    may_finish.append(in_a_class & (label["class"] == other["class"]))
                 exits = self._look_up("exits", self._row(piece, pieces[:seat] + pieces[seat + 1 :]))
                 ways = [way for name, way in exits.items() if name != "open"]
                 may_move.append(exits["open"] != 0)
@@ -297,7 +299,7 @@ class KernelWriter:
             if isinstance(source, Field):
                 columns[name] = (words[source.word] >> source.shift) & source.mask
             else:
-                columns[name] = row if source == "own code" else self.zero.like(source)
+                columns[name] = row if source == "own code" else self.zero.cast(source)
         return columns
 
     def _words(self, table: str, layout: Layout, index: Value) -> list[Value]:

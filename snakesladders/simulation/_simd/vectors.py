@@ -97,7 +97,7 @@ class Value:
     def _new(self, llvm: Any) -> "Value":
         return Value(self.builder, llvm)
 
-    def like(self, other: "Value | int") -> "Value":
+    def cast(self, other: "Value | int") -> "Value":
         """`other` with this value's width, and in every lane if this is a vector."""
         if not isinstance(other, Value):
             return self._new(self.llvm.type(other % 2**self.bits))
@@ -113,10 +113,10 @@ class Value:
         return self._new(resize(self.llvm, _type(bits, self.lanes)))
 
     def _apply(self, instruction: str, other: "Value | int") -> "Value":
-        return self._new(getattr(self.builder, instruction)(self.llvm, self.like(other).llvm))
+        return self._new(getattr(self.builder, instruction)(self.llvm, self.cast(other).llvm))
 
     def _compare(self, sign: str, other: "Value | int") -> "Value":
-        return self._new(self.builder.icmp_unsigned(sign, self.llvm, self.like(other).llvm))
+        return self._new(self.builder.icmp_unsigned(sign, self.llvm, self.cast(other).llvm))
 
     __add__ = partialmethod(_apply, "add")
     __sub__ = partialmethod(_apply, "sub")
@@ -141,7 +141,7 @@ class Value:
 
     def where(self, chosen: "Value | int", other: "Value") -> "Value":
         """``numpy.where`` with this as the condition."""
-        return self._new(self.builder.select(self.llvm, other.like(chosen).llvm, other.llvm))
+        return self._new(self.builder.select(self.llvm, other.cast(chosen).llvm, other.llvm))
 
     def as_bits(self) -> "Value":
         """A vector of single bits as one number, with the first lane in its lowest bit."""
@@ -156,7 +156,7 @@ class Value:
         total, step = self.to(8), 1
         while step < self.lanes:
             # Add the totals from `step` lanes before. The first lanes take from a vector of zeros.
-            total += total.like(0).picked(range(self.lanes - step, 2 * self.lanes - step), total)
+            total += total.cast(0).picked(range(self.lanes - step, 2 * self.lanes - step), total)
             step *= 2
         return total
 
@@ -226,7 +226,7 @@ class Array:
         if index.lanes > kind.shuffle_lanes:
             low, high = (self.shuffle(first, count, half, kind) for half in index.halves())
             return low.picked(range(index.lanes), high)
-        found = index.like(0)
+        found = index.cast(0)
         for at in range(0, count, kind.shuffle_entries):
             # Each shuffle serves the lanes whose index lies among the bytes from `at` on.
             start, within = first + at, index - at
@@ -244,7 +244,7 @@ class Array:
                 # AVX2 needs the bytes in each half of a register. It reads an index's low four
                 # bits, but gives 0 from 128 up, so the other lanes are raised that far.
                 twice = self.vector(start, 16).picked([*range(16), *range(16)])
-                raised = _call("llvm.uadd.sat.v32i8", within, within.like(128 - 16))
+                raised = _call("llvm.uadd.sat.v32i8", within, within.cast(128 - 16))
                 found |= _call("llvm.x86.avx2.pshuf.b", twice, raised)
         return found
 
