@@ -169,9 +169,14 @@ class Engines:
         to_move: int = 1,
     ) -> Race:
         """The game of these players, from a user's arguments. Player `to_move` is seated first."""
+        squares = self.seated(players, starts, to_move)
+        return self.race_from(squares, rational, as_until(until, len(squares)))
+
+    def seated(self, players: int, starts: Iterable[int] | None, to_move: int) -> tuple[int, ...]:
+        """`line_up`, beginning with the square of player `to_move`."""
         squares = self.line_up(players, starts)
-        seat, needed = seat_of(to_move, len(squares)), as_until(until, len(squares))
-        return self.race_from(squares[seat:] + squares[:seat], rational, needed)
+        seat = seat_of(to_move, len(squares))
+        return squares[seat:] + squares[:seat]
 
     def race_from(
         self,

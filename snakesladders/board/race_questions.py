@@ -130,10 +130,8 @@ def odds(
     2       0.585  0.415
     """
     seating, squares, to_move, in_order = positions_of(self, game, players, starts)
-    chances, seats = (
-        (squares == self._engines.rules.goal).astype(float),
-        np.arange(squares.shape[1]),
-    )
+    chances = (squares == self._engines.rules.goal).astype(float)
+    seats = np.arange(squares.shape[1])
     undecided = len(in_order)
     chances[undecided:] = chances[undecided : undecided + 1]
 

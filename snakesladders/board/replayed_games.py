@@ -14,7 +14,7 @@ from .._util.array_types import Ints
 from .._util.frames import as_pandas, frame
 from ..errors import BoardError
 from ..markov import possible_lengths
-from ..rules.players import ONE, as_until
+from ..rules.players import ONE, as_until, players_from
 from ..simulation.dice import plain_seed, seeded
 from ..simulation.replays.logs import Seen, naming_game, read_log, read_rolls
 from ..simulation.replays.move_frame import COLUMNS, games_and_moves, move_columns
@@ -315,9 +315,7 @@ def _seeded(
         unfinished, lengths = numbers[~finished], record.lengths[~finished]
         longest = int(unfinished[lengths.argmax()])
         _report_unfinished(board, game, dice, longest, len(unfinished), len(numbers))
-    first = int(to_move)
-    in_order = [*range(first, game.players + 1), *range(1, first)]
-    return record, Seating(in_order, list(game.starts), until), seed
+    return record, Seating(players_from(to_move, game.players), list(game.starts), until), seed
 
 
 def _moves_frame(

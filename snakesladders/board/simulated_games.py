@@ -15,7 +15,7 @@ from .._util.frames import frame
 from .._util.progress import progress_bar
 from ..errors import UnfinishedGamesWarning, warn
 from ..model.game.dead_ends import DeadEnds
-from ..rules.players import ONE, as_until, seat_of
+from ..rules.players import ONE, as_until, players_from
 from ..simulation.dice import Dice, plain_seed, seeded
 from ..simulation.kernels import KernelSimulator
 from ..simulation.run import Simulator, every_game, every_length
@@ -106,7 +106,7 @@ def simulate(
         del columns["winner"]
     elif to_move != 1:
         # The kernels number the winner from the first to move, and give 0 for nobody.
-        in_order_of_play = [*range(int(to_move), game.players + 1), *range(1, int(to_move))]
+        in_order_of_play = players_from(to_move, game.players)
         results.winner[:] = np.array([0, *in_order_of_play], dtype=np.int32)[results.winner]
     return frame(columns, ("game", 0), **_settings(self, game, seed, to_move))
 
@@ -176,9 +176,8 @@ def _simulated_game(
     max_turns = whole(max_turns, "max_turns", 1)
     limits.SIMULATED_TURNS.check(max_turns, "this max_turns", "lower it, or use summary")
     engines = board._engines
-    squares = engines.line_up(players, starts)
-    seat, needed = seat_of(to_move, len(squares)), as_until(until, len(squares))
-    seated = squares[seat:] + squares[:seat]
+    seated = engines.seated(players, starts, to_move)
+    needed = as_until(until, len(seated))
     if isinstance(engines, StepEngines) and not engines.is_simulated_by_table(len(seated)):
         return engines.called_game(seated, needed, max_turns)
     game = engines.game(seated, needed)

@@ -131,9 +131,13 @@ class StepEngines(Engines):
 
     def work_to_make(self, race: Race) -> int:
         """See `Engines`. It is that of the search, which calls the function for each roll."""
-        is_listed = isinstance(race, ListedRace)
-        listing = self.race_listing(race.starts, race.until) if is_listed else self.listing
-        return listing.spent.calls * limits.CALL_COST
+        return self._listing_behind(race).spent.calls * limits.CALL_COST
+
+    def _listing_behind(self, race: Race) -> PositionList:
+        """The list from which a race's table was made."""
+        if isinstance(race, ListedRace):
+            return self.race_listing(race.starts, race.until)
+        return self.listing
 
     def race_listing(
         self, squares: tuple[int, ...], until: int, budget: SearchBudget = limits.FULL_SEARCH
@@ -225,8 +229,7 @@ class StepEngines(Engines):
 
     def uses_of(self, start: int, race: Race) -> Callable[[Moves], Numbers]:
         """See `Engines`."""
-        is_listed = isinstance(race, ListedRace)
-        listing = self.race_listing(race.starts, race.until) if is_listed else self.listing
+        listing, is_listed = self._listing_behind(race), isinstance(race, ListedRace)
         uses = np.array([taken.count(start) for taken in listing.jumps_taken], dtype=np.int16)
         return lambda moves: uses[listing.results if is_listed else self._results_in(moves)]
 

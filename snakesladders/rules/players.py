@@ -98,6 +98,12 @@ def seat_of(to_move: Any, players: int) -> int:
     return int(to_move) - 1
 
 
+def players_from(to_move: Any, players: int) -> list[int]:
+    """The players' numbers in the order of a round that begins with `to_move`."""
+    first = seat_of(to_move, players) + 1
+    return [*range(first, players + 1), *range(1, first)]
+
+
 def as_until(until: Any, players: int) -> int:
     """How many of the players must finish for the game to end."""
     named = {"first": 1, "last": players}

@@ -46,9 +46,8 @@ def is_incomplete(weights: Collection[Any]) -> bool:
 
 def falls_short(weights: Collection[Any]) -> bool:
     """Whether valid weights are chances that add up to less than 1."""
-    return (
-        sum(float(min(weight, 1)) for weight in weights) < _NEARLY_ONE
-    )  # One may not fit a float.
+    # Each is capped, since a huge weight may not fit a float.
+    return sum(float(min(weight, 1)) for weight in weights) < _NEARLY_ONE
 
 
 def lowest_terms(weights: Sequence[int | Fraction], owner: str) -> tuple[int, ...]:

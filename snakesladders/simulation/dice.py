@@ -12,6 +12,7 @@ Seeded games are the same in every release, so nothing here may change what is r
 
 import itertools
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from numpy.typing import NDArray
 
 from .._util.arguments import is_number, show, whole
 from .._util.array_types import Ints
+from .._util.threads import stop_if_halted
 
 Words = NDArray[np.uint64]
 
@@ -27,6 +29,7 @@ _WORD = 2**64
 _MOST_RUNS = 2**34  # Fewer runs of rolls share a word, so each is fair to within 2**-30.
 _TUPLES = 256  # The most tuples of rolls in an alias table, which then stays in the quickest cache.
 _MOST_TOGETHER, _MOST_PER_WORD = 8, 32  # In rolls. They bound a die with one face or two.
+_BLOCKS_AT_ONCE = 64  # Drawing so many blocks of dice takes little longer than drawing one.
 
 LOW, HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
 PHILOX_ROUNDS = 10
@@ -91,6 +94,13 @@ def outcomes(dice: Dice, game: Any, block: Any) -> Ints:
             rolls.append(((fraction >> HALF) * faces + carry) >> HALF)
             fraction = fraction * faces  # The whole part overflows, which leaves the rest.
     return np.array(rolls).view(np.int64)
+
+
+def seeded_outcomes(dice: Dice, number: int, first_block: int = 0) -> Iterator[int]:
+    """The endless outcomes of one numbered game."""
+    for block in itertools.count(first_block, _BLOCKS_AT_ONCE):
+        stop_if_halted()
+        yield from outcomes(dice, number, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
 
 
 def philox(key: Words, game: Any, block: Any) -> tuple[Words, Words]:

@@ -11,7 +11,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain, count
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from .. import limits
 from .._util.arguments import show
 from .._util.threads import stop_if_halted
 from ..errors import BoardError
-from ..simulation.dice import Dice, outcomes
+from ..simulation.dice import Dice, outcomes, seeded_outcomes
 from ..simulation.run import Simulator
 from ..simulation.timed_game import Results
 from .piece import Weights
@@ -44,7 +44,6 @@ Keep = Callable[[Position, int | None, Rolled], None]
 
 _GAMES_AT_ONCE = 256  # Their first rolls are drawn together, since each call to numpy is slow.
 _MOST_FIRST_ROLLS = 4_096
-_LATER_BLOCKS = 64  # So many blocks of dice take little longer to draw than one.
 _CALLS_REPEATED = 100_000  # Of a function that is seen to have a side effect.
 
 
@@ -109,7 +108,7 @@ class CalledGame:
                 some.tolist(), drawn.reshape(len(some), -1).tolist(), strict=True
             ):
                 rule.draw_by(_SeededDraws(key << 64 | number).pick)
-                later = chain.from_iterable(_later_outcomes(dice, number, len(blocks)))
+                later = seeded_outcomes(dice, number, len(blocks))
                 yield self._one_game(rule, opening, chain(early, later), jumps, keep)
 
     def _one_game(
@@ -170,12 +169,6 @@ class _SeededDraws:
 def _cumulative_chances(weights: Weights) -> list[float]:
     total = sum(weights)
     return [running / total for running in accumulate(weights)]
-
-
-def _later_outcomes(dice: Dice, game: int, first_block: int) -> Iterator[list[int]]:
-    for block in count(first_block, _LATER_BLOCKS):
-        stop_if_halted()
-        yield outcomes(dice, game, block + np.arange(_LATER_BLOCKS)).T.ravel().tolist()
 
 
 @dataclass(frozen=True, eq=False)

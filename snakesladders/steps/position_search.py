@@ -1,4 +1,4 @@
-"""PositionList the positions that a step function can reach, and the moves between them."""
+"""Listing the positions that a step function can reach, and the moves between them."""
 
 import math
 from array import array

@@ -9,7 +9,6 @@ from scipy import stats
 
 import snakesladders as sl
 from snakesladders.simulation import dice
-from snakesladders.simulation.replays.seeded_games import seeded_outcomes
 
 DICE = [
     sl.Die.fair(1),
@@ -25,7 +24,7 @@ DICE = [
 
 
 def faces(die, seed, game, count):
-    return list(itertools.islice(seeded_outcomes(dice.seeded(die.weights, seed), game), count))
+    return list(itertools.islice(dice.seeded_outcomes(dice.seeded(die.weights, seed), game), count))
 
 
 def philox(c0, c1, c2, c3, k0, k1):

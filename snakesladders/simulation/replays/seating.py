@@ -7,7 +7,7 @@ from ... import limits
 from ..._util.arguments import counted, is_keyed, keyed, show, whole
 from ...errors import BoardError
 from ...rules.game_rules import GameRules
-from ...rules.players import as_until, in_order_of_play, is_stated, line_up, seat_of
+from ...rules.players import as_until, in_order_of_play, is_stated, line_up, players_from, seat_of
 from .logs import Log, Seen, as_player, folded, naming_game
 from .move_frame import Player
 
@@ -27,7 +27,7 @@ class Seating(NamedTuple):
     def numbered(cls, starts: tuple[int, ...], until: str | int, to_move: int) -> "Seating":
         """Players 1, 2, ... on these squares. Each round begins with player `to_move`."""
         first = seat_of(to_move, len(starts))
-        return cls(_rotated(first, range(1, len(starts) + 1)), _rotated(first, starts), until)
+        return cls(players_from(to_move, len(starts)), _rotated(first, starts), until)
 
     @property
     def attrs(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Playing the numbered games of a seed again on a move table, and keeping every move."""
 
 from collections.abc import Callable, Iterator
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from ... import limits
 from ..._util.array_types import Ints, Mask
 from ..._util.progress import progress_bar
 from ...model.game.game import Advanced, Positions
-from ..dice import Dice, outcomes
+from ..dice import Dice, outcomes, seeded_outcomes
 from ..kernels import KernelSimulator
 from ..timed_game import TimedGame
 from .move_record import Move, MoveRecord
@@ -19,7 +19,6 @@ from .table_moves import Describe, TableGame
 
 _PIECES_IN_A_BATCH = 2**15  # So a batch stays in the cache, and its games are counted in 16 bits.
 _FEW_GAMES = 12  # So few are played quicker one after another than side by side.
-_BLOCKS_AT_ONCE = 128  # Drawing so many blocks of dice takes little longer than drawing one.
 _MOVES_IN_A_STRETCH = 512  # Playing so many takes longer than the calls that record them.
 _MOVES_UNCHECKED = 1_000_000  # Replaying so many takes about as long as loading the kernel.
 _WELL_PAST = 2  # A run's first batch does not misjudge its number of moves by this factor.
@@ -41,12 +40,6 @@ def replayed(
             _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
             recorder.end_batch(first)
     return recorder.record(describe), recorder.finished
-
-
-def seeded_outcomes(dice: Dice, number: int, first_block: int = 0) -> Iterator[int]:
-    """The endless outcomes of one numbered game."""
-    for block in count(first_block, _BLOCKS_AT_ONCE):
-        yield from outcomes(dice, number, block + np.arange(_BLOCKS_AT_ONCE)).T.ravel().tolist()
 
 
 class _Kept(NamedTuple):
