@@ -39,6 +39,7 @@ def test_beside_the_scalar_kernel(benchmark, monkeypatch, name):
             return ours()
 
     ours(), scalar()
-    work, options = f"`simulate`, {name}, in vectors", {"per": 10**6, "unit": "game"}
-    played, plain = beside(benchmark, work, ours, "the scalar kernel", scalar, rounds=3, **options)
+    work = f"`simulate`, {name}, in vectors"
+    timing = {"rounds": 3, "per": 10**6, "unit": "game", "rehearse": True}
+    played, plain = beside(benchmark, work, ours, "the scalar kernel", scalar, **timing)
     assert played.equals(plain)
