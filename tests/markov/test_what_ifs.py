@@ -214,6 +214,26 @@ def test_three_sixes_need_no_solve_for_each_jump(penalty, monkeypatch):
     assert_sample_is_right(sl.Board(24, ladders={3: 15}, snakes={20: 2}, rules=rules))
 
 
+def test_three_doubles_that_cancel_the_turn_are_within_the_limit_on_work(monkeypatch):
+    monkeypatch.delattr(jump_questions, "solve_anew")
+    rules = sl.HouseRules(roll_again_on="doubles", streak_limit=3, streak_penalty="cancel")
+    assert_sample_is_right(sl.Board.classic(die="2d6", rules=rules))
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"roll_again_after": ("ladder", "snake")},
+        {"roll_again_after": "ladder", "chain_jumps": True},
+        {"roll_again_after": "snake", "shields": 1},
+    ],
+    ids=str,
+)
+def test_a_cancelled_turn_may_come_to_a_new_jump_on_any_streak(more):
+    rules = sl.HouseRules(roll_again_on=3, streak_limit=3, streak_penalty="cancel", **more)
+    assert_lists_every_jump_rightly(sl.Board.from_jumps({2: 8, 9: 4}, 13, die=3, rules=rules))
+
+
 @pytest.mark.parametrize(
     "fields",
     [

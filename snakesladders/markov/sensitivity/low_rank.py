@@ -14,7 +14,7 @@ made from the game that *stops* at the sites of one start. There ``G[before]`` i
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from ...linalg.elimination import EPSILON, LEAST_PIVOT, Solution
 from ..chain import Chain
 from .precise_means import Effects, PreciseMeans
 from .sites import Sites
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _MOST_CANCELLATION = 1e3  # The factor by which an update may magnify the solver's error.
 _WIDE_BOUND = 1e-9  # Where the solver's error bound is larger, the residual may give a tighter one.
@@ -109,50 +112,53 @@ class LowRank:
                 return found
             with progress_bar(len(rows), "squares", None) as advance:
                 for row in rows.tolist():
-                    ends = doubtful[row]
-                    found.put((row, ends), self._from_stopped_game(row, ends))
+                    sites, ends = self.sites.of_rows(slice(row, row + 1)), doubtful[row]
+                    found.put((row, ends), self._from_stopped_game(sites, ends))
                     advance(1)
         return found
 
     def _update_all(self, found: Effects) -> None:
         """Fill in `found` from one factorisation, a block of starts at a time."""
         chain, (starts, ends, rank) = self.chain, self.sites.new_state.shape
-        work = least_work(starts * rank, chain.targets.size + ends * rank**2)
-        limits.UPDATE_WORK.check(work, "updating for each jump", "try fewer")
         step = 1 + _CELLS_AT_ONCE // (rank * max(len(chain), _ARRAYS_BY_END * ends * rank))
+        blocks = [slice(first, first + step) for first in range(0, starts, step)]
+        parts = [self.sites.of_rows(rows) for rows in blocks]
+        moves, columns = chain.targets.size, sum(part.next_state.size for part in parts)
+        work = sum(least_work(part.next_state.size, moves + ends * part.rank**2) for part in parts)
+        limits.UPDATE_WORK.check(work, "updating for each jump", "try fewer")
         with progress_bar(starts, "squares", None) as advance:
-            for first in range(0, starts, step):
-                rows = slice(first, min(first + step, starts))
-                found.put(rows, self._from_this_game(rows, _budget(starts * rank)))
-                advance(rows.stop - first)
+            for rows, part in zip(blocks, parts, strict=True):
+                found.put(rows, self._from_this_game(part, _budget(columns)))
+                advance(len(part.next_state))
 
-    def _from_this_game(self, rows: slice, budget: limits.Budget) -> Effects:
-        """The changes on these starts."""
-        sites, rank, row = self.sites, self.sites.rank, np.arange(rows.stop - rows.start)
-        chances = self._chances_of_sites(rows) * self.chain.sure[:, None]
+    def _from_this_game(self, sites: Sites, budget: limits.Budget) -> Effects:
+        """The changes to these sites."""
+        rank, row = sites.rank, np.arange(len(sites.next_state))
+        chances = self._chances_of(sites)
+        chances[~self.chain.sure] = 0
         present = self.chain.solver.solve_columns(chances, budget)
         most_error = self._error_by_residual(chances, present)
         by_row = present.values.reshape(len(self.chain), -1, rank)
-        kept = np.eye(rank) + by_row[sites.next_state[rows], row[:, None]][:, None]
-        after, first = by_row[sites.new_state[rows], row[:, None, None]], by_row[self.start]
+        kept = np.eye(rank) + by_row[sites.next_state, row[:, None]][:, None]
+        after, first = by_row[sites.new_state, row[:, None, None]], by_row[self.start]
         uses = _Uses.updated(first[:, None], kept, after, present.error_bound, most_error)
 
-        old, (gain, gain_error) = self._old_mean, self._gain(rows)
+        old, (gain, gain_error) = self._old_mean, self._gain(sites)
         effects, errors = uses.total(gain, gain_error)
         means, mean_errors = old.values + effects, errors + old.error + EPSILON * old.values
         cancellation = (_dot(abs(uses.values), abs(gain)) + old.values) / abs(means)
         means[~(cancellation < _MOST_CANCELLATION)] = np.nan
         return Effects.of(means, mean_errors, effects, errors, float(old.values))
 
-    def _from_stopped_game(self, row: int, ends: Mask) -> Effects:
-        """The changes from one start to these ends."""
-        chain, rank, rows, old = self.chain, self.sites.rank, slice(row, row + 1), self._old_mean
-        state, outcome, site = self.sites.moves_through(rows)
-        after, ends_turn = self.sites.new_state[row, ends], self.sites.new_ends_turn[row, ends]
+    def _from_stopped_game(self, sites: Sites, ends: Mask) -> Effects:
+        """The changes from one start, which has these sites, to these ends."""
+        chain, rank, old = self.chain, sites.rank, self._old_mean
+        state, outcome = sites.state, sites.outcome
+        after, ends_turn = sites.new_state[0, ends], sites.new_ends_turn[0, ends]
         targets, turns = chain.targets.copy(), chain.counts["turns"].copy()
         targets[state, outcome], turns[state, outcome] = chain.finish, False
         stopped = replace(chain, targets=targets)
-        endless = self._is_endless(stopped, state, outcome, after[:, np.unique(site)])
+        endless = self._is_endless(stopped, state, outcome, after[:, np.unique(sites.place)])
         if endless.all():
             infinite = np.full(len(after), np.inf)
             return Effects.of(infinite, infinite, infinite, infinite, float(old.values))
@@ -161,7 +167,7 @@ class LowRank:
         wins = chain.targets == chain.finish
         wins[state, outcome] = False
         others = [matmul(each, chain.chances) for each in (wins, turns)]
-        rewards = np.column_stack([self._chances_of_sites(rows), *others])
+        rewards = np.column_stack([self._chances_of(sites), *others])
         totals, _, bound = stopped.solver.solve_columns(rewards, _budget(rank + 2))
         totals[~stopped.sure] = np.nan
         totals[chain.finish] = 0
@@ -179,7 +185,7 @@ class LowRank:
         mean_errors += bound * turns_left[self.start]
 
         # The gains fail where they involve a trap of the present game. Then subtract the means.
-        gain, gain_error = self._gain(rows)
+        gain, gain_error = self._gain(sites)
         effects, errors = uses.total(gain[0, ends], gain_error[0, ends])
         difference, in_difference = PreciseMeans((means,), mean_errors).minus(old)
         effects = np.where(errors <= in_difference, effects, difference)
@@ -205,24 +211,30 @@ class LowRank:
         chain, x = self.chain, totals.values
         if totals.error_bound < _WIDE_BOUND:
             return np.inf
-        residual = graph.sparse_rows(chain.targets, chain.chances) @ x + rewards - x
+        residual = self._transitions @ x
+        residual += rewards
+        residual -= x
         # A rounding for each outcome, and a few for the chances and the last two terms.
         rounding = (len(chain.chances) + 4) * EPSILON * x.max()
-        return float((abs(residual).max() + rounding) * chain.steps.values[chain.sure].max())
+        largest = max(residual.max(), -residual.min())
+        return float((largest + rounding) * chain.steps.values[chain.sure].max())
 
-    def _chances_of_sites(self, rows: slice) -> Floats:
-        """From each state, the chance of a move through each site of these rows."""
-        state, outcome, site = self.sites.moves_through(rows)
-        chances = np.zeros((len(self.chain), (rows.stop - rows.start) * self.sites.rank))
-        np.add.at(chances, (state, site), self.chain.chances[outcome])
-        return chances
+    def _chances_of(self, sites: Sites) -> Floats:
+        """From each state, the chance of a move through each of these sites."""
+        chances = np.zeros((len(self.chain), *sites.next_state.shape))
+        np.add.at(chances, (sites.state, sites.row, sites.place), self.chain.chances[sites.outcome])
+        return chances.reshape(len(self.chain), -1)
 
-    def _gain(self, rows: slice) -> tuple[Floats, Floats]:
+    def _gain(self, sites: Sites) -> tuple[Floats, Floats]:
         """By start, end and site, the gain and its error. That is NaN if it may lead to a trap."""
-        sites, after = self.sites, self.sites.new_state[rows]
-        change, error = self._means.at(after).minus(self._means.at(sites.next_state[rows, None]))
-        more_turns = sites.new_ends_turn[rows].astype(np.int8) - sites.ends_turn[rows, None]
-        return change + more_turns, np.where(self.chain.sure[after], error, np.nan)
+        after, before = self._means.at(sites.new_state), self._means.at(sites.next_state[:, None])
+        change, error = after.minus(before)
+        more_turns = sites.new_ends_turn.astype(np.int8) - sites.ends_turn[:, None]
+        return change + more_turns, np.where(self.chain.sure[sites.new_state], error, np.nan)
+
+    @cached_property
+    def _transitions(self) -> "csr_array":
+        return graph.sparse_rows(self.chain.targets, self.chain.chances)
 
     @cached_property
     def _means(self) -> PreciseMeans:

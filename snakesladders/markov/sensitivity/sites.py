@@ -24,32 +24,37 @@ from .changes import Changes, changed_jumps
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """The sites of some changes, numbered by start and then by their place among that start's.
+    """The sites of some changes. Each has the `row` of its start, and a `place` in that row.
 
-    Every start has `rank` places. One that no move passes through leads to the goal at no cost.
+    Every row has `rank` places. One that no move passes through leads to the goal at no cost.
     """
 
     state: Ints
     outcome: Ints
-    site: Ints
-    """With `state` and `outcome`, an entry for each move that is redirected, in order of site."""
+    row: Ints
+    place: Ints
+    """These four have an entry for each move that is redirected, in order of row."""
     next_state: Ints
     ends_turn: Mask
-    """With `next_state`, what the moves do now, by start and place."""
+    """With `next_state`, what the moves do now, by row and place."""
     new_state: Ints
     new_ends_turn: Mask
-    """With `new_state`, what they would do, by start, end and place."""
+    """With `new_state`, what they would do, by row, end and place."""
 
     @property
     def rank(self) -> int:
         """The most sites of any one start."""
         return int(self.next_state.shape[1])
 
-    def moves_through(self, rows: slice) -> tuple[Ints, Ints, Ints]:
-        """`state`, `outcome` and `site` for these starts, whose sites are numbered from 0."""
-        first_site = rows.start * self.rank
-        moves = slice(*self.site.searchsorted([first_site, rows.stop * self.rank]))
-        return self.state[moves], self.outcome[moves], self.site[moves] - first_site
+    def of_rows(self, rows: slice) -> "Sites":
+        """The sites of just these starts, with no more places than those need."""
+        moves = slice(*self.row.searchsorted([rows.start, rows.stop]))
+        rank = int(self.place[moves].max(initial=0)) + 1
+        return Sites(
+            self.state[moves], self.outcome[moves], self.row[moves] - rows.start, self.place[moves],
+            self.next_state[rows, :rank], self.ends_turn[rows, :rank],
+            self.new_state[rows, :, :rank], self.new_ends_turn[rows, :, :rank],
+        )  # fmt: skip
 
 
 def find_sites(
@@ -58,7 +63,8 @@ def find_sites(
     """Compare `table` with those that `table_of` builds, which must have the same states."""
     starts, ends, wanted = changes
     cells, row = _moves_to(table, starts)
-    # On a plain board a jump just leads to its end, so the first table shows all that is needed.
+    # On a plain board the states are the squares, so each new state is just the jump's end. One
+    # changed table then shows all the rest.
     is_plain = not (rules.house.in_use or rules.squares)
     tried = range(1 if is_plain else ends.shape[1])
 
@@ -93,7 +99,7 @@ def find_sites(
     new_state = ends[:, :, None] if is_plain else next_state[:, 1:]
     new_ends_turn = np.broadcast_to(ends_turn[:, 1:], new_state.shape)
     return Sites(
-        state, outcome, (site_row * rank + place)[site[order]],
+        state, outcome, row[order], place[site[order]],
         next_state[:, 0], ends_turn[:, 0], new_state, new_ends_turn,
     )  # fmt: skip
 
@@ -141,12 +147,16 @@ def _can_occur(table: MoveTable, cells: Ints, row: Ints, turn_may_go_on: Mask) -
     """False for the moves that would need a site of their own, but that no changed game can make.
 
     Where a state remembers the square on which its turn began, a turn that goes on has a site for
-    each such square, and most are too far away. Until a turn first comes to a start, the jump there
-    makes no difference to it. So a turn that cannot come there now, and go on, never can.
+    each such square and each length of streak, and most are too far away. Until a turn first comes
+    to a start, the jump there makes no difference to it. So in no changed game can it come there,
+    and go on, with a shorter streak than it can now.
     """
     if not turn_may_go_on.any():
         return np.ones(len(cells), dtype=bool)
     state = cells // len(table.weights)
-    occurs_now = graph.reachable(table.moves.next_state, np.arange(table.turn_states))[state]
+    reached = graph.reachable(table.moves.next_state, np.arange(table.turn_states))
+    occurs_now, streak = turn_may_go_on & reached[state], table.states.streak[state]
     journey = packed(table.states.began_on[state], row)
-    return np.asarray(~turn_may_go_on | np.isin(journey, journey[turn_may_go_on & occurs_now]))
+    shortest_streak = np.full(journey.max() + 1, np.inf)
+    np.minimum.at(shortest_streak, journey[occurs_now], streak[occurs_now].astype(float))
+    return np.asarray(~turn_may_go_on | (streak >= shortest_streak[journey]))
