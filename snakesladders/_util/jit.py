@@ -66,7 +66,7 @@ class Kernel(Generic[Function]):
         """The loop in machine code."""
         return compiled(self.plain)
 
-    def sized_for(self, steps: int) -> Function:
-        """The better form for a job of about this many steps."""
+    def for_next_job(self, steps: int) -> Function:
+        """Count a job of about so many steps towards compiling, and give the form to run it."""
         self._steps += steps
         return self.compiled if self._steps > _STEPS_BEFORE_COMPILING else self.plain

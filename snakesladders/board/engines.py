@@ -248,7 +248,7 @@ class Engines:
     @cached_property
     def fastest(self) -> Evaluation:
         """One player's best play, whatever the strategy."""
-        return self._fastest_play().best()
+        return self._fastest_play().best
 
     @cached_property
     def to_win(self) -> WinningPlay:

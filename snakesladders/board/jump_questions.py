@@ -161,7 +161,8 @@ def _mean_of(found: Totals) -> PreciseMeans:
 def _also_counting(race: Race, counts: Mapping[str, Callable[[Moves], Numbers]]) -> Race:
     """The same race, with these extra counts."""
     table = replace(race.game.table, extra_counts=counts)
-    return replace(race, chains=(Chain.of(table),) * len(race.starts), table=table)
+    chain = replace(Chain.of(table), position=race.chains[0].position)
+    return replace(race, chains=(chain,) * len(race.starts), table=table)
 
 
 def jump_effects(self: "sl.Board") -> pd.DataFrame:

@@ -125,8 +125,9 @@ class StepEngines(Engines):
         """See `Engines`."""
         if not self.pieces_meet(len(squares)):
             return super().race_from(squares, rational, until, long_call)
-        table = self._race_table(self.race_listing(squares, until))
-        chains = (Chain.of(table, rational),) * len(squares)
+        listing = self.race_listing(squares, until)
+        table = self._race_table(listing)
+        chains = (replace(Chain.of(table, rational), position=_progress(listing)),) * len(squares)
         return ListedRace(chains, squares, until, table=table, long_call=long_call or LongCall())
 
     def work_to_make(self, race: Race) -> int:
@@ -161,15 +162,8 @@ class StepEngines(Engines):
         return listing
 
     def _race_table(self, listing: PositionList) -> MoveTable:
-        """A race's table. Its squares are totals over the pieces, by which solvers order states."""
-        table = listing.table(self.rules)
-        others = [
-            sum(other[SQUARE] for other in each[OTHERS]) if each else 0
-            for each in listing.positions
-        ]
-        progress = table.square + np.array(others, dtype=np.int32)
-        progress[table.goal] = progress.max() + 1
-        return replace(table, start=0, states=table.states._replace(square=progress))
+        """A race's table, whose first state is the opening."""
+        return replace(listing.table(self.rules), start=0)
 
     def die_strategy(self, players: int) -> DieStrategy:
         """Which die is rolled in each position, by a player among so many."""
@@ -252,3 +246,13 @@ class StepEngines(Engines):
             ]
         state_of = {position: state for state, position in enumerate(listing.positions)}
         return np.array([[state_of[piece] for piece in pieces] for pieces in each_piece])
+
+
+def _progress(race: PositionList) -> Ints:
+    """For each position, the sum of the pieces' squares. The finish, which is last, has most."""
+    totals = [
+        each[SQUARE] + sum(other[SQUARE] for other in each[OTHERS])
+        for each in race.positions
+        if each is not None
+    ]
+    return np.array([*totals, max(totals) + 1], dtype=np.int32)

@@ -92,7 +92,7 @@ class Factors:
     def _run(self, kernel: Kernel[Any], vector: Numbers, overwrite: bool) -> Solution:
         values = vector if overwrite else np.array(vector, dtype=self.pivots.dtype, order="C")
         if values.dtype != object and values.ndim == 1:
-            loop = kernel.compiled if self.used_often else kernel.sized_for(len(self.columns))
+            loop = kernel.compiled if self.used_often else kernel.for_next_job(len(self.columns))
         elif values.dtype != object and kernel is _substitute and len(self.columns) > _MANY_ENTRIES:
             loop = _substitute_columns.compiled
         else:
@@ -119,7 +119,9 @@ def factorise(targets: Ints, chances: Numbers, budget: Budget) -> Factors | None
     most = budget.entries + budget.entries_per_move * targets.size
     with progress_bar(states, "states", None) as advance, np.errstate(all="ignore"):
         while remaining:
-            loop = _eliminate.plain if chances.dtype == object else _eliminate.sized_for(allowance)
+            loop = (
+                _eliminate.plain if chances.dtype == object else _eliminate.for_next_job(allowance)
+            )
             view = _view_for(loop is _eliminate.plain)
             left, done = loop(
                 view(targets), chances, remaining, min(allowance, _WORK_PER_CALL, int(budget.work)),

@@ -7,5 +7,8 @@ here answer questions about a game's length, and each folder answers another fam
 Two words recur. *Mass* is probability, as it is spread over the states. With several players, a
 *go* is one player's turn, and a *round* is a go for each of them.
 
+In one piece's chain, state ``n`` is a piece on square ``n`` with nothing to remember. So a square's
+number is also that of a state.
+
 scipy is imported where it is used, since an ordinary board's first answer needs none of it.
 """

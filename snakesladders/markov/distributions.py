@@ -66,7 +66,7 @@ def by_turn(
     most = race.affordable(limits.CHOSEN_LISTING_WORK)
     if rows is not None and rows <= most:
         race.expect(rows)
-        blocks = race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, lambda: rows, total=rows)
+        blocks = race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, total=rows)
     elif tol:
         blocks = race.within(race.rounds(), work, partial(race.rounds_to_settle, tol))
     else:
@@ -86,7 +86,7 @@ def first_turns(race: Race, turns: int, cure: str) -> Listing:
 def turns_to_settle(race: Race, tol: float) -> int:
     """The first turn after which less than `tol` is pending, or 0 if that is not quickly found."""
     try:
-        return len(by_turn(race, None, tol, cure="", work=limits.SIDE_LISTING_WORK).pmf)
+        return len(by_turn(race, None, tol, cure="simulate", work=limits.SIDE_LISTING_WORK).pmf)
     except LimitError:
         return 0
 

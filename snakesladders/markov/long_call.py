@@ -24,6 +24,11 @@ class LongCall:
     """The largest estimate so far for one of them, in multiplications."""
     has_warned: bool = False
 
+    @property
+    def has_estimate(self) -> bool:
+        """Whether any work has been expected yet."""
+        return self.work > 0
+
     def expect(self, work: float, instead: str) -> None:
         """Warn if this much work on each game will take over a minute. Advise what is quicker."""
         self.work = max(self.work, work)

@@ -10,7 +10,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -128,21 +128,29 @@ class _QuantileSearch:
         # How many rounds are listed, the cdf after them, and their largest chance.
         self._listed, self._cdf, self._peak = 0, 0.0, 0.0
         self._pmf: list[Floats] = []
-        # From round `_hazard_from` on, a round ends at most this share of the games that will end,
-        # to within the tail's error. Rounds that differ by less than that are taken to tie.
+        # From round `_hazard_from` on, a round ends at most this share of the games that will end.
         self._hazard, self._hazard_from = 1.0, 0
+        # A later round that could beat the peak by no more than this factor counts as a tie.
+        self._tie_factor = 1.0
 
     def run(self, work: int) -> None:
         """Fill in `turns`, `mode` and `error`, as far as they can be found."""
-        if not len(self._levels) and not self._wants_mode:
+        if not self._wants_more_rounds:
             return
-        plan = partial(self._plan_the_rest, self._race.affordable(work))
-        for block in self._race.within(self._race.rounds(), work, plan):
+        race, has_planned = self._race, False
+        for block in race.within(race.rounds(), work):
             self._read(block)
-            if not self._wanted.any() and not self._wants_mode:
+            if self._wants_more_rounds and not has_planned and self._listed > race.first_few:
+                self._plan_the_rest(race.affordable(work))
+                has_planned = True
+            if not self._wants_more_rounds:
                 break
         if np.isnan(self.turns).any():
             self._bisect(self._geometric or self._tails(squared_tail, limits.SQUARING_WORK))
+
+    @property
+    def _wants_more_rounds(self) -> bool:
+        return bool(self._wanted.any() or self._wants_mode)
 
     def _read(self, block: Rounds) -> None:
         """Record the levels reached in these rounds; and the mode, if no later one can beat it."""
@@ -159,22 +167,19 @@ class _QuantileSearch:
             later = block.pending[-1]
             if 2 * self._cdf < self._finish:  # This subtraction then keeps its digits.
                 later = min(later, self._finish - self._cdf)
-            if self._peak > 0 and hazard * later <= self._peak:
+            if self._peak > 0 and hazard * later <= self._peak * self._tie_factor:
                 self.mode = np.argmax(np.concatenate(self._pmf) >= self._peak * (1 - _TIE)) + 1.0
                 self._wants_mode = False
 
-    def _plan_the_rest(self, most: int) -> float:
-        """Narrow the search if it would be long, and say about how many rounds to list.
-
-        That is inf if nothing that is wanted lies within `most`. `Race.within` asks at most once.
-        """
+    def _plan_the_rest(self, most: int) -> None:
+        """Narrow the search if it would be long, and warn if what is left still takes minutes."""
         race = self._race
         highest = self._levels[self._wanted].max(initial=0) / self._finish
         rounds = race.rounds_to_settle(min(1 - highest, _MODE_TAIL if self._wants_mode else 1))
-        if rounds <= min(most, max(race.affordable(_QUICK_LISTING), _FEW_ROUNDS)):
-            return rounds
-        self._narrow_the_search(most)
-        return min(rounds, most) if self._wanted.any() or self._wants_mode else np.inf
+        if rounds > min(most, max(race.affordable(_QUICK_LISTING), _FEW_ROUNDS)):
+            self._narrow_the_search(most)
+        if self._wants_more_rounds:
+            race.expect(min(rounds, most))
 
     def _narrow_the_search(self, most: int) -> None:
         """Take what the geometric tail gives, and give up on what lies beyond `most` rounds."""
@@ -186,11 +191,13 @@ class _QuantileSearch:
             self._wanted[at] = likely or race.may_end_early(level, most)
         if self._geometric and race.until == 1:
             tails = self._geometric.values()
-            # A round's hazard is at most the sum of the players'. It is lowered here by its own
-            # error, or the search would wait for ever for a later round that ties with the peak.
             least, greatest = np.max([each.hazard[:, 0] for each in tails], axis=0)
-            self._hazard = min(1, len(race.starts) * least * (least / greatest))
+            # A round's hazard is at most the sum of the players'.
+            self._hazard = min(1, len(race.starts) * greatest)
             self._hazard_from = max(each.first for each in tails)
+            # Both the hazard and the listed chances are known only to within these bounds. Without
+            # a tie, the search would wait for ever for a round that seems about to beat the peak.
+            self._tie_factor = (greatest / least) ** 2
         elif not self._wanted.any() and race.rounds_to_settle(_GOING_AT_MEDIAN) > most:
             self._wants_mode = False
 

@@ -174,7 +174,6 @@ class _RoundSums:
         self._pmf: list[Floats] = []
         self._counts = np.zeros(len(race.count_names))
         self._endless = np.array([race.endless(name) for name in race.count_names])
-        self._next_check = race.tolerance  # `_negligible` skips its test on a larger mass.
 
     def totals(self) -> Totals | None:
         """None if the race is too long to sum, or if what is left of it has no bound."""
@@ -182,26 +181,32 @@ class _RoundSums:
         rounds = race.rounds_to_settle(race.tolerance * _RARER_FOR_A_SKEW, counting=True)
         if rounds > race.affordable(limits.LISTING_WORK) or not np.isfinite(race.most_left[0]):
             return None
-        blocks = race.rounds(counting=True, negligible=self._negligible)
+        blocks = race.rounds(counting=True, negligible=self._is_negligible)
+        next_test = race.tolerance  # The test reads every round so far, so it is made seldom.
         for block in race.within(blocks, limits.LISTING_WORK, lambda: rounds):
             self._pmf.append(block.wins.sum(axis=1))
             self._counts += block.counts.sum(axis=0)
-            if self._negligible(block.pending[-1]):
-                return self._result()
-            if block.pending[-1] < NEAR_UNDERFLOW:
+            pending = block.pending[-1]
+            if pending <= next_test:
+                negligible = self._negligible_mass()
+                if pending == 0 or pending <= negligible:
+                    return self._result()
+                next_test = max(negligible, pending * _RETEST)
+            if pending < NEAR_UNDERFLOW:
                 break
         return None
 
-    def _negligible(self, mass: float, delay: float = 0) -> bool:
-        """Whether this mass could not move any total, however long it then played.
+    def _is_negligible(self, mass: float, delay: float) -> bool:
+        """The `Negligible` test, by the rounds that have been summed so far."""
+        may_be = len(self._pmf) > 0 and mass <= self._race.tolerance
+        return may_be and mass <= self._negligible_mass(delay)
+
+    def _negligible_mass(self, delay: float = 0) -> float:
+        """The most mass that could not move any total, however long it played after this delay.
 
         A wait whose mean is at most ``m`` from every state has a ``k``-th moment of at most
         ``k! m^k``, by Kac's moment formula.
         """
-        if mass == 0:
-            return True
-        if mass > self._next_check or not self._pmf:
-            return False
         pmf = np.concatenate(self._pmf)
         rounds, *counts = self._race.most_left
         with np.errstate(all="ignore"):
@@ -217,8 +222,7 @@ class _RoundSums:
                     most += [2 * reach**2, 6 * reach**3]
                     sizes += [pmf.sum() * variance, pmf.sum() * max(abs(third), variance**1.5)]
             allowed = np.divide(sizes, most).min(where=np.not_equal(most, 0), initial=1)
-        self._next_check = max(self._race.tolerance * allowed, mass * _RETEST)
-        return bool(mass <= self._race.tolerance * allowed)
+        return float(self._race.tolerance * allowed)
 
     def _result(self) -> Totals:
         race, pmf = self._race, np.concatenate(self._pmf)

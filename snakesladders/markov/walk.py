@@ -51,10 +51,10 @@ class GeometricFit(NamedTuple):
     to ``|r| / (1 - rate)``.
     """
 
-    rate: float = 0
-    residual: float = np.inf
+    rate: float
+    residual: float
     """``|r|``, summed over the states."""
-    is_steady: bool = False
+    is_steady: bool
     """Whether every entry of ``r`` is no more than rounding."""
 
     @classmethod
@@ -63,7 +63,7 @@ class GeometricFit(NamedTuple):
         total_before, total_after = before.sum(), after.sum()
         rate = total_after / total_before if total_after else 0.0
         if rate >= 1:
-            return cls()
+            return NO_FIT
         residual, is_steady = _HIDDEN_RESIDUAL * total_before, True
         for first in range(0, len(after), _CACHED_STATES):
             block = slice(first, first + _CACHED_STATES)
@@ -83,6 +83,10 @@ class GeometricFit(NamedTuple):
         while True:
             yield powers * last
             last = powers[-1] * last
+
+
+NO_FIT = GeometricFit(rate=0, residual=np.inf, is_steady=False)
+"""The fit to a step that shrank nothing, or that was not examined. It is never close enough."""
 
 
 def walk(
@@ -143,7 +147,8 @@ def _in_floats(
             # Iteration may misplace this much in every step, so more of it would be no better.
             is_as_good = fit.residual < min(step.iteration_error * before[0].sum(), _UNLISTED)
             if is_as_good or fit.is_close_enough(negligible):
-                yield from fit.series(rows[-1])  # This never ends.
+                yield from fit.series(rows[-1])
+                return
     matrix = step.matrix(np.arange(len(step)))
     if backward:
         yield from _leap(matrix, _unit_mass(step, starts, float), np.array(vectors).T)

@@ -62,7 +62,7 @@ class Draws:
                 chosen[top if number in chosen else number] = None
             numbers, shuffled = np.array([*chosen], dtype=np.int64), count - 1
         partners = self.below(len(numbers) - np.arange(shuffled))
-        _shuffle_the_end.sized_for(len(partners))(numbers, partners)
+        _shuffle_the_end.for_next_job(len(partners))(numbers, partners)
         return numbers[len(numbers) - count :]
 
 
@@ -142,7 +142,7 @@ class Scatter:
         Both arrays are indexed by board, by jump, with the ladders first, and by start or end.
         """
         jumps = np.empty(fractions.shape, dtype=np.int32)
-        place = _place.sized_for(len(fractions) * (5 * self.size + 50 * self.jumps))
+        place = _place.for_next_job(len(fractions) * (5 * self.size + 50 * self.jumps))
         place(fractions, self.sites(), self._unreserved(), self.ladders, self.max_span, jumps)
         return jumps
 

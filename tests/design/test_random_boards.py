@@ -56,7 +56,7 @@ def test_a_fresh_seed_is_kept_so_that_the_boards_can_be_drawn_again():
 def test_plain_and_compiled_code_draw_alike(monkeypatch):
     boards, drawn = sl.random_boards(50, **SMALL, max_span=2), []
     for form in (random_jumps._place.plain, random_jumps._place.compiled):
-        monkeypatch.setattr(random_jumps._place, "sized_for", lambda _, form=form: form)
+        monkeypatch.setattr(random_jumps._place, "for_next_job", lambda _, form=form: form)
         drawn.append(boards.jumps(np.arange(50), 0))
     np.testing.assert_array_equal(*drawn)
 

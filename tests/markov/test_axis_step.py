@@ -68,7 +68,7 @@ def test_a_go_along_the_movers_axis_is_a_go_by_the_listed_moves(race):
     vector = np.append(np.random.default_rng(0).random(len(in_play)) * in_play, 0)
     given, out = vector[:-1].copy(), np.empty(listed.joint.finish)
 
-    won, counts = step.advance(given, out)
+    won, counts = step.advance(given.copy(), out)
     assert_allclose([*out, won], wanted.advance(vector), rtol=1e-12)
     assert_allclose(counts, vector @ wanted.mean_counts, rtol=1e-11, atol=1e-11)
 

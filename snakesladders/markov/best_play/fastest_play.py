@@ -53,6 +53,7 @@ class FastestPlay(PolicyIteration):
         """The problem in floats."""
         return cls(decisions.targets, decisions.wide.goal, decisions)
 
+    @cached_property
     def best(self) -> Evaluation:
         """The best policy, to a relative loss of `loss_bound`."""
         found = self.solve(self._first_policy)
@@ -152,7 +153,7 @@ class FastestPlay(PolicyIteration):
         order, policy = order[square[order] != goal], np.zeros(len(square), dtype=np.intp)
         # Unsigned indices spare the compiled loop a test for wraparound.
         game = self.targets.view(np.uint32), self._chances, self._turns_per_step
-        sweep = _sweep_down.sized_for(_STEPS_PER_MOVE * _SWEEPS * self.targets.size)
+        sweep = _sweep_down.for_next_job(_STEPS_PER_MOVE * _SWEEPS * self.targets.size)
         with np.errstate(all="ignore"):
             for _ in range(_SWEEPS):
                 sweep(*game, order.view(np.uintp), means, policy)

@@ -29,7 +29,7 @@ from .policy_iteration import Evaluation, PolicyIteration, chosen
 _TIE = 1e-12  # Chances of winning that are this close count as equal.
 _WORST = 1e-6  # The largest error in a chance of winning with which a policy is returned.
 _SWEEPS, _SETTLED = 1_000, 1e-14  # Value iteration stops after so many, or at so small a change.
-_STEPS_PER_MOVE = 50  # Of plain Python. It is set high, as dozens of sweeps follow the first.
+_STEPS_PER_MOVE = 10  # The steps of plain Python that a sweep takes over each move.
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +146,7 @@ class WinningPlay(PolicyIteration):
         values, policy = np.zeros((len(self.targets), 2)), np.zeros(len(self.targets), np.intp)
         values[self.finish, 1] = 1  # The player who has just moved has won.
         for _ in range(_SWEEPS):
-            # Asked before each sweep, since the steps add up until compiling pays.
-            sweep = _sweep.sized_for(_STEPS_PER_MOVE * self.targets.size)
+            sweep = _sweep.for_next_job(_STEPS_PER_MOVE * self.targets.size)
             if sweep(self.targets, self.ends_turn, chances, values, policy) < _SETTLED:
                 break
         return policy
@@ -194,9 +193,10 @@ def _sweep(targets: Ints, ends_turn: Mask, chances: Floats, values: Floats, poli
             own = other = 0.0
             for outcome in range(len(chances)):
                 after = targets[position, option, outcome]
-                seat = int(ends_turn[position, option, outcome])  # The mover's column there.
-                own += chances[outcome] * values[after, seat]
-                other += chances[outcome] * values[after, 1 - seat]
+                # When the turn passes, the two players change columns.
+                mine, theirs = (1, 0) if ends_turn[position, option, outcome] else (0, 1)
+                own += chances[outcome] * values[after, mine]
+                other += chances[outcome] * values[after, theirs]
             if own > best * (1 + _TIE):
                 best, others, policy[position] = own, other, option
         change = max(change, abs(best - values[position, 0]))

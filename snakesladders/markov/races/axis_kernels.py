@@ -21,6 +21,13 @@ class Tiles(NamedTuple):
     """The placings in each. Given a constant, LLVM transposes with slow gather instructions."""
 
 
+class ByTile(NamedTuple):
+    """Some positions. Those of tile ``t`` are ``positions[bounds[t]:bounds[t + 1]]``."""
+
+    bounds: Ints
+    positions: Ints
+
+
 class Matrix(NamedTuple):
     """A sparse matrix by rows, each padded with zeros to a multiple of three entries."""
 
@@ -45,19 +52,16 @@ def matrix(rows: Numbers, columns: Numbers, values: Numbers, height: int) -> Mat
 @compiled
 def forward(
     own: Matrix, mass: Floats, out: Floats, sums: Floats, tiles: Tiles,
-    crowded: Ints, listed: tuple[Ints, Ints, Ints], chances: Floats,
+    crowded: ByTile, listed_bounds: Ints, listed: tuple[Ints, Ints, Ints], chances: Floats,
 ) -> None:  # fmt: skip
     """Write ``(own @ mass).T`` into `out` for these tiles, and correct it.
 
     The product's last rows are added up instead, into a row of `sums` for each tile. The `crowded`
-    entries are cleared, and the `listed` moves are added. Both lists are in the order of the tiles.
+    entries are cleared, and the `listed` moves are added. Those too are in order of tile.
     """
     sources, targets, moves = listed
     waiting, flat_mass, flat_out = out.shape[1], mass.reshape(-1), out.reshape(-1)
     product = np.empty((len(own.bounds) - 1, tiles.width))
-    first = tiles.first * tiles.width * waiting
-    # `targets` is sorted only by tile. That is enough, because `first` is a tile's edge.
-    cleared, added = np.searchsorted(crowded, first), np.searchsorted(targets, first)
     for tile in range(tiles.first, tiles.stop):
         begin, end = tile * tiles.width, min((tile + 1) * tiles.width, len(out))
         _multiply(own, mass, begin, product, 0, end - begin)
@@ -66,17 +70,15 @@ def forward(
                 out[begin + at, state] = product[state, at]
         for row in range(waiting, len(product)):
             sums[tile, row - waiting] = product[row, : end - begin].sum()
-        while cleared < len(crowded) and crowded[cleared] < end * waiting:
-            flat_out[crowded[cleared]] = 0
-            cleared += 1
-        while added < len(moves) and targets[added] < end * waiting:
-            flat_out[targets[added]] += chances[moves[added]] * flat_mass[sources[added]]
-            added += 1
+        for at in range(crowded.bounds[tile], crowded.bounds[tile + 1]):
+            flat_out[crowded.positions[at]] = 0
+        for at in range(listed_bounds[tile], listed_bounds[tile + 1]):
+            flat_out[targets[at]] += chances[moves[at]] * flat_mass[sources[at]]
 
 
 @compiled
 def backward(
-    own: Matrix, values: Floats, at_the_finish: float, out: Floats, tiles: Tiles, crowded: Ints
+    own: Matrix, values: Floats, at_the_finish: float, out: Floats, tiles: Tiles, crowded: ByTile
 ) -> None:
     """Write ``own @ values.T`` into `out` for these tiles, taking the `crowded` values as 0.
 
@@ -84,16 +86,14 @@ def backward(
     """
     waiting = values.shape[1]
     transposed = np.full((waiting + 1, tiles.width), at_the_finish)
-    cleared = np.searchsorted(crowded, tiles.first * tiles.width * waiting)
     for tile in range(tiles.first, tiles.stop):
         begin, end = tile * tiles.width, min((tile + 1) * tiles.width, len(values))
         for at in range(end - begin):
             for state in range(waiting):
                 transposed[state, at] = values[begin + at, state]
-        while cleared < len(crowded) and crowded[cleared] < end * waiting:
-            placing, state = divmod(crowded[cleared], waiting)
+        for at in range(crowded.bounds[tile], crowded.bounds[tile + 1]):
+            placing, state = divmod(crowded.positions[at], waiting)
             transposed[state, placing - begin] = 0
-            cleared += 1
         _multiply(own, transposed, 0, out, begin, end - begin)
 
 

@@ -19,7 +19,7 @@ from ...model.game.joint_table import FEW_MOVES
 from ..chain import NEAR_UNDERFLOW, Chain
 from ..distributions import sum_after
 from ..long_call import LongCall
-from ..walk import CHANCES, PENDING, STEADY, STUCK, WON, GeometricFit, Negligible
+from ..walk import CHANCES, NO_FIT, PENDING, STEADY, STUCK, WON, GeometricFit, Negligible
 from .joint_race import JointRace
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def joint_race(chain: Chain, game: Game, long_call: LongCall) -> JointRace:
     """The race of a game by the route that suits its size, or a refusal if neither can take it."""
     chains = (chain,) * game.players
     race = JointRace(chains, game.starts, game.until, table=game.table, long_call=long_call)
-    if race.joint.moves <= FEW_MOVES or race.rational or game.table.replies:
+    if race.joint.moves <= FEW_MOVES or race.rational or game.table.replies is not None:
         race.joint.check(limits.JOINT_MOVES, race.joint.moves)
         return race
     from .axis_step import check_memory  # Only now, since it loads numba.
@@ -143,7 +143,7 @@ class AxisRace(JointRace):
         from .axis_step import AxisStep
 
         # Making a step is slow, so if there is no estimate yet, the warning cannot wait for one.
-        if self.long_call.work == 0:
+        if not self.long_call.has_estimate:
             self.expect_to_settle(_GEOMETRIC_BY)
         return AxisStep(self.joint, self.chains[0].chances, count, dead)
 
@@ -243,16 +243,17 @@ class AxisRace(JointRace):
             steps, fit = so_far[number]
             yield steps
             if fit.is_steady or fit.is_close_enough(negligible):
-                yield from map(np.concatenate, fit.series(steps))  # This never ends.
+                yield from map(np.concatenate, fit.series(steps))
+                return
 
     def _walk(self, counting: bool) -> Iterator[_Round]:
         live = self._live.found
         is_stuck = None if self.sure else ~(self._counting.pending if counting else live)
         step = self._go if self.count == "turns" else self._axis_step(self.count, dead=~live)
-        return _walk(step, is_stuck)
+        return _following_the_mass(step, is_stuck)
 
 
-def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
+def _following_the_mass(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
     """Follow the mass from the start for ever, taking out what is stuck."""
     mass, spare, before = np.zeros((3, step.joint.size))
     mass[step.joint.start] = 1
@@ -267,10 +268,11 @@ def _walk(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Round]:
             row[WON], row[CHANCES:] = step.advance(mass, spare)
             mass, spare = spare, mass
             if is_stuck is not None:
-                row[STUCK], mass[is_stuck] = mass[is_stuck].sum(), 0
+                row[STUCK] = mass[is_stuck].sum()
+                mass[is_stuck] = 0
         # What was pending after a step is what is pending now, and all that has left since.
         left = steps[:, WON] + steps[:, STUCK]
         steps[:, PENDING] = mass.sum() + sum_after(left)
         rates.append(steps[-1, PENDING] / pending if pending else 0)
         pending = steps[-1, PENDING]
-        yield steps, GeometricFit.of(before, mass) if checking else GeometricFit()
+        yield steps, GeometricFit.of(before, mass) if checking else NO_FIT

@@ -29,7 +29,7 @@ from ...linalg.elimination import EXIT, Factors
 from ...linalg.solver import eliminate
 from ...model.game.joint_table import JointTable
 from ..chain import MOVE_COUNTS
-from .axis_kernels import Tiles, add_moves, backward, forward, matrix
+from .axis_kernels import ByTile, Tiles, add_moves, backward, forward, matrix
 
 _TILE = 264  # Placings in a tile. With a power of 2, its rows would compete for the cache.
 _PER_PART = 2_000_000  # Fewer positions than this do not repay another thread.
@@ -95,15 +95,20 @@ class AxisStep:
     def advance(self, mass: Floats, out: Floats) -> tuple[float, Floats]:
         """Write where the mass is a step later into `out`. Give what won, and the mean counts.
 
-        To spare a copy, the free moves are made in `mass` itself, and are undone at the end.
+        `mass` is overwritten, since a copy may take gigabytes.
         """
-        at_first, chances = mass[self._with_free_moves], self._own.chance
+        chances, joined = self._own.chance, self._with_free_moves
         if self._free:
-            mass[self._with_free_moves] = self._free.solve_transposed(at_first).values
+            mass[joined] = self._free.solve_transposed(mass[joined]).values
         sums = np.zeros((self._tiles, 1 + len(self.count_names)))
-        arrays = mass.reshape(-1, self._placings), self._by_placing(out), sums
-        corrections = self._crowded, self._onward, chances
-        self._in_parts(lambda tiles: forward(self._forward, *arrays, tiles, *corrections))
+
+        def move(tiles: Tiles) -> None:
+            forward(
+                self._forward, mass.reshape(-1, self._placings), self._by_placing(out), sums, tiles,
+                self._crowded, self._onward_bounds, self._onward, chances,
+            )  # fmt: skip
+
+        self._in_parts(move)
         out[self._between_turns :] = 0
         sources, targets, moves = self._mid_turn
         add_moves(mass, sources, moves, chances, out, targets)
@@ -111,7 +116,6 @@ class AxisStep:
         won, *counts = sums.sum(axis=0)
         won += (chances[self._winning.moves] * mass[self._winning.sources]).sum()
         recounted = chances[self._recounted.moves] * mass[self._recounted.sources]
-        mass[self._with_free_moves] = at_first
         return won, np.maximum(counts + matmul(recounted, self._changes), 0)
 
     def expected(self, values: Floats, out: Floats, at_the_finish: float = 0) -> None:
@@ -180,12 +184,24 @@ class AxisStep:
             differs = np.asarray(change.any(axis=1))
             recounted.add(listed, differs)
             changes.append(change[differs])
-        self._crowded, self._changes = np.concatenate(crowded), np.concatenate(changes, dtype=float)
+        self._changes = np.concatenate(changes, dtype=float)
         self._onward, self._mid_turn = onward.listed(), mid_turn.listed()
         self._winning, self._recounted = winning.listed(), recounted.listed()
-        by_tile = np.argsort(self._onward.targets // (_TILE * joint.waiting), kind="stable")
+
+        entries = np.concatenate(crowded)  # They are in order already.
+        self._crowded = ByTile(self._tile_bounds(entries), entries)
+        by_tile = np.argsort(self._tile_of(self._onward.targets), kind="stable")
         self._onward = _only(self._onward, by_tile)
+        self._onward_bounds = self._tile_bounds(self._onward.targets)
         self._with_free_moves, self._free = self._eliminated(free.listed(), chances)
+
+    def _tile_of(self, positions: Ints) -> Ints:
+        """The tile that writes each of these positions between turns."""
+        return positions // (_TILE * self.joint.waiting)
+
+    def _tile_bounds(self, positions: Ints) -> Ints:
+        """In a list of positions by tile, where each tile's begin; and then where the last end."""
+        return np.searchsorted(self._tile_of(positions), np.arange(self._tiles + 1))
 
     def _moves_to_list(self) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
         """For a block of placings at a time: the product's wrong entries, and the moves to list.

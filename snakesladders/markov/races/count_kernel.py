@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._util.array_types import Floats, Ints
+from ..._util.array_types import Floats, Ints, Mask
 from ..._util.jit import compiled, inlined
 from ..._util.threads import Threads, available_cores
 
@@ -25,6 +25,18 @@ class Runs(NamedTuple):
     """A state's chance of count ``c`` is ``chances[origin + c]``."""
     chances: Floats
 
+    @classmethod
+    def at_start(cls, states: int, start: int) -> "Runs":
+        """All the chance is on one state, with a count of 0."""
+        low, high, origin = np.zeros((3, states), dtype=np.int64)
+        high[start] = 1
+        return cls(low, high, origin, np.ones(1))
+
+    @property
+    def is_empty(self) -> Mask:
+        """The states that have no run."""
+        return np.equal(self.low, self.high)
+
 
 class CountedMoves(NamedTuple):
     """Moves that each add to a count. Those to state ``s`` are ``bounds[s]:bounds[s + 1]``."""
@@ -35,8 +47,19 @@ class CountedMoves(NamedTuple):
     chances: Floats
 
 
+def add_runs(one: Runs, other: Runs) -> Runs:
+    """Their sum, in which each state's run covers both of its own."""
+    high = np.max([np.where(each.is_empty, 0, each.high) for each in (one, other)], axis=0)
+    low = np.min([np.where(each.is_empty, high, each.low) for each in (one, other)], axis=0)
+    ends = np.cumsum(high - low)
+    total = Runs(low, high, ends - high, np.zeros(ends[-1]))
+    _add_into(total, one)
+    _add_into(total, other)
+    return total
+
+
 def move_runs(
-    runs: Runs, moves: CountedMoves, finish: int, negligible: float, spare: Floats
+    runs: Runs, moves: CountedMoves, finish: int, negligible: float, spare: Floats | None = None
 ) -> tuple[Runs, Floats]:
     """Where these moves take the runs, less the `negligible` ends of each; and their total.
 
@@ -46,8 +69,9 @@ def move_runs(
     low, high = _counts_received(runs, moves)
     ends = np.cumsum(high - low)
     size = int(ends[-1])
-    chances = spare if size <= len(spare) else np.empty(size + size // 8)  # With room to grow.
-    after = Runs(low, high, ends - high, chances)
+    if spare is None or len(spare) < size:
+        spare = np.empty(size + size // 8)  # With room to grow.
+    after = Runs(low, high, ends - high, spare)
 
     parts = min(available_cores(), 1 + size // _CHANCES_WORTH_A_THREAD)
     edges = [0, *ends.searchsorted(size * np.arange(1, parts) // parts).tolist(), len(ends)]
@@ -62,6 +86,15 @@ def move_runs(
         own()
         threads.results()
     return after, totals.sum(axis=0)
+
+
+@compiled
+def _add_into(total: Runs, runs: Runs) -> None:
+    """Add each state's run to its run in `total`, which covers it."""
+    for state in range(len(runs.low)):
+        first, length = runs.low[state], runs.high[state] - runs.low[state]
+        read_at, write_at = runs.origin[state] + first, total.origin[state] + first
+        _add(1.0, runs.chances, read_at, total.chances, write_at, length)
 
 
 @compiled

@@ -37,7 +37,7 @@ class JointRace(Race):
         wins = np.zeros(line_ups.shape)
         for goes in _regrouped(self._goes_from(self.joint.states_of(line_ups)), len(self.starts)):
             wins += goes[..., WON].sum(axis=0).T
-            yield Odds(wins, goes[:, -1, :, PENDING].max(axis=1))
+            yield Odds(wins, goes[-1, -1, :, PENDING].max(), len(goes))
 
     @property
     def parts(self) -> dict[Step, list[int]]:

@@ -12,11 +12,10 @@ from ..._util.array_types import Floats, Mask
 from ..._util.graph import matrix_of
 from ..._util.threads import stop_if_halted
 from ..chain import Chain
-from .count_kernel import CountedMoves, Runs, move_runs
+from .count_kernel import CountedMoves, Runs, add_runs, move_runs
 
 _MOST_POWERS = 12  # A turn of more than 2^12 rolls is too rare to repay another squaring.
 _SPARSE_ROW = 4  # A matrix is squared only while it has fewer entries than this for each state.
-_NO_ROOM = np.empty(0)
 
 _Matrices = dict[int, Any]
 """For each count, the sparse matrix of the moves that add so many."""
@@ -39,36 +38,29 @@ def by_turn_and_count(
         }
 
     def moved(mass: Runs, moves: CountedMoves, least: float) -> Runs:
-        return move_runs(mass, moves, finish, least, _NO_ROOM)[0]
-
-    def added(one: Runs, other: Runs, least: float) -> Runs:
-        """Their sum: each is put on its own copy of the states, and both are moved onto one."""
-        other = other._replace(origin=other.origin + len(one.chances))
-        both = Runs._make(np.concatenate(pair) for pair in zip(one, other, strict=True))
-        check_size(both)
-        return moved(both, merging, least)
+        after, _ = move_runs(mass, moves, finish, least)
+        return after
 
     def check_size(mass: Runs) -> None:
         limits.CELLS.check(len(mass.chances), f"counting {name} for several players", "simulate")
 
     ending_turn = _counted_moves(matrices(ends_turn & ~chain.mask(finish)[:, None]))
     powers = [_counted_moves(each) for each in _powers(matrices(~ends_turn), negligible)]
-    merging = _counted_moves({0: sparse.vstack([sparse.eye_array(len(chain))] * 2)})
 
-    zeros = np.zeros(len(chain), dtype=np.int64)
-    mass = Runs(low=zeros, high=zeros.copy(), origin=zeros, chances=np.ones(1))
-    mass.high[start] = 1  # Only the start has a run: the count 0, with chance 1.
-    spare, least = _NO_ROOM, negligible  # A chance below `least` is dropped.
+    mass, least = Runs.at_start(len(chain), start), negligible  # A chance below `least` is dropped.
+    spare = None
     while True:
         # A turn is any number of moves A that keep it, and one that ends it. With B the last of
         # the powers, the sum I + A + A^2 + ... is (I + A)(I + A^2)...(I + B + B^2 + ...).
         for power in powers[:-1]:
-            mass = added(mass, moved(mass, power, least), least)
+            check_size(mass)
+            mass = add_runs(mass, moved(mass, power, least))
         if powers:
             rolling = moved(mass, powers[-1], least)
-            while (rolling.low < rolling.high).any():
+            while not rolling.is_empty.all():
                 stop_if_halted()
-                mass, rolling = added(mass, rolling, least), moved(rolling, powers[-1], least)
+                check_size(mass)
+                mass, rolling = add_runs(mass, rolling), moved(rolling, powers[-1], least)
         check_size(mass)
         after, playing = move_runs(mass, ending_turn, finish, least, spare)
         least = negligible / max(playing.sum() ** rivals, negligible)

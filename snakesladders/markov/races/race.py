@@ -44,14 +44,21 @@ class Rounds(NamedTuple):
     counts: Numbers
     """If asked for, a column for each of `count_names`: what this round adds, on average."""
 
+    @property
+    def length(self) -> int:
+        """How many rounds these are."""
+        return len(self.wins)
+
 
 class Odds(NamedTuple):
     """Some consecutive rounds of the games from several positions."""
 
     wins: Floats
     """By position and player, the chance of having won by the last of these rounds."""
-    pending: Floats
-    """After each round, a bound on what any position has yet to add to that."""
+    pending: float
+    """A bound on what any position has yet to add to that."""
+    length: int
+    """How many rounds these are."""
 
 
 Block = TypeVar("Block", Rounds, Odds)
@@ -240,27 +247,31 @@ class Race(ABC):
         Only a race that is slow to begin need act on it. For any other, `within` is soon enough.
         """
 
+    @property
+    def first_few(self) -> int:
+        """So many rounds take less time to list than `rounds_to_settle` takes to estimate."""
+        return limits.FIRST_LISTING_WORK // (self.cost + _COST_OF_A_ROW)
+
     def within(
         self,
         blocks: Iterator[Block],
         work: int,
-        plan: Callable[[], float],
+        estimate: Callable[[], float] | None = None,
         total: int | None = None,
     ) -> Iterator[Block]:
         """Pass on the blocks until `work` is spent, with a progress bar that runs to `total`.
 
-        `plan` may narrow what the caller seeks, and gives about how many rounds that needs. The
-        blocks stop early if the work does not allow so many. It is called at most once, and only
-        after the first few, since it costs a linear solve.
+        If the caller wants more than the `first_few` rounds, `estimate` is asked how many. The
+        blocks stop there if the work does not allow so many.
         """
-        listed, most, asked = 0, self.affordable(work), False
+        listed, most, needed = 0, self.affordable(work), None
         with progress_bar(total, self.count, None) as advance:
             for block in blocks:
                 yield block
-                listed += len(block.pending)
-                advance(len(block.pending))
-                if not asked and listed * (self.cost + _COST_OF_A_ROW) > limits.FIRST_LISTING_WORK:
-                    asked, needed = True, plan()
+                listed += block.length
+                advance(block.length)
+                if estimate is not None and needed is None and listed > self.first_few:
+                    needed = estimate()
                     if needed > most:
                         return
                     self.expect(needed)
@@ -325,12 +336,14 @@ class Race(ABC):
 
 def with_seats(joint: Chain, players: int) -> Chain:
     """A copy of a joint chain for each player to move, so that a turn is a whole round."""
-    states, finish = joint.finish, players * joint.finish
+    states = len(joint) - 1  # All but the finish, which is the last, and which the copies share.
+    finish = players * states
     targets, ends = joint.targets[:states], joint.counts["turns"][:states]
     seat, wins = np.arange(players, dtype=np.int32)[:, None, None], targets == joint.finish
 
     def stacked(by_seat: Numbers, at_the_finish: int) -> Numbers:
-        rows = np.broadcast_to(by_seat, (players, *targets.shape)).reshape(finish, -1)
+        """The copies' rows one after another, and then a row for the finish."""
+        rows = np.concatenate(np.broadcast_to(by_seat, (players, *targets.shape)))
         return np.pad(rows, ((0, 1), (0, 0)), constant_values=at_the_finish)
 
     next_seat = np.where(ends, (seat + 1) % players, seat)
@@ -342,7 +355,7 @@ def with_seats(joint: Chain, players: int) -> Chain:
         targets=stacked(np.where(wins, finish, onward), finish),
         counts=counts,
         finish=finish,
-        position=np.append(np.tile(joint.position[:states], players), joint.position[states]),
+        position=np.append(np.tile(joint.position[:states], players), joint.position[-1]),
     )
 
 

@@ -64,8 +64,10 @@ class _ByCount:
 
     def padded(self, first: int, last: int) -> Floats:
         """The chances from count `first` on, with zeros where needed to reach count `last`."""
-        wide = self + _ByCount(first, np.zeros(last - first + 1))
-        return wide.chances[first - wide.lowest :]
+        chances = np.zeros(max(last + 1, self.stop) - first)
+        if (lowest := max(self.lowest, first)) < self.stop:
+            chances[lowest - first : self.stop - first] = self.chances[lowest - self.lowest :]
+        return chances
 
     def trimmed(self, negligible: float) -> "_ByCount":
         """Without the counts at either end whose chance is negligible."""

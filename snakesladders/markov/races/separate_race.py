@@ -32,8 +32,8 @@ class SeparateRace(Race):
         self, counting: bool = False, negligible: Negligible | None = None
     ) -> Iterator[Rounds]:
         # Players with the same chain and start share one column of the walks' readings.
-        walked = self._distinct_starts.items()
-        walks = [walk(self._steps[chain], np.array(starts), counting) for chain, starts in walked]
+        walked = self._distinct_starts_on.items()
+        walks = [walk(self._step_of[chain], np.array(starts), counting) for chain, starts in walked]
         columns = [(chain, start) for chain, starts in walked for start in starts]
         seats = [columns.index(player) for player in self.players]
         cdf = np.zeros((1, len(seats)), dtype=self.chains[0].chances.dtype)
@@ -45,7 +45,7 @@ class SeparateRace(Race):
                 yield _until_last(own, cdf) if self._all_finish else _until(self.until, own, cdf)
 
     def odds(self, line_ups: Ints) -> Iterator[Odds]:
-        (step,) = self._steps.values()
+        step = self._step_of[self.chains[0]]  # Only players who share a board have positions.
         states, columns = np.unique(line_ups, return_inverse=True)
         seats = columns.reshape(line_ups.shape).T
         wins = np.zeros(seats.shape)
@@ -59,13 +59,11 @@ class SeparateRace(Race):
                 wins[:, games] += _first_to_finish(finish[pieces], unfinished[pieces])
             any_pending, none_finished = pending[seats, -1].sum(0), unfinished[seats, -1].prod(0)
             undecided = np.minimum(any_pending, none_finished)
-            bounds = np.ones(len(block))  # Only the last is worth finding; 1 holds for any round.
-            bounds[-1] = undecided.max()
-            yield Odds(wins.T, bounds)
+            yield Odds(wins.T, undecided.max(), len(block))
 
     @property
     def parts(self) -> dict[Step, list[int]]:
-        return {self._steps[chain]: starts for chain, starts in self._starts.items()}
+        return {self._step_of[chain]: starts for chain, starts in self._starts_on.items()}
 
     @property
     def steps_per_round(self) -> int:
@@ -73,14 +71,14 @@ class SeparateRace(Race):
 
     @cached_property
     def cost(self) -> int:
-        starts = self._distinct_starts
-        walks = (cost_per_step(self._steps[chain], len(starts[chain])) for chain in starts)
+        starts = self._distinct_starts_on
+        walks = (cost_per_step(self._step_of[chain], len(starts[chain])) for chain in starts)
         return sum(walks) + _COST_OF_A_CELL * self._cells_per_round
 
     @property
     def every_go_is_one_roll(self) -> bool:
         return all(
-            chain.counts[name].all() for chain in self._starts for name in ("turns", "rolls")
+            chain.counts[name].all() for chain in self._starts_on for name in ("turns", "rolls")
         )
 
     @cached_property
@@ -89,11 +87,11 @@ class SeparateRace(Race):
 
     def endless(self, count: str) -> bool:
         return not self.sure and any(
-            chain.endless(count)[starts].any() for chain, starts in self._starts.items()
+            chain.endless(count)[starts].any() for chain, starts in self._starts_on.items()
         )
 
     def shortest(self) -> float:
-        fewest = [possible_lengths.fewest_turns(chain)[at] for chain, at in self._starts.items()]
+        fewest = [possible_lengths.fewest_turns(chain)[at] for chain, at in self._starts_on.items()]
         return float(np.sort(np.concatenate(fewest))[self.until - 1])
 
     def longest(self) -> float:
@@ -117,10 +115,10 @@ class SeparateRace(Race):
     def most_left(self) -> Floats:
         # The game is settled once every piece is, which is within the sum of their waits.
         rounds, per_round = 0.0, np.zeros(len(self.count_names))
-        for chain, starts in self._starts.items():
+        for chain, starts in self._starts_on.items():
             reached = graph.reachable(chain.targets, starts)
             rounds += len(starts) * chain.mean("turns").values[reached].max()
-            per_round += len(starts) * self._steps[chain].mean_counts[reached].max(axis=0)
+            per_round += len(starts) * self._step_of[chain].mean_counts[reached].max(axis=0)
         return np.append(rounds, per_round * rounds)
 
     @property
@@ -132,12 +130,12 @@ class SeparateRace(Race):
         return len(self.starts) * (1 if self._all_finish else self.until)
 
     @cached_property
-    def _steps(self) -> dict[Chain, Step]:
+    def _step_of(self) -> dict[Chain, Step]:
         """One turn on each chain."""
-        return {chain: Step(chain, self.count) for chain in self._starts}
+        return {chain: Step(chain, self.count) for chain in self._starts_on}
 
     @cached_property
-    def _starts(self) -> dict[Chain, list[int]]:
+    def _starts_on(self) -> dict[Chain, list[int]]:
         """The starts of the players on each chain."""
         starts: dict[Chain, list[int]] = {}
         for chain, start in self.players:
@@ -145,8 +143,8 @@ class SeparateRace(Race):
         return starts
 
     @cached_property
-    def _distinct_starts(self) -> dict[Chain, list[int]]:
-        return {chain: sorted(set(starts)) for chain, starts in self._starts.items()}
+    def _distinct_starts_on(self) -> dict[Chain, list[int]]:
+        return {chain: sorted(set(starts)) for chain, starts in self._starts_on.items()}
 
 
 def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:

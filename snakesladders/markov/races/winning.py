@@ -32,7 +32,7 @@ def win_chances_and_provenance(race: Race) -> tuple[Numbers, dict[str, Any]]:
     needed = partial(race.rounds_to_settle, race.tolerance)
     for block in race.within(race.rounds(negligible=negligible), limits.LISTING_WORK, needed):
         wins += block.wins.sum(axis=0)
-        rounds += len(block.wins)
+        rounds += block.length
         if negligible(block.pending[-1]):
             return wins, race.summation(rounds)
     return _solved(race, outset)
@@ -46,7 +46,7 @@ def odds_from(race: Race, line_ups: Ints) -> Floats:
     if len(race.starts) > 1:
         needed = partial(race.rounds_to_settle, _ODDS_ERROR)
         for block in race.within(race.odds(line_ups), limits.LISTING_WORK, needed):
-            if block.pending[-1] <= _ODDS_ERROR:
+            if block.pending <= _ODDS_ERROR:
                 return block.wins
     return _solved(race, line_ups)[0]
 

@@ -81,7 +81,7 @@ class _Uses(NamedTuple):
 
         inverse = woodbury(kept, after, np.eye(rank))
         cancellation = np.einsum("...ij,...jk->...", kept + after, abs(inverse)) / rank
-        inverse[~(cancellation < _MOST_CANCELLATION)] = np.nan
+        inverse[np.isnan(cancellation) | (cancellation >= _MOST_CANCELLATION)] = np.nan
         uses = _times(first, inverse)
         mismatch = error_of(first) + _times(abs(uses), error_of(kept) + error_of(after))
         return cls(uses, _times(mismatch, abs(inverse)))
@@ -119,7 +119,8 @@ class LowRank:
 
     def _update_all(self, found: Effects) -> None:
         """Fill in `found` from one factorisation, a block of starts at a time."""
-        chain, (starts, ends, rank) = self.chain, self.sites.new_state.shape
+        chain = self.chain
+        starts, ends, rank = self.sites.new_state.shape
         step = 1 + _CELLS_AT_ONCE // (rank * max(len(chain), _ARRAYS_BY_END * ends * rank))
         blocks = [slice(first, first + step) for first in range(0, starts, step)]
         parts = [self.sites.of_rows(rows) for rows in blocks]
@@ -147,7 +148,7 @@ class LowRank:
         effects, errors = uses.total(gain, gain_error)
         means, mean_errors = old.values + effects, errors + old.error + EPSILON * old.values
         cancellation = (_dot(abs(uses.values), abs(gain)) + old.values) / abs(means)
-        means[~(cancellation < _MOST_CANCELLATION)] = np.nan
+        means[np.isnan(cancellation) | (cancellation >= _MOST_CANCELLATION)] = np.nan
         return Effects.of(means, mean_errors, effects, errors, float(old.values))
 
     def _from_stopped_game(self, sites: Sites, ends: Mask) -> Effects:

@@ -123,7 +123,7 @@ class DecisionTable:
         endless = np.asarray(goes_on.any(axis=1))
         suspects = np.flatnonzero(endless)[::-1].copy()
         steps = _STEPS_PER_MOVE * len(suspects) * worst.targets[0].size
-        _drop_those_that_end.sized_for(steps)(worst.targets, goes_on, suspects, endless)
+        _drop_those_that_end.for_next_job(steps)(worst.targets, goes_on, suspects, endless)
         if endless.any():
             raise EndlessError(
                 f"a turn that reaches square {worst.square[endless].max()} could never end, as "
