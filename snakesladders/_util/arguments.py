@@ -17,6 +17,15 @@ _ITEMS_QUOTED = 7  # `reprlib` shows six items of a list, and "..." if there is 
 _WITH_COMMAS = range(10**4, 10**20)  # A smaller number needs none, and a larger one an exponent.
 
 
+class Default(int):
+    """A default that a signature shows as a number, but that other arguments may overrule."""
+
+
+def if_stated(value: int) -> int | None:
+    """The number that the user gave, or None if they left it at its `Default`."""
+    return None if isinstance(value, Default) else value
+
+
 def show(value: object) -> str:
     """A user's value as an error message should quote it: short, and free of numpy's wrapping."""
     value = as_pandas(value)

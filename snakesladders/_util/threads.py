@@ -25,17 +25,17 @@ MOST_THREADS = 1_024
 POLL_SECONDS = 0.1
 """The longest that a caller waits without waking. On Windows, Ctrl-C does not end a wait."""
 
-_NEVER_SET = np.zeros(1, dtype=np.int32)
+
+def _new_flag() -> Ints:
+    return np.zeros(1, dtype=np.int32)
+
+
+_NEVER_SET = _new_flag()
 _halt: ContextVar[Ints] = ContextVar("halt", default=_NEVER_SET)
-_must_be_brief = ContextVar("must_be_brief", default=False)
 
 
 class Halted(BaseException):
     """Ends a task whose caller has given up. Like `KeyboardInterrupt`, it is not an error."""
-
-
-class NotBriefError(Exception):
-    """A task would keep its caller from hearing Ctrl-C, so it needs a thread of its own."""
 
 
 def halt_flag() -> Ints:
@@ -43,21 +43,9 @@ def halt_flag() -> Ints:
     return _halt.get()
 
 
-def must_be_brief() -> bool:
-    """Whether the running task is one that a caller does itself, and so must be brief."""
-    return _must_be_brief.get()
-
-
-def run_if_brief(task: Callable[[], None]) -> bool:
-    """Call `task` on this thread. Return False if it gave up, by raising `NotBriefError`."""
-    previous = _must_be_brief.set(True)
-    try:
-        run_until_halted(_NEVER_SET, task)
-    except NotBriefError:
-        return False
-    finally:
-        _must_be_brief.reset(previous)
-    return True
+def hears_ctrl_c() -> bool:
+    """Whether this is the main thread, which must not spend long in compiled code."""
+    return threading.current_thread() is threading.main_thread()
 
 
 def stop_if_halted() -> None:
@@ -69,7 +57,7 @@ def stop_if_halted() -> None:
 @contextmanager
 def halt_on_exit() -> Iterator[Ints]:
     """Give a new halt flag, and set it when the block ends, however it ends."""
-    halt = np.zeros(1, dtype=np.int32)
+    halt = _new_flag()
     try:
         yield halt
     finally:
@@ -92,7 +80,7 @@ class Threads:
     """
 
     def __init__(self) -> None:
-        self._halt, self._running = np.zeros(1, dtype=np.int32), 0
+        self._halt, self._running = _new_flag(), 0
         self._endings: SimpleQueue[tuple[Any, BaseException | None]] = SimpleQueue()
 
     def __enter__(self) -> Self:

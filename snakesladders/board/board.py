@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from .._util.arguments import counted, show
+from .._util.arguments import Default, counted, if_stated, show
 from ..errors import BoardError
 from ..rules.choice import Choice, Strategy, as_die_or_choice, as_strategy
 from ..rules.die import Die, DieLike
@@ -46,12 +46,7 @@ from .engines import Engines, SharedEngines
 from .presets import preset_fields
 from .step_engines import StepEngines
 
-
-class _Default(int):
-    """A default number, which can be told from the same number given by the user."""
-
-
-_UNSTATED = _Default(USUAL_SIZE)
+_DEFAULT_SIZE = Default(USUAL_SIZE)
 _NO_RULES = HouseRules()
 _USUAL = {  # The repr shows the fields that differ from these.
     "die": Die.fair(6),
@@ -145,7 +140,7 @@ class Board:
 
     def __init__(
         self,
-        size: int = _UNSTATED,
+        size: int = _DEFAULT_SIZE,
         *,
         ladders: JumpsLike = (),
         snakes: JumpsLike = (),
@@ -164,7 +159,7 @@ class Board:
         **house_rules: Any,
     ) -> None:
         refuse_unknown(type(self), house_rules)
-        is_stated, size = size is not _UNSTATED, as_size(size)
+        is_stated, size = if_stated(size) is not None, as_size(size)
         goal = as_goal(goal, size)
         if not isinstance(rules, HouseRules):
             raise BoardError(f"rules is {show(rules)}; give sl.HouseRules(...)")
@@ -273,7 +268,7 @@ class Board:
         return from_fields(cls, fields, changes)
 
     @classmethod
-    def from_jumps(cls, jumps: JumpsLike, size: int = _UNSTATED, **fields: Any) -> Self:
+    def from_jumps(cls, jumps: JumpsLike, size: int = _DEFAULT_SIZE, **fields: Any) -> Self:
         """A board whose `jumps` are sorted into ladders and snakes by their direction.
 
         Examples

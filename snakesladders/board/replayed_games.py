@@ -9,7 +9,7 @@ import pandas as pd
 import snakesladders as sl
 
 from .. import limits
-from .._util.arguments import is_several, iterated, listed, show, whole
+from .._util.arguments import if_stated, is_several, iterated, listed, show, whole
 from .._util.array_types import Ints
 from .._util.frames import as_pandas, frame
 from ..errors import BoardError
@@ -20,7 +20,7 @@ from ..simulation.replays.logs import Seen, naming_game, read_log, read_rolls
 from ..simulation.replays.move_frame import COLUMNS, games_and_moves, move_columns
 from ..simulation.replays.move_record import Move, MoveRecord
 from ..simulation.replays.referee import Referee, refuse_spare_chances
-from ..simulation.replays.seating import Seating, seatings_of
+from ..simulation.replays.seating import Seating, Stated, seatings_of
 from ..simulation.replays.seeded_games import replayed
 from ..simulation.replays.table_moves import Describe, TableGame, described
 from ..steps.called_game import CalledGame
@@ -129,6 +129,8 @@ def play(
     players, starts, until, to_move
         As for `simulate`. The board's strategy makes any choices. A log's ``player`` column shows
         who plays. Names play in order of first move, and `starts` may then be ``{name: square}``.
+        Unless `to_move` names another player, the log's first begins. Unless `until` names a later
+        place, a replay shows how many finish.
     chances : iterable of int
         For each chance that the game meets, in order, the square to which it sends the piece.
 
@@ -169,7 +171,10 @@ def play(
     if isinstance(rolls, pd.DataFrame):
         log = read_log(rolls, rules)
         games, labels, spare_rolls = list(log.games), log.labels, log.has_seat_numbers
-        seatings = seatings_of(log, rules, players, starts, until, to_move)
+        later_end = None if until == "first" else until
+        first_player = None if to_move == 1 else to_move
+        stated = Stated(if_stated(players), starts, later_end, first_player)
+        seatings = seatings_of(log, rules, stated)
     else:
         games, labels, spare_rolls = [read_rolls(rolls, rules)], None, True
         seatings = [Seating.numbered(self._engines.line_up(players, starts), until, to_move)]
@@ -220,7 +225,7 @@ def positions_of(
     log = read_log(game, rules)
     if len(log.games) != 1:
         raise BoardError(f"the frame has {len(log.games):,} games; give one, as in moves.loc[game]")
-    (seating,) = seatings_of(log, rules, players, starts, "first", 1)
+    (seating,) = seatings_of(log, rules, Stated(if_stated(players), starts))
     if seating.has_unseen:
         raise BoardError(
             "these moves do not show all of the game's players; give more of its moves, or give "

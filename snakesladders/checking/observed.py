@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from .._util.arguments import is_number, is_several, show, whole
+from .._util.arguments import if_stated, is_number, is_several, show, whole
 from .._util.array_types import Ints, Mask, Numbers
 from .._util.frames import as_pandas, frame
 from ..board import Board, engines_of
 from ..errors import UnfinishedGamesWarning, warn
 from ..markov.races.race import Race
-from ..rules.players import is_stated
 from .tallies import SEVERAL_RUNS, as_table, runs_in, unfinished_games
 
 Games: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | Iterable[float] | Mapping[int, int]
@@ -112,7 +111,7 @@ def race_behind(
     to_move: int = 1,
 ) -> Race:
     """The race that the user says `games` come from. Raise if their ``attrs`` say otherwise."""
-    if not is_stated(players) and starts is None and had_several_players(games):
+    if if_stated(players) is None and starts is None and had_several_players(games):
         raise ValueError("these games had several players; give the same players= or starts=")
     race = engines_of(board).race(players, starts, until=until, to_move=to_move)
     by_player = np.roll(race.starts, int(to_move) - 1).tolist()

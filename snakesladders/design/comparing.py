@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from .._util.arguments import counted, is_keyed, keyed, listed, show
+from .._util.arguments import counted, if_stated, is_keyed, keyed, listed, show
 from .._util.array_types import Floats
 from .._util.frames import frame
 from .._util.progress import progress_bar
@@ -18,7 +18,7 @@ from .._util.threads import stop_if_halted
 from ..board import Board, engines_of
 from ..errors import MissingValueWarning, warn
 from ..markov.summary import SUMMARY_COLUMNS, summary_row
-from ..rules.players import ONE, as_until, in_order_of_play, is_stated
+from ..rules.players import ONE, as_until, in_order_of_play
 from ..simulation.workers import Workers
 from .batch_moments import BatchSolver
 from .random_sequence import RandomBoards
@@ -127,7 +127,7 @@ class Comparison(NamedTuple):
         known = (*SUMMARY_COLUMNS, FIRST_PLAYER_WINS)
         if not names or not all(name in known for name in names):
             raise ValueError(f"columns is {show(columns)}; choose among {', '.join(known)}")
-        if FIRST_PLAYER_WINS in names and not is_stated(players) and starts is None:
+        if FIRST_PLAYER_WINS in names and if_stated(players) is None and starts is None:
             raise ValueError(f"{FIRST_PLAYER_WINS} needs to know how many play; give players=2")
         return cls(tuple(dict.fromkeys(names)))
 

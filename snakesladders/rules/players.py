@@ -4,24 +4,26 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import limits
-from .._util.arguments import counted, is_keyed, is_whole, keyed, listed, show, whole, word
+from .._util.arguments import (
+    Default,
+    counted,
+    if_stated,
+    is_keyed,
+    is_whole,
+    keyed,
+    listed,
+    show,
+    whole,
+    word,
+)
 from ..errors import BoardError, SkippedSquareWarning, warn
 from .choice import Choice
 from .game_rules import GameRules
 from .special_squares import Chance
 
-
-class _Unstated(int):
-    """A number of players that the user did not give, so the length of `starts` overrules it."""
-
-
-ONE: int = _Unstated(1)
-TWO: int = _Unstated(2)
-
-
-def is_stated(players: int) -> bool:
-    """Whether the user gave this number of players, which is otherwise `ONE` or `TWO`."""
-    return not isinstance(players, _Unstated)
+ONE: int = Default(1)
+TWO: int = Default(2)
+"""Default numbers of players. The length of `starts` overrules them."""
 
 
 def as_start(value: Any, size: int, goal: int, name: str = "start") -> int:
@@ -45,7 +47,7 @@ def line_up(players: int, starts: Iterable[int] | None, rules: GameRules) -> tup
     if starts is None:
         return (rules.start,) * count
     squares = in_order_of_play(starts)
-    if not squares or (len(squares) != count and is_stated(players)):
+    if not squares or (len(squares) != count and if_stated(players) is not None):
         raise BoardError(
             f"players={count} but starts={show(squares)} has {len(squares)}; "
             "give one square for each player"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._util.array_types import Ints
 from .._util.jit import load_numba
-from .._util.threads import NotBriefError, halt_flag, must_be_brief, run_on_threads, stop_if_halted
+from .._util.threads import halt_flag, hears_ctrl_c, run_on_threads, stop_if_halted
 from ..errors import LimitError
 from ._simd import with_vectors
 from .dice import Dice
@@ -22,10 +22,7 @@ _BRIEF_GAME = 2**15  # Moves. A part of a run in which no game is longer is over
 
 @dataclass(frozen=True, eq=False)
 class KernelSimulator:
-    """The `Simulator` of a game that is given by tables. Each process compiles for itself.
-
-    A kernel does not hear Ctrl-C, so any but brief games are played on a thread that can be halted.
-    """
+    """The `Simulator` of a game that is given by tables. Each process compiles for itself."""
 
     game: TimedGame
     dice: Dice
@@ -33,16 +30,15 @@ class KernelSimulator:
     """The counts that are wanted of each game. Any other may be left unfilled."""
 
     def fill(self, first: int, out: Results) -> None:
-        """Fill `out` with the games from number `first` on."""
-        if must_be_brief():
-            if not self._play(_BRIEF_GAME // self.game.players, first, out, halt_flag()):
-                raise NotBriefError
-        elif not self._play(self.game.most_moves, first, out, halt_flag()):
-            stop_if_halted()
-            raise LimitError(
-                f"a game passed the limit of {self.game.most_moves:,} rolls; lower max_turns, "
-                "or set a streak_limit"
-            )
+        """Fill `out` with the games from number `first` on.
+
+        Ctrl-C cannot interrupt a kernel. So the main thread plays only if every game is brief, and
+        otherwise it waits for another thread, which it can halt.
+        """
+        if not hears_ctrl_c():
+            self._play_to_the_end(first, out)
+        elif not self._play(_BRIEF_GAME // self.game.players, first, out, halt_flag()):
+            run_on_threads([partial(self._play_to_the_end, first, out)])
 
     def ends_within(self, number: int, moves: int) -> bool:
         """Whether one game stops within about so many moves."""
@@ -52,18 +48,31 @@ class KernelSimulator:
 
     def last_position(self, number: int) -> Ints:
         """The state of each piece when one game stops."""
-        kernel = self._scalar_kernel()
+        kernel = self._scalar_kernel
         (pieces,) = run_on_threads([lambda: kernel.last_position(number, halt_flag())])
         return pieces
+
+    def _play_to_the_end(self, first: int, out: Results) -> None:
+        if not self._play(self.game.most_moves, first, out, halt_flag()):
+            stop_if_halted()
+            raise LimitError(
+                f"a game passed the limit of {self.game.most_moves:,} rolls; lower max_turns, "
+                "or set a streak_limit"
+            )
 
     @cached_property
     def _play(self) -> Play:
         """The quickest kernel for this game."""
         if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
             return partial(play_side_by_side, self.game, self.dice)
-        return with_vectors(lambda: self._scalar_kernel().play, self.game, self.dice, self.counts)
+        return with_vectors(self._play_in_scalars, self.game, self.dice, self.counts)
 
+    def _play_in_scalars(self, most_moves: int, first: int, out: Results, halt: Ints) -> bool:
+        return self._scalar_kernel.play(most_moves, first, out, halt)
+
+    @cached_property
     def _scalar_kernel(self) -> "ScalarKernel":
+        """It is made only if it is needed, since it loads numba."""
         load_numba()
         from .scalar import ScalarKernel
 

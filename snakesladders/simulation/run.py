@@ -22,10 +22,7 @@ class Simulator(Protocol):
     """Plays any of the games of one seeded run. It can be pickled, and called from many threads."""
 
     def fill(self, first: int, out: Results) -> None:
-        """Fill `out` with the games from number `first` on.
-
-        A long loop calls `stop_if_halted`. If it `must_be_brief`, it may raise `NotBriefError`.
-        """
+        """Fill `out` with the games from number `first` on. A long loop calls `stop_if_halted`."""
 
 
 class Lengths:

@@ -32,15 +32,20 @@ class ScalarKernel:
             ends_turn=moves.ends_turn,
             rolled=game.rolled,
         )
+        in_company: Ints
+        if meetings is None:
+            result, in_company, standing = np.array(NOTHING), np.arange(len(table.square)), None
+        else:
+            result, in_company = meetings.result[table.square], meetings.in_company
+            standing = np.array(meetings.standing, np.int32, order="C")
         by_state = _records(
             square=table.square,
             shields=table.states.shields,
-            result=meetings.result[table.square] if meetings else np.array(NOTHING),
-            in_company=meetings.in_company if meetings else np.arange(len(table.square)),
+            result=result,
+            in_company=in_company,
             label=game.dead_ends.labels,
             may_stop=game.may_stop,
         )
-        standing = np.array(meetings.standing, np.int32, order="C") if meetings else None
         may_stick = game.dead_ends.suspect.any()
         exits = np.array(game.dead_ends.exits, np.int32, order="C") if may_stick else None
         tables = by_move.reshape(-1, *by_move.shape[-2:]), by_state, standing, exits
@@ -153,7 +158,7 @@ def _roll(dice: Dice, game: int, block: int, outcomes: Ints) -> None:
     for at in range(len(outcomes)):
         if at == 0 or at == dice.rolls_per_word:
             fraction = (c0 << HALF) | c1 if at == 0 else (c2 << HALF) | c3
-            if shift:
+            if len(dice.alias):
                 column = fraction >> shift
                 is_above = fraction - (column << shift) >= dice.alias[column, 0]
                 fraction = dice.alias[column, 2 if is_above else 1]

@@ -1,5 +1,6 @@
 """Sharing a run of games, or of boards, among threads, processes or a cluster."""
 
+import math
 import os
 import threading
 import time
@@ -17,7 +18,6 @@ from .._util.threads import (
     Threads,
     available_cores,
     halt_on_exit,
-    run_if_brief,
     run_until_halted,
     stop_if_halted,
 )
@@ -109,8 +109,6 @@ class _Parts:
     def __init__(self, items: Sequence[Any], least: int, width: int, pace: _Pace) -> None:
         self.items, self.width, self._least, self._pace = items, width, least, pace
         self.left = range(len(items))
-        self.returned = range(0)
-        """A part that was taken and then given up. It is the next to be handed out."""
         self.per_second = 0.0
         self._lock = threading.Lock()
 
@@ -118,9 +116,6 @@ class _Parts:
         """The places of the next items. The range is empty when all have been taken."""
         shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
         with self._lock:
-            if part := self.returned:
-                self.returned = range(0)
-                return part
             share = len(self.left) // self.width
             count = max(self._least, min(max(shortest, share), longest, _LARGEST_PART))
             part, self.left = self.left[:count], self.left[count:]
@@ -133,22 +128,11 @@ def _on_threads(
     """Each thread takes one part after another, until none is left."""
     done: deque[tuple[range, Result]] = deque()
 
-    def do(part: range) -> None:
-        stop_if_halted()
-        result, rate = _timed(task, parts.items[part.start : part.stop])
-        parts.per_second = rate
-        done.append((part, result))
-
-    def work() -> None:
-        while part := parts.take():
-            do(part)
-
-    def work_briefly() -> None:
-        deadline = time.perf_counter() + _THREAD_PACE.longest
+    def work(deadline: float = math.inf) -> None:
         while time.perf_counter() < deadline and (part := parts.take()):
-            if not run_if_brief(partial(do, part)):
-                parts.returned = part
-                return
+            stop_if_halted()
+            result, parts.per_second = _timed(task, parts.items[part.start : part.stop])
+            done.append((part, result))
 
     def keep_what_is_done() -> None:
         ready = [done.popleft() for _ in range(len(done))]
@@ -156,15 +140,16 @@ def _on_threads(
             keep(part, result)
         advance(sum(len(part) for part, _ in ready))
 
-    with Threads() as threads:
-        for _ in range(parts.width - held_back):
+    def start(count: int) -> None:
+        for _ in range(count):
             if parts.left:
                 threads.start(work)
+
+    with Threads() as threads:
+        start(parts.width - held_back)
         if held_back:
-            work_briefly()
-        for _ in range(held_back):
-            if parts.left or parts.returned:
-                threads.start(work)
+            work(deadline=time.perf_counter() + _THREAD_PACE.longest)
+            start(held_back)
         threads.results(while_waiting=keep_what_is_done)
     keep_what_is_done()
 
@@ -183,8 +168,7 @@ def _on_executor(
                 ready, _ = wait(in_flight, timeout=POLL_SECONDS, return_when=FIRST_COMPLETED)
                 advance(sum(len(in_flight[future]) for future in ready))
                 for future in ready:
-                    result, rate = future.result()
-                    parts.per_second = rate
+                    result, parts.per_second = future.result()
                     keep(in_flight.pop(future), result)
         finally:
             for future in in_flight:

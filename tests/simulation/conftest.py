@@ -26,7 +26,7 @@ def played_by():
             patch.setattr(_simd, "_SHAPES_AT_ONCE", 0)
             patch.setattr(_simd, "_ROLLS_TO_REPAY", 0 if kernel == "vector" else math.inf)
             if kernel != "scalar":
-                patch.setattr(KernelSimulator, "_scalar_kernel", lambda _: pytest.fail("fell back"))
+                patch.setattr(KernelSimulator, "_play_in_scalars", lambda *_: pytest.fail("scalar"))
             return run(*arguments, **options)
 
     return call

@@ -11,8 +11,6 @@ import pytest
 
 from snakesladders._util.threads import (
     Halted,
-    NotBriefError,
-    must_be_brief,
     run_on_threads,
     stop_if_halted,
 )
@@ -86,14 +84,15 @@ def test_a_task_that_fails_halts_the_others_and_not_its_caller():
     stop_if_halted()
 
 
-def test_a_part_that_is_too_long_for_the_caller_goes_to_the_threads_with_the_rest():
-    both_at_work, kept = threading.Barrier(2), {}
+def test_a_run_that_proves_long_goes_from_the_caller_to_the_threads():
+    caller, both_at_work, kept = threading.current_thread(), threading.Barrier(2), {}
 
     def task(part):
-        if must_be_brief():
-            raise NotBriefError
-        both_at_work.wait(30)
+        if threading.current_thread() is caller:
+            time.sleep(0.1)
+        else:
+            both_at_work.wait(30)
         return part
 
-    Workers.of(2, None).for_games(1).share(task, "ab", 1, kept.__setitem__, lambda _: None)
-    assert kept == {range(1): "a", range(1, 2): "b"}
+    Workers.of(2, None).for_games(1).share(task, "abc", 1, kept.__setitem__, lambda _: None)
+    assert kept == {range(1): "a", range(1, 2): "b", range(2, 3): "c"}

@@ -9,7 +9,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..._util.array_types import Ints
@@ -40,20 +40,17 @@ if hasattr(os, "register_at_fork"):  # A child must not inherit the lock in the 
     )
 
 
-def with_vectors(
-    scalar: Callable[[], Play], game: TimedGame, dice: Dice, counts: tuple[str, ...]
-) -> Play:
-    """A kernel that plays in vectors once that pays, and otherwise as ``scalar()`` does.
+def with_vectors(scalar: Play, game: TimedGame, dice: Dice, counts: tuple[str, ...]) -> Play:
+    """A kernel that plays in vectors once that pays, and otherwise calls the `scalar` one.
 
     Each shape of game needs a compile of its own. A process's first few shapes get it at once. Any
     other gets it when the scalar kernel has spent as long on that shape as the compile takes.
 
     Of the four counts in `Results`, only these `counts` are sure to be filled in.
     """
-    if game.players > _MOST_PLAYERS or (
-        game.meetings and game.table.states.shields.max() > _MOST_SHIELDS
-    ):
-        return scalar()
+    too_many_shields = game.meetings is not None and game.table.states.shields.max() > _MOST_SHIELDS
+    if game.players > _MOST_PLAYERS or too_many_shields:
+        return scalar
     try:
         from . import packing, vectors
 
@@ -61,9 +58,8 @@ def with_vectors(
             instructions = vectors.instruction_set()
     except Exception:
         _log_failure()
-        return scalar()
+        return scalar
     shape, tables = packing.pack(game, dice, counts, instructions)
-    scalar_kernel = cache(scalar)  # It is made only if it is needed, and then only once.
     with _lock:
         if len(_first_shapes) < _SHAPES_AT_ONCE:
             _first_shapes.add(shape)
@@ -78,7 +74,7 @@ def with_vectors(
             run = {"most_moves": most_moves, "first": first, "games": len(out.turns), "halt": halt}
             gave_up = kernel(**tables, **run, **out._asdict())
             return not gave_up
-        if completed := scalar_kernel()(most_moves, first, out, halt):
+        if completed := scalar(most_moves, first, out, halt):
             _scalar_rolls[shape] += int(out.rolls.sum(dtype="int64"))
         return completed
 

@@ -89,6 +89,11 @@ class Shape(NamedTuple):
     shield_levels: int
     tables: tuple[tuple[str, Layout], ...]
 
+    @property
+    def is_loaded(self) -> bool:
+        """Whether the rolls come through an alias table."""
+        return self.alias_shift > 0
+
 
 def pack(
     game: TimedGame, dice: Dice, counts: tuple[str, ...], instructions: InstructionSet
@@ -128,10 +133,11 @@ def _tables(
     traits = _traits(game, code)
     tables = {name: _move_columns(moves, traits) for name, moves in by_table.items()}
     if game.meetings is not None:
-        met, tables["left"] = _meeting_columns(game, game.meetings, traits)
-        reached = by_table["moves"]["state"]
+        met, reached = _meeting_columns(game, game.meetings, traits), by_table["moves"]["state"]
         tables["moves"] |= {name: each[reached] for name, each in met.items()}
         tables["company"] = {"code": code[game.meetings.in_company, None]}
+        if TO_MOVERS_SQUARE in game.meetings.result:
+            tables["left"] = _standing_on(game.table.square[:, None], game.meetings, traits)
     if game.dead_ends.suspect.any():
         tables["labels"], tables["exits"] = _dead_end_columns(game, code)
 
@@ -147,7 +153,7 @@ def _tables(
         lane_bits=8 * code.itemsize,
         instructions=instructions,
         traits=tuple(traits),
-        shield_levels=len(game.meetings.standing) if game.meetings else 0,
+        shield_levels=len(game.meetings.standing) if game.meetings is not None else 0,
         tables=tuple((name, layout) for name, (layout, _) in packed.items()),
     )
     return shape, {name: table for name, (_, table) in packed.items()}, traits
@@ -193,7 +199,7 @@ def _first(column: Any, axis: int) -> Any:
 def _codes(game: TimedGame, tables: list[Columns], lane: Any) -> tuple[Ints, bool]:
     """Each state's code, and whether the rows overlap. If they cannot, the code is the state."""
     states = len(game.table.square)
-    if not game.table.replies:
+    if game.table.replies is None:
         steps = _steps(tables, states, game.outcomes)
         if steps.sum() + game.outcomes - 1 <= np.iinfo(lane).max:
             return np.append(0, steps.cumsum()).astype(lane), True
@@ -239,36 +245,34 @@ def _move_columns(moves: Columns, traits: dict[str, Any]) -> Columns:
     return counts | {name: each[moves["state"]] for name, each in traits.items()}
 
 
-def _meeting_columns(
-    game: TimedGame, meetings: Meetings, traits: dict[str, Any]
-) -> tuple[Columns, Columns]:
-    """What becomes of the pieces that a mover meets: by the state it reaches, and the one it left.
-
-    A column such as ``"code 2"`` holds that trait of a displaced piece that has two shields.
-    """
-    square = game.table.square
-    result = meetings.result[square]
+def _meeting_columns(game: TimedGame, meetings: Meetings, traits: dict[str, Any]) -> Columns:
+    """By the state that a mover reaches, what becomes of the pieces that it meets there."""
+    result = meetings.result[game.table.square]
 
     def only_where(matters: Any, column: Any) -> Any:
         """The column with one value wherever it is never read, so that it may become constant."""
         return np.where(matters, column, column[matters.argmax()])
 
-    def standing_on(squares: Ints) -> Columns:
-        return {
-            f"{name} {shields}": each[states[squares]]
-            for shields, states in enumerate(meetings.standing)
-            for name, each in traits.items()
-        }
-
-    meets = result != NOTHING
-    met = standing_on(only_where(result >= 0, result.clip(0))) | {
+    meets, sent_to = result != NOTHING, only_where(result >= 0, result.clip(0))
+    return _standing_on(sent_to, meetings, traits) | {
         "meets": meets,
         "undoes": only_where(meets, result == UNDONE),
         "swaps": only_where(meets, result == TO_MOVERS_SQUARE),
     }
-    # Without swaps ``left`` is never read. One square throughout makes its columns constant.
-    left = square if TO_MOVERS_SQUARE in result else square[:1]
-    return met, standing_on(left[:, None])
+
+
+def _standing_on(squares: Ints, meetings: Meetings, traits: dict[str, Any]) -> Columns:
+    """The traits of a piece that is sent to these squares, for each number of shields."""
+    return {
+        displaced_column(name, shields): each[states[squares]]
+        for shields, states in enumerate(meetings.standing)
+        for name, each in traits.items()
+    }
+
+
+def displaced_column(trait: str, shields: int) -> str:
+    """The name of the column that holds this trait of a displaced piece with so many shields."""
+    return f"{trait} with {shields} shields"
 
 
 def _dead_end_columns(game: TimedGame, code: Ints) -> tuple[Columns, Columns]:

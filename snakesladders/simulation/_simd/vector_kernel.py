@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from ..dice import PHILOX_MULTIPLIERS, PHILOX_ROUNDS, SPARE_AT
-from .packing import NO_CLASS, Field, Layout, Shape
+from .packing import NO_CLASS, Field, Layout, Shape, displaced_column
 from .vectors import Array, Program, Value, Variables
 
 LANES = 64
@@ -142,7 +142,7 @@ class KernelWriter:
             first_word, second_word = self._philox(game, block)
             words.set_vector(at, first_word)
             words.set_vector(at + LANES, second_word)
-        if shape.alias_shift:
+        if shape.is_loaded:
             with program.each(range(count)) as at:
                 words[at] = self._loaded(words[at])
         outcomes = program.scratch(shape.lane_bits, count * shape.rolls_per_word)
@@ -175,7 +175,7 @@ class KernelWriter:
         alias, shift = self.program.array("alias", 64), self.shape.alias_shift
         row = (word >> shift) * 3  # It holds a threshold, then the fractions below and above it.
         is_above = (word & (2**shift - 1)) >= alias[row]
-        return alias[row + 1 + is_above]
+        return alias[is_above.where(row + 2, row + 1)]
 
     def _digits(self, word: Value) -> Iterable[Value]:
         """The leading digits of each fraction, in base `faces`.
@@ -191,7 +191,7 @@ class KernelWriter:
         top, scale = word.part(bits, 64 // bits - 1), faces**together
         for _ in range(rolls // together):
             fraction = top
-            if not self.shape.alias_shift:
+            if not self.shape.is_loaded:
                 carry, low = _product(low, scale)  # Drop this group's digits from the word.
                 high = (high & _LOW) * scale + carry
                 top = high.part(bits, 32 // bits - 1)
@@ -246,8 +246,9 @@ class KernelWriter:
             return move
         arrives = (move["meets"] != 0) & (_square(move) != _square(mover))
         met = [arrives & (_square(other) == _square(move)) for other in others]
-        # Those that it meets go where the move says, or in a swap to the square that it left.
-        sent = _either(move["swaps"] != 0, move | self._look_up("left", row), move)
+        sent = move  # Those that it meets go where the move says, or swap with it.
+        if "left" in self.layouts:
+            sent = _either(move["swaps"] != 0, move | self._look_up("left", row), move)
         if "undone" in self.layouts:
             undone = self._look_up("undone", row, outcome)
             move = _either(_any(met) & (move["undoes"] != 0), move | undone, move)
@@ -255,7 +256,7 @@ class KernelWriter:
             has_shields = other.get("shields", self.zero)
             for shields in range(self.shape.shield_levels):
                 displaced = is_met & (move["undoes"] == 0) & (has_shields == shields)
-                traits = {name: sent[f"{name} {shields}"] for name in other}
+                traits = {name: sent[displaced_column(name, shields)] for name in other}
                 other.update(_either(displaced, traits, other))
         return move
 

@@ -67,9 +67,12 @@ def naming_game(labels: pd.Index | None, game: int) -> Iterator[None]:
     try:
         yield
     except BoardError as error:
-        if labels is None:
-            raise
-        raise type(error)(f"in game {labels[game]}, {error}") from error.__cause__
+        raise _in_game(labels, game, error) from error.__cause__
+
+
+def _in_game(labels: pd.Index | None, game: int, error: BoardError) -> BoardError:
+    """The same error, saying which game it is about if the log labels its games."""
+    return error if labels is None else type(error)(f"in game {labels[game]}, {error}")
 
 
 def at_move(number: int, seen: Seen, error: BoardError) -> BoardError:
@@ -141,12 +144,11 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     rows = zip(*(columns.get(name, blank) for name in Seen._fields), strict=True)
     for at, seen in zip(game.tolist(), map(Seen._make, rows), strict=True):
         try:
-            roll = _read_roll(rules, faces, seen.roll)
+            thrown = _read_roll(rules, faces, seen.roll)
         except BoardError as error:
-            with naming_game(labels, at):
-                raise at_move(len(games[at]) + 1, seen, error) from None
-        double = roll.double if roll.pair else seen.double
-        games[at].append(seen._replace(roll=roll.roll, double=double, pair=roll.pair))
+            raise _in_game(labels, at, at_move(len(games[at]) + 1, seen, error)) from None
+        double = thrown.double if thrown.pair else seen.double
+        games[at].append(seen._replace(roll=thrown.roll, double=double, pair=thrown.pair))
     players = set(columns.get("player", ())) - {None}
     has_seat_numbers = labels is None and all(
         isinstance(each, int) and each > 0 for each in players
@@ -201,7 +203,7 @@ def as_text(option: Any) -> str:
 def as_player(cell: Any) -> Player | None:
     """A player's number, or else their name. A number that no seat could have is a name."""
     cell = _as_number(cell)
-    is_number = type(cell) is int and 0 <= cell <= limits.PLAYERS.most
+    is_number = is_whole(cell) and 0 <= cell <= limits.PLAYERS.most
     return cell if cell is None or is_number else str(cell)
 
 

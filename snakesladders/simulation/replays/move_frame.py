@@ -82,7 +82,7 @@ def move_columns(
         columns |= _noted(moves.notes, uses)
         may_displace &= "others" in uses or any(moves.displaced)
     if may_displace:
-        displacing = moves.displaced.astype(bool)
+        displacing = _displacing(moves)
         names, squares = [""], [0]  # Entry 0 serves every move that displaces nobody.
         for displaced, at in zip(moves.displaced[displacing], first[displacing], strict=True):
             names.append(_listed([players[at + seat] for seat, _ in displaced]))
@@ -118,6 +118,11 @@ def _has(moves: Move[Column], events: Event) -> Mask:
     return np.asarray((moves.event & events.value) != 0)
 
 
+def _displacing(moves: Move[Column]) -> Mask:
+    """The moves whose tuple of displaced pieces is not empty."""
+    return np.asarray(moves.displaced, dtype=bool)
+
+
 def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Mask]]:
     """Each word for an event, in the order of one roll, and the moves in which it happens."""
     yield "missed turn", _has(moves, Event.MISSED_TURN)
@@ -134,7 +139,7 @@ def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Ma
     yield "shield used", _has(moves, Event.SHIELD_USED)
     yield "shield gained", _has(moves, Event.SHIELD_GAINED)
     if displaces(rules):
-        yield rules.house.meeting_rule or "moves another", moves.displaced.astype(bool)
+        yield rules.house.meeting_rule or "moves another", _displacing(moves)
     yield "changes another", _has(moves, Event.CHANGED_ANOTHER)
     yield "roll again", ~moves.ends_turn
     yield "finish", moves.to_square == rules.goal
@@ -143,7 +148,8 @@ def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Ma
 def _events(moves: Move[Column], rules: GameRules) -> tuple[list[str], Ints]:
     """The texts of the ``event`` column, and for each move the index of its own."""
     # Give each word that occurs a bit, so that each combination of words is joined only once.
-    words, bits = list[str](), np.zeros(len(moves.turn), dtype=np.uint32)
+    words: list[str] = []
+    bits = np.zeros(len(moves.turn), dtype=np.uint32)
     for word, happens in _happenings(moves, rules):
         if happens.any():
             bits[happens] |= 1 << len(words)

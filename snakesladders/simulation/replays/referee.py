@@ -29,8 +29,8 @@ class Referee:
     def __init__(self, game: Playable, rules: GameRules, seating: Seating, chances: Iterator[Any]):
         self._game, self._rules, self._chances = game, rules, chances
         self._players, self._until = seating.players, as_until(seating.until, len(seating.players))
-        self._pieces, self._goes, self._finished = game.opening, seating.goes, set[int]()
-        self._moves_made = 0
+        self._pieces, self._goes, self._moves_made = game.opening, seating.goes, 0
+        self._finished: set[int] = set()
 
     @property
     def _seat(self) -> int:
@@ -55,7 +55,7 @@ class Referee:
                         message = "nobody can roll again, so the game stops with rolls left over"
                         warn(message, UnfinishedGamesWarning)
                         return
-                yield self._make(self._chosen(self._options(seen), seen))
+                yield self._apply(self._chosen(self._options(seen), seen))
             except BoardError as error:
                 raise at_move(number, seen, error) from error.__cause__
             if spare_rolls and seen.to_square is None and len(self._finished) >= self._until:
@@ -92,10 +92,10 @@ class Referee:
             if self._seat in self._finished:
                 self._goes += 1
             else:
-                yield self._make(self._game.options(before, self._turn, self._seat, None)[0])
+                yield self._apply(self._game.options(before, self._turn, self._seat, None)[0])
             unchanged = unchanged + 1 if self._pieces == before else 0
 
-    def _make(self, option: Option) -> Option:
+    def _apply(self, option: Option) -> Option:
         self._moves_made += 1
         limits.REPLAYED_MOVES.check(self._moves_made, "this game", "give fewer rolls")
         if option.move.to_square == self._rules.goal:

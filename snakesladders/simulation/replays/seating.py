@@ -7,7 +7,7 @@ from ... import limits
 from ..._util.arguments import counted, is_keyed, keyed, show, whole
 from ...errors import BoardError
 from ...rules.game_rules import GameRules
-from ...rules.players import as_until, in_order_of_play, is_stated, line_up, players_from, seat_of
+from ...rules.players import as_until, in_order_of_play, line_up, players_from, seat_of
 from .logs import Log, Seen, as_player, folded, naming_game
 from .move_frame import Player
 
@@ -49,17 +49,21 @@ def _rotated(first: int, circle: Sequence[Any]) -> list[Any]:
     return [*circle[first:], *circle[:first]]
 
 
-def seatings_of(
-    log: Log, rules: GameRules, players: int, starts: Any, until: str | int, to_move: int
-) -> list[Seating]:
-    """The seating of each game of a log. The log supplies whatever the user has not stated.
+class Stated(NamedTuple):
+    """What the user says of a log's games. Each is None if the log is to supply it."""
 
-    A `to_move` of 1 and an `until` of "first" are the defaults, so they count as not stated.
-    """
-    starts, seatings = _read_starts(starts, log), []
+    players: int | None
+    starts: Any
+    until: str | int | None = None
+    to_move: int | None = None
+
+
+def seatings_of(log: Log, rules: GameRules, stated: Stated) -> list[Seating]:
+    """The seating of each game of a log."""
+    stated, seatings = stated._replace(starts=_read_starts(stated.starts, log)), []
     for game, moves in enumerate(log.games):
         with naming_game(log.labels, game):
-            seatings.append(_seating_of(moves, log, rules, players, starts, until, to_move))
+            seatings.append(_seating_of(moves, log, rules, stated))
     return seatings
 
 
@@ -85,25 +89,16 @@ def _read_starts(starts: Any, log: Log) -> list[int] | dict[Player, int] | None:
     return squares
 
 
-def _seating_of(
-    moves: list[Seen],
-    log: Log,
-    rules: GameRules,
-    players: int,
-    starts: list[int] | dict[Player, int] | None,
-    until: str | int,
-    to_move: int,
-) -> Seating:
+def _seating_of(moves: list[Seen], log: Log, rules: GameRules, stated: Stated) -> Seating:
+    players, starts = stated.players, stated.starts
     order = _order_of_play(moves, log.is_replay)
     shown = _first_squares(moves, rules) if log.is_replay and starts is None else {}
     first = order[0] if order else 1
     if starts is None and _attrs_apply(moves, order, log, rules, players):
         starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
-    if to_move != 1:
-        first = to_move
-    if log.is_replay and until == "first":
-        plays_on = any(move.to_square == rules.goal for move in moves[:-1])
-        until = log.attrs.get("until", "last" if plays_on else until)
+    if stated.to_move is not None:
+        first = stated.to_move
+    until = _until_shown(moves, log, rules) if stated.until is None else stated.until
 
     square_of = _line_up(order, rules, players, starts, log.has_seat_numbers) | shown
     seated = list(square_of)
@@ -124,34 +119,50 @@ def _seating_of(
                 "came before; give the game from its first move"
             )
     in_the_game = max(len(seated), len(log.attrs.get("starts", ())))
-    has_unseen = not is_stated(players) and starts is None and 0 < len(order) < in_the_game
+    has_unseen = players is None and starts is None and 0 < len(order) < in_the_game
     return Seating(seated, [square_of[player] for player in seated], until, goes, has_unseen)
 
 
+def _until_shown(moves: list[Seen], log: Log, rules: GameRules) -> str | int:
+    """How many must finish, if the user does not say. Only a replay may go past the first."""
+    if not log.is_replay:
+        return "first"
+    plays_on = any(move.to_square == rules.goal for move in moves[:-1])
+    until: str | int = log.attrs.get("until", "last" if plays_on else "first")
+    return until
+
+
 def _line_up(
-    order: list[Player], rules: GameRules, players: int, starts: Any, has_seat_numbers: bool
+    order: list[Player], rules: GameRules, players: int | None, starts: Any, has_seat_numbers: bool
 ) -> dict[Player, Any]:
     """Each player's first square, in the order in which they sit round the board.
 
     Players 1, 2, ... sit in order of number, and some may never move, if the user has counted them
     or the log `has_seat_numbers`. Otherwise the players are those of `order`, who are in the log.
     """
-    if order and not is_stated(players) and starts is None:
-        if not has_seat_numbers:
-            return dict.fromkeys(order, rules.start)
-        players = max(player for player in order if isinstance(player, int))
-    squares = line_up(players, None if isinstance(starts, dict) else starts, rules)
+    if isinstance(starts, dict):
+        if players is not None:
+            _check_count(whole(players, "players", 1, BoardError), order)
+        return {player: starts.get(player, rules.start) for player in order}
+    if players is None and starts is None and order and not has_seat_numbers:
+        return dict.fromkeys(order, rules.start)
+    if players is None:
+        highest = max((player for player in order if isinstance(player, int)), default=1)
+        players = len(starts) if starts else highest
+    squares = line_up(players, starts, rules)
     numbers = range(1, len(squares) + 1)
-    if all(player in numbers for player in order) and not isinstance(starts, dict):
+    if all(player in numbers for player in order):
         return dict(zip(numbers, squares, strict=True))
-    if len(squares) != len(order) and (is_stated(players) or isinstance(starts, list)):
+    _check_count(len(squares), order)
+    return dict(zip(order, squares, strict=True))
+
+
+def _check_count(players: int, order: list[Player]) -> None:
+    if players != len(order):
         raise BoardError(
-            f"players= or starts= is for {counted(len(squares), 'player')}, but the log has "
+            f"players= or starts= is for {counted(players, 'player')}, but the log has "
             f"{show(order)}; leave out players=, and give any starts by name"
         )
-    if isinstance(starts, dict):
-        return {player: starts.get(player, rules.start) for player in order}
-    return dict(zip(order, squares, strict=True))
 
 
 def _order_of_play(moves: list[Seen], is_replay: bool) -> list[Player]:
@@ -184,13 +195,13 @@ def _first_squares(moves: list[Seen], rules: GameRules) -> dict[Player, int]:
 
 
 def _attrs_apply(
-    moves: list[Seen], order: list[Player], log: Log, rules: GameRules, players: int
+    moves: list[Seen], order: list[Player], log: Log, rules: GameRules, players: int | None
 ) -> bool:
     """Whether the line-up that a frame of ours carries in its ``attrs`` applies to these moves.
 
     A replay shows its own line-up, unless it stops within the first round, or has a step function.
     """
-    if "starts" not in log.attrs or (is_stated(players) and players != len(log.attrs["starts"])):
+    if "starts" not in log.attrs or players not in (None, len(log.attrs["starts"])):
         return False
     if order and order[0] != log.attrs.get("to_move", 1):
         return False

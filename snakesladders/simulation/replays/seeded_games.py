@@ -39,7 +39,7 @@ def replayed(
                 limit.check(likely, f"to judge by its first {first:,} games, this run", _FEWER)
             _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
             recorder.end_batch(first)
-    return recorder.record(describe), recorder.finished
+    return recorder.take_record(describe), recorder.finished
 
 
 class _Kept(NamedTuple):
@@ -64,7 +64,9 @@ class _Recorder:
 
     def __init__(self, game: TimedGame, games: int, report: Callable[[int], None]):
         self.game, self.moves_kept, self.finished = game, 0, np.zeros(games, dtype=bool)
-        self._report, self._steps, self._batches = report, list[_Kept](), list[_Kept]()
+        self._report = report
+        self._this_batch: list[_Kept] = []
+        self._batches: list[_Kept] = []
         self._displacements: list[tuple[tuple[int, int], ...]] = [()]
 
     def play(
@@ -96,20 +98,20 @@ class _Recorder:
         columns = games, rounds + 1, seat, cell, displaced
         *_, state, _outcome = made.cell
         in_play = np.flatnonzero(state != game.table.goal)
-        self._steps.append(_Kept._make(column[in_play].astype(np.int32) for column in columns))
+        self._this_batch.append(_Kept._make(column[in_play].astype(np.int32) for column in columns))
         self.moves_kept += len(in_play)
         limits.MOVES_OF_REPLAYS.check(self.moves_kept, "the beginning of these games", _FEWER)
         self._report(len(in_play))
 
     def end_batch(self, first: int) -> None:
         """Sort the moves of the batch that begins with game `first`."""
-        kept, self._steps = _Kept.joined(self._steps), []
+        kept, self._this_batch = _Kept.joined(self._this_batch), []
         # On 16 bits, numpy's stable sort is a radix sort, which takes linear time.
         order = np.argsort((kept.game - first).astype(np.uint16), kind="stable")
         self._batches.append(_Kept._make(column[order] for column in kept))
 
-    def record(self, describe: Describe) -> MoveRecord:
-        """The moves, game by game. Many are alike, so each cell is described only once."""
+    def take_record(self, describe: Describe) -> MoveRecord:
+        """Hand over the moves, game by game. Many are alike, so each cell is described once."""
         games, turn, seat, cell, displaced = _Kept.joined(self._batches)
         self._batches.clear()
         lengths = np.bincount(games, minlength=len(self.finished))

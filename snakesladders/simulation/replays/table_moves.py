@@ -85,7 +85,7 @@ class TableGame:
         """The row of `game.moves` by which this seat moves."""
         game = self._game
         in_company = game.holds_lone_pieces and self._has_company(pieces, seat, pieces[seat])
-        if in_company or game.table.replies:
+        if in_company or game.table.replies is not None:
             row = game.rows(Positions(np.array([pieces]), np.array([seat])))
             return tuple(index.item() for index in row)
         return (pieces[seat],)
