@@ -17,7 +17,7 @@ from .._util.frames import frame
 from ..errors import AccuracyError, MissingValueWarning, warn
 from ..markov import counts, distributions, possible_lengths
 from ..markov.chain import MOVE_COUNTS, NEAR_UNDERFLOW
-from ..markov.quantiles import quantiles_and_mode, quantiles_of_count
+from ..markov.quantiles import quantiles_and_mode, quantiles_of_rolls
 from ..markov.quasi_stationary import LongRun
 from ..markov.races.race import Race
 from ..markov.summary import finish_probability, finish_to_condition_on, summary_row
@@ -275,7 +275,7 @@ def playing_time(
     game = self._engines.race(players, starts, until=until, to_move=to_move)
     cure = "ask finishes_within about a shorter time, or simulate"
     lister = partial(counts.by_count, game, "rolls", cure=cure)
-    rolls = quantiles_of_count(game, lister, *_of_all_games(levels, game, given_finish))
+    rolls = quantiles_of_rolls(game, lister, *_of_all_games(levels, game, given_finish))
     _warn_of_missing(levels, rolls)
     return frame({"rolls": rolls, "minutes": rolls * seconds / 60}, pd.Index(levels, name="q"))
 

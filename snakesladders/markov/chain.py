@@ -108,6 +108,10 @@ class Chain(Reachability):
         """From each state, the mean that one move adds to one of the `counts`."""
         return self.per_roll(lambda rows: self.counts[count][rows])
 
+    def chances_from(self, rows: slice) -> Numbers:
+        """The chance of each outcome from these states: here one row, which serves for all."""
+        return self.chances[None]
+
     def averaged(self, values: Numbers, rows: slice) -> Numbers:
         """For each of these rows of `targets`, the mean of a value for each outcome."""
         return matmul(values, self.chances)
@@ -153,6 +157,7 @@ class GivenFinish(Chain):
 
     With ``h`` the chance of finishing, a move from ``s`` to ``t`` has its chance multiplied by
     ``h(t) / h(s)``. The total of a reward ``b`` is then ``N (h b) / h``, with the original ``N``.
+    So it keeps the original's moves and solver, and weighs what goes in and what comes out.
     """
 
     original: Chain
@@ -161,24 +166,30 @@ class GivenFinish(Chain):
 
     @classmethod
     def of_chain(cls, chain: Chain) -> Self:
-        """Condition a chain on finishing.
-
-        A move into a trap now has no chance. It is replaced in `targets` by a copy of another move
-        from the same state, so that searches of the graph do not follow it.
-        """
-        possible, finishing = chain.live[chain.targets], chain.finish_probability
-        kept = np.where(possible, np.arange(possible.shape[1]), possible.argmax(axis=1)[:, None])
-        targets = np.take_along_axis(chain.targets, kept, axis=1)
-        counts = {name: np.take_along_axis(each, kept, 1) for name, each in chain.counts.items()}
+        """Condition a chain on finishing."""
+        finishing = chain.finish_probability
         return cls(
-            targets, chain.finish, counts, chain.weights, chain.position, chain.number,
+            chain.targets, chain.finish, chain.counts, chain.weights, chain.position, chain.number,
             original=chain, finishing=finishing._replace(values=np.nan_to_num(finishing.values)),
         )  # fmt: skip
 
+    @cached_property
+    def sure(self) -> Mask:
+        """Every game that can finish now does."""
+        return self.live
+
+    def endless(self, count: str) -> Mask:
+        """No state is endless, since no game that finishes has been in a trap."""
+        return self.mask([])
+
+    def chances_from(self, rows: slice) -> Numbers:
+        """The chance of each outcome from these states, a row each. One into a trap has none."""
+        onward = self.finishing.values[self.targets[rows]]
+        return np.asarray(self.chances * (onward / self._divisor[rows, None]))
+
     def averaged(self, values: Numbers, rows: slice) -> Numbers:
         """See `Chain`."""
-        onward = self.finishing.values[self.original.targets[rows]]
-        return np.asarray(matmul(values * onward, self.chances) / self._divisor[rows])
+        return np.asarray((values * self.chances_from(rows)).sum(axis=1))
 
     def total(self, rewards: Numbers) -> Solution:
         """See `Chain`."""

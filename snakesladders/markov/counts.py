@@ -17,9 +17,10 @@ from .._util.array_types import Floats
 from ..errors import LimitError
 from ..linalg.elimination import EPSILON
 from .chain import Chain
-from .distributions import Listing, by_turn, collected, sum_after
+from .distributions import Listing, by_go, by_turn, collected
+from .possible_lengths import longest_game
 from .races.joint_race import JointRace
-from .races.race import Race, Rounds
+from .races.race import Race
 from .races.separate_counts import round_by_round, until_all_finish
 from .races.separate_race import SeparateRace
 
@@ -42,7 +43,7 @@ def by_count(race: Race, counted: Counted, rows: int | None, tol: float, *, cure
     """List the total with which a game finishes, from 0. `rows` and `tol` are as in `Lister`."""
     name, players = name_of(counted), len(race.starts)
     if players > 1 and counted == "rolls" and race.until == 1 and race.every_go_is_one_roll:
-        goes = by_turn(race, rows, tol, cure=cure, read=_by_go)
+        goes = by_go(race, rows, tol, cure=cure)
         no_rolls = Listing(np.zeros(1), np.ones(1), np.ones(1))
         return Listing.joined([no_rolls, goes]).head(rows)
     if counted == "rolls" and isinstance(race, JointRace):  # Even a game too large for a chain.
@@ -67,18 +68,24 @@ def rolls_in(minutes: float, seconds_per_roll: float) -> int:
     return math.floor(min(rolls, _MOST_ROLLS))
 
 
+def most_rolls(race: Race) -> float | None:
+    """The most rolls that a finished game can have; or None if the graph of moves does not say."""
+    if len(race.starts) == 1 or isinstance(race, JointRace):
+        return longest_game(*_whole_chain(race, "rolls"), count="rolls")
+    if race.longest() == math.inf:
+        return math.inf
+    # Players who begin together can all play the same game, and so hold out for each other.
+    begin_together = len(set(race.players)) == 1
+    if begin_together and longest_game(*race.players[0], count="rolls") == math.inf:
+        return math.inf
+    return None
+
+
 def chance_within(race: Race, rolls: list[int]) -> Floats:
     """For each number of rolls, the chance that the game takes at most so many."""
     cure = "ask about a shorter time, or simulate"
     cdf = by_count(race, "rolls", max(rolls, default=0) + 1, _UNSEEN, cure=cure).cdf
     return cdf[[min(each, len(cdf) - 1) for each in rolls]]
-
-
-def _by_go(rounds: Rounds) -> Listing:
-    """A row for each player's go in each of these rounds."""
-    later = sum_after(rounds.wins)
-    survival, pending = (each[:, None] + later for each in (rounds.survival, rounds.pending))
-    return Listing(rounds.wins.ravel(), survival.ravel(), pending.ravel())
 
 
 def _whole_chain(race: Race, counted: Counted) -> tuple[Chain, int]:

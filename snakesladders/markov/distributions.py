@@ -1,6 +1,7 @@
 """The distribution of a game's length, listed for as long as a question needs it."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -30,6 +31,13 @@ class Listing(NamedTuple):
         return cls(rounds.wins.sum(axis=1), rounds.survival, rounds.pending)
 
     @classmethod
+    def of_goes(cls, rounds: Rounds) -> "Listing":
+        """A row for each player's go in each of these rounds."""
+        later = sum_after(rounds.wins)
+        survival, pending = (each[:, None] + later for each in (rounds.survival, rounds.pending))
+        return cls(rounds.wins.ravel(), survival.ravel(), pending.ravel())
+
+    @classmethod
     def joined(cls, parts: Iterable["Listing"]) -> "Listing":
         """The rows of these listings, one after another."""
         return cls._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
@@ -51,31 +59,40 @@ row at which less than ``tol`` is pending, whichever is sooner. None and 0 turn 
 
 
 def by_turn(
-    race: Race,
-    rows: int | None,
-    tol: float,
-    *,
-    cure: str,
-    work: int = limits.LISTING_WORK,
-    read: Callable[[Rounds], Listing] = Listing.of,
+    race: Race, rows: int | None, tol: float, *, cure: str, work: int = limits.LISTING_WORK
 ) -> Listing:
     """List a race's length, from turn 1. `rows` and `tol` are as in `Lister`.
 
-    `read` turns rounds into rows. If the listing takes more than `work`, the error advises `cure`.
+    If the listing takes more than `work`, the error advises `cure`.
     """
-    most = race.affordable(limits.CHOSEN_LISTING_WORK)
-    if rows is not None and rows <= most:
-        race.expect(rows)
-        blocks = race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, total=rows)
-    elif tol:
-        blocks = race.within(race.rounds(), work, partial(race.rounds_to_settle, tol))
-    else:
-        raise LimitError(
-            f"listing {rows:,} {race.count} is past the limit, for this game, of {most:,}; {cure}"
-        )
-    if (listing := collected(map(read, blocks), rows, tol)) is None:
+    blocks = _affordable_rounds(race, rows, tol, cure, work)
+    if (listing := collected(map(Listing.of, blocks), rows, tol)) is None:
         raise race.too_long("the whole distribution", cure)
     return listing
+
+
+def by_go(race: Race, goes: int | None, tol: float, *, cure: str) -> Listing:
+    """The same with a row for each player's go, up to so many `goes`."""
+    rounds = None if goes is None else math.ceil(goes / len(race.starts))
+    blocks = _affordable_rounds(race, rounds, tol, cure, limits.LISTING_WORK)
+    if (listing := collected(map(Listing.of_goes, blocks), goes, tol)) is None:
+        raise race.too_long("the whole distribution", cure)
+    return listing
+
+
+def _affordable_rounds(
+    race: Race, rounds: int | None, tol: float, cure: str, work: int
+) -> Iterator[Rounds]:
+    """Blocks for a listing of so many rounds, or down to `tol`. They stop at the limit on work."""
+    most = race.affordable(limits.CHOSEN_LISTING_WORK)
+    if rounds is not None and rounds <= most:
+        race.expect(rounds)
+        return race.within(race.rounds(), limits.CHOSEN_LISTING_WORK, total=rounds)
+    if tol:
+        return race.within(race.rounds(), work, partial(race.rounds_to_settle, tol))
+    raise LimitError(
+        f"listing {rounds:,} {race.count} is past the limit, for this game, of {most:,}; {cure}"
+    )
 
 
 def first_turns(race: Race, turns: int, cure: str) -> Listing:
@@ -103,16 +120,16 @@ def collected(blocks: Iterable[Listing], rows: int | None, tol: float) -> Listin
     return None
 
 
-def given_finish(lister: Lister, finish: Any, rows: int | None, tol: float) -> Listing:
-    """What `lister` lists, but among the games that end. Their chance is `finish`."""
-    listing = lister(rows, tol * finish)
-    later = finish - listing.pmf.sum()
-    if listing.pmf.dtype != object and later < _LEAST_REMAINDER * finish:
+def given_finish(lister: Lister, finish_chance: Any, rows: int | None, tol: float) -> Listing:
+    """What `lister` lists, but among the games that end."""
+    listing = lister(rows, tol * finish_chance)
+    later = finish_chance - listing.pmf.sum()
+    if listing.pmf.dtype != object and later < _LEAST_REMAINDER * finish_chance:
         # That subtraction has lost digits, so add up the later rows instead.
         longer = lister(None, max(Race.tolerance * listing.pending[-1], NEAR_UNDERFLOW))
         later = longer.pmf[len(listing.pmf) :].sum()
-    survival = (later + sum_after(listing.pmf)) / finish
-    return Listing(listing.pmf / finish, survival, survival)
+    survival = (later + sum_after(listing.pmf)) / finish_chance
+    return Listing(listing.pmf / finish_chance, survival, survival)
 
 
 def sum_after(values: Numbers) -> Numbers:

@@ -93,6 +93,7 @@ class Moments:
         """The states from which every game has the same count, decided in whole numbers."""
         chain, whole_mean = self.chain, np.rint(self.mean.values)
         varies = whole_mean[chain.targets] + chain.counts[self.count] != whole_mean[:, None]
+        varies &= chain.chances_from(slice(None)) > 0
         uncertain = varies.any(axis=1) | (whole_mean > _LONGEST_CERTAIN)
         return ~chain.reaching(chain.transient & uncertain)
 
@@ -146,7 +147,8 @@ class Moments:
 
     def _centred(self, values: Numbers, rows: slice) -> Numbers:
         """Each row less its mean. One entry is subtracted first, so a constant row gives 0."""
-        offsets = values - values[:, [self.chain.chances.argmax()]]
+        likeliest = self.chain.chances_from(rows).argmax(axis=1)
+        offsets = values - values[np.arange(len(values)), likeliest][:, None]
         return np.asarray(offsets - self.chain.averaged(offsets, rows)[:, None])
 
 

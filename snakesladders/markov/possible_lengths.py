@@ -58,14 +58,14 @@ def _move_lengths(chain: Chain) -> Floats:
     return np.asarray(chain.counts["turns"] * float(len(chain)) + chain.counts["rolls"])
 
 
-def longest_game(chain: Chain, start: int) -> float:
-    """The most turns that a finished game can have."""
+def longest_game(chain: Chain, start: int, count: str = "turns") -> float:
+    """The most turns, or the most rolls, that a finished game can have."""
     useful = graph.reachable(chain.targets, start) & chain.live & ~chain.mask(chain.finish)
     component = graph.components(chain.targets)
     circling = component[chain.targets[useful]] == component[useful, None]
-    if not useful.any() or (circling & chain.counts["turns"][useful]).any():
+    if not useful.any() or (circling & chain.counts[count][useful]).any():
         return np.inf
-    return sum(1 for _ in _frontiers(chain, start))
+    return sum(1 for _ in _frontiers(chain, start, count))
 
 
 def possible_turns(chain: Chain, start: int, max_turns: int) -> Mask:
@@ -77,7 +77,7 @@ def possible_turns(chain: Chain, start: int, max_turns: int) -> Mask:
     # comparing each frontier with a marked one, and moving the mark at doubling intervals.
     marked: Ints = np.empty(0, dtype=np.int32)
     mark = 0
-    for turn, frontier in enumerate(islice(_frontiers(chain, start), max_turns)):
+    for turn, frontier in enumerate(islice(_frontiers(chain, start, "turns"), max_turns)):
         if np.array_equal(frontier, marked):
             cycle = possible[mark:turn]
             possible[turn:] = np.tile(cycle, max_turns // len(cycle))[: max_turns - turn]
@@ -88,16 +88,16 @@ def possible_turns(chain: Chain, start: int, max_turns: int) -> Mask:
     return possible
 
 
-def _frontiers(chain: Chain, start: int) -> Iterator[Ints]:
-    """The live states on which each turn can end, for as long as there are any."""
+def _frontiers(chain: Chain, start: int, count: str) -> Iterator[Ints]:
+    """The live states on which each turn, or each roll, can end, for as long as there are any."""
     frontier: Ints = np.array([start])
-    work, ends_turn = 0, chain.counts["turns"]
+    work, is_counted = 0, chain.counts[count]
     what = f"following every game on {len(chain):,} states"
     while True:
         rolling = frontier[frontier != chain.finish]
         seen, ended = chain.mask(rolling), chain.mask([])
         while len(rolling):
-            targets, ends = chain.targets[rolling], ends_turn[rolling]
+            targets, ends = chain.targets[rolling], is_counted[rolling]
             ended[targets[ends]] = True
             rolling = np.unique(targets[~ends & ~seen[targets]])
             seen[rolling] = True

@@ -2,8 +2,8 @@
 
 The distribution is listed from its beginning. If a quantile seems far off, it is found instead by
 bisection on the bounds of `tails`. A quantile is a float: inf if the cdf never reaches its level,
-and NaN if it cannot be found. Throughout, `finish` is the chance that the game ends at all, which
-is the limit of the cdf.
+and NaN if it cannot be found. The `finish_chance` is the chance that the game ends at all, which is
+the limit of the cdf.
 """
 
 import math
@@ -19,6 +19,7 @@ from .. import limits
 from .._util.array_types import Floats, Mask
 from ..errors import LimitError
 from ..linalg.elimination import EPSILON
+from .counts import most_rolls
 from .distributions import Lister
 from .races.race import Race, Rounds, at_least
 from .step import Step
@@ -50,11 +51,11 @@ class QuantilesAndMode(NamedTuple):
 
 
 def quantiles_and_mode(
-    race: Race, levels: Floats, finish: float, work: int, wants_mode: bool = False
+    race: Race, levels: Floats, finish_chance: float, work: int, wants_mode: bool = False
 ) -> QuantilesAndMode:
     """The first turn at which the cdf reaches each level, from a listing of at most `work`."""
-    passed, at_limit = _passed_and_at_limit(levels, finish)
-    search = _QuantileSearch(race, levels[passed], finish, wants_mode and finish > 0)
+    passed, at_limit = _passed_and_at_limit(levels, finish_chance)
+    search = _QuantileSearch(race, levels[passed], finish_chance, wants_mode and finish_chance > 0)
     search.run(work)
     turns = np.full(len(levels), np.inf)
     turns[passed], turns[at_limit] = search.turns, np.nan
@@ -66,50 +67,66 @@ def quantiles_and_mode(
     return QuantilesAndMode(turns, search.mode, search.error)
 
 
-def median_and_mode(race: Race, finish: float) -> tuple[float, float]:
+def median_and_mode(race: Race, finish_chance: float) -> tuple[float, float]:
     """The median and the mode, with no more work than a summary spends on them."""
     half = np.array([0.5])
-    found = quantiles_and_mode(race, half, finish, limits.SIDE_LISTING_WORK, wants_mode=True)
+    found = quantiles_and_mode(race, half, finish_chance, limits.SIDE_LISTING_WORK, wants_mode=True)
     return found.quantiles[0], found.mode
 
 
-def quantiles_of_count(race: Race, lister: Lister, levels: Floats, finish: float) -> Floats:
-    """The first row, from 0, at which the cdf of a count in this race reaches each level."""
-    passed, at_limit = _passed_and_at_limit(levels, finish)
+def quantiles_of_rolls(race: Race, lister: Lister, levels: Floats, finish_chance: float) -> Floats:
+    """The fewest rolls at which the cdf reaches each level. `lister` lists this race's rolls."""
+    passed, at_limit = _passed_and_at_limit(levels, finish_chance)
     rows = np.full(len(levels), np.inf)
     if passed.any():
         # List until what is pending is well below the gap between any level and either end.
-        listing = lister(None, min(levels[passed].min(), finish - levels[passed].max()) / 2)
+        listing = lister(None, min(levels[passed].min(), finish_chance - levels[passed].max()) / 2)
         cdf = listing.cdf
         rows[passed] = [_reached(each, cdf, listing.survival).argmax() for each in levels[passed]]
     # Levels 0 and 1 are the first and last rows with any chance.
-    if finish and (levels == 0).any():
+    if finish_chance and (levels == 0).any():
         length = 2
         while not (pmf := lister(length, _LEAST_SOUGHT).pmf).any() and len(pmf) == length:
             length *= 2
         first = np.argmax(pmf > 0)
         rows[levels == 0] = first if pmf[first] > _LEAST_BELIEVED else np.nan
-    if at_limit.any() and race.longest() < np.inf:
-        pmf = np.trim_zeros(lister(None, _LEAST_SOUGHT).pmf, "b")
-        rows[at_limit] = len(pmf) - 1 if pmf[-1] > _LEAST_BELIEVED else np.nan
+    if at_limit.any():
+        rows[at_limit] = np.nan
+        with suppress(LimitError):
+            rows[at_limit] = _last_possible_roll(race, lister)
     return rows
 
 
-def _passed_and_at_limit(levels: Floats, finish: float) -> tuple[Mask, Mask]:
+def _last_possible_roll(race: Race, lister: Lister) -> float:
+    """The most rolls: from the graph where it says, and otherwise from the end of the listing."""
+    if (most := most_rolls(race)) is not None:
+        return most
+    pmf = np.trim_zeros(lister(None, _LEAST_SOUGHT).pmf, "b")
+    return len(pmf) - 1 if pmf[-1] > _LEAST_BELIEVED else np.nan
+
+
+def _passed_and_at_limit(levels: Floats, finish_chance: float) -> tuple[Mask, Mask]:
     """The levels that the cdf rises past; and those equal to its limit.
 
     The cdf reaches its limit only if the length is bounded, and then with the longest game.
     """
-    at_limit = (levels == 1) & (finish == 1)
-    if 0 < finish < 1:
-        tie = max(_TIE * min(finish, 1 - finish), 2 * EPSILON * finish)
-        at_limit = (abs(levels - finish) <= tie) & (levels < 1)
-    return (levels > 0) & (levels < finish) & ~at_limit, at_limit
+    at_limit = (levels == 1) & (finish_chance == 1)
+    if 0 < finish_chance < 1:
+        tie = max(_TIE * min(finish_chance, 1 - finish_chance), 2 * EPSILON * finish_chance)
+        at_limit = (abs(levels - finish_chance) <= tie) & (levels < 1)
+    return (levels > 0) & (levels < finish_chance) & ~at_limit, at_limit
 
 
 def _reached(level: Floats | float, cdf: Floats, survival: Floats) -> Mask:
     """Whether the cdf has reached a level. Above one half, `survival` has more of the digits."""
     return np.where(level <= 0.5, cdf >= level * (1 - _TIE), survival <= (1 - level) * (1 + _TIE))
+
+
+class _Reached(NamedTuple):
+    """Whether a level is reached by some round, as far as bounds on the cdf can tell."""
+
+    surely: bool
+    possibly: bool
 
 
 class _QuantileSearch:
@@ -120,9 +137,9 @@ class _QuantileSearch:
     out of reach. Levels that are still missing at the end are looked for in the tails.
     """
 
-    def __init__(self, race: Race, levels: Floats, finish: float, wants_mode: bool) -> None:
+    def __init__(self, race: Race, levels: Floats, finish_chance: float, wants_mode: bool) -> None:
         self.turns, self.mode, self.error = np.full(len(levels), np.nan), np.nan, 0.0
-        self._race, self._levels, self._finish = race, levels, finish
+        self._race, self._levels, self._finish_chance = race, levels, finish_chance
         # What the listing is still expected to find.
         self._wanted, self._wants_mode = np.ones(len(levels), dtype=bool), wants_mode
         # How many rounds are listed, the cdf after them, and their largest chance.
@@ -165,8 +182,8 @@ class _QuantileSearch:
             self._peak = max(self._peak, pmf.max())
             hazard = self._hazard if self._listed >= self._hazard_from else 1
             later = block.pending[-1]
-            if 2 * self._cdf < self._finish:  # This subtraction then keeps its digits.
-                later = min(later, self._finish - self._cdf)
+            if 2 * self._cdf < self._finish_chance:  # This subtraction then keeps its digits.
+                later = min(later, self._finish_chance - self._cdf)
             if self._peak > 0 and hazard * later <= self._peak * self._tie_factor:
                 self.mode = np.argmax(np.concatenate(self._pmf) >= self._peak * (1 - _TIE)) + 1.0
                 self._wants_mode = False
@@ -174,7 +191,7 @@ class _QuantileSearch:
     def _plan_the_rest(self, most: int) -> None:
         """Narrow the search if it would be long, and warn if what is left still takes minutes."""
         race = self._race
-        highest = self._levels[self._wanted].max(initial=0) / self._finish
+        highest = self._levels[self._wanted].max(initial=0) / self._finish_chance
         rounds = race.rounds_to_settle(min(1 - highest, _MODE_TAIL if self._wants_mode else 1))
         if rounds > min(most, max(race.affordable(_QUICK_LISTING), _FEW_ROUNDS)):
             self._narrow_the_search(most)
@@ -187,7 +204,7 @@ class _QuantileSearch:
         self._bisect(self._geometric)
         for at in np.flatnonzero(self._wanted):
             level = self._levels[at]
-            likely = race.rounds_to_settle(1 - level / self._finish) <= most
+            likely = race.rounds_to_settle(1 - level / self._finish_chance) <= most
             self._wanted[at] = likely or race.may_end_early(level, most)
         if self._geometric and race.until == 1:
             tails = self._geometric.values()
@@ -225,8 +242,7 @@ class _QuantileSearch:
         race = self._race
         first = math.ceil(max(each.first for each in tails.values()) / race.steps_per_round)
 
-        def reached(level: float, rounds: int) -> Mask:
-            """Whether the level is surely reached by then, and whether it may be."""
+        def reached(level: float, rounds: int) -> _Reached:
             bounds = [each.after(rounds * race.steps_per_round) for each in tails.values()]
             finished, unfinished = map(np.hstack, zip(*bounds, strict=True))
             games = finished.shape[1]
@@ -234,17 +250,17 @@ class _QuantileSearch:
             cdf = at_least(needed, finished, unfinished)
             survival = at_least(games - needed + 1, unfinished, finished)
             # The least cdf goes with the greatest survival, and the other way round.
-            return _reached(level, cdf, survival[::-1])
+            return _Reached(*_reached(level, cdf, survival[::-1]))
 
         def latest_and_earliest(level: float) -> tuple[float, float]:
             return (
-                _first_true(lambda rounds: reached(level, max(rounds, first))[0]),
-                _first_true(lambda rounds: reached(level, max(rounds, first))[1]),
+                _first_true(lambda rounds: reached(level, max(rounds, first)).surely),
+                _first_true(lambda rounds: reached(level, max(rounds, first)).possibly),
             )
 
         for at in np.flatnonzero(np.isnan(self.turns)):
             level = self._levels[at]
-            if reached(level, first)[1]:  # It may lie before the bounds begin to hold.
+            if reached(level, first).possibly:  # It may lie before the bounds begin to hold.
                 continue
             latest, earliest = latest_and_earliest(level)
             if latest - earliest <= _LARGEST_ERROR * earliest:

@@ -125,7 +125,12 @@ class LongRun:
         return np.asarray(np.bincount(members, image / image.sum(), len(states)), dtype=float)
 
     def _in_traps(self, trapped: Mask) -> Floats:
-        """Each closed class's stationary distribution, times the chance of falling into it."""
+        """Each closed class's stationary distribution, times the chance of falling into it.
+
+        As the chance of giving up after each turn tends to 0, the visits until then become
+        proportional to that distribution. The solver finds each pivot by adding up the chances of
+        leaving, so it keeps a chance that would be lost if it were taken from 1.
+        """
         chain = self.chain
         mass = chain.numbers(chain.mask(self.start))
         if not trapped[self.start]:

@@ -86,9 +86,11 @@ def summary_row(
     if "min_turns" in names:
         row["min_turns"] = race.shortest()
     if "median_turns" in names or "mode_turns" in names:
-        finish, work = float(found.finish_probability), limits.SIDE_LISTING_WORK
-        half = np.array([finish / 2 if given_finish else 0.5])
-        lengths = quantiles_and_mode(race, half, finish, work, wants_mode="mode_turns" in names)
+        finish_chance, work = float(found.finish_probability), limits.SIDE_LISTING_WORK
+        half = np.array([finish_chance / 2 if given_finish else 0.5])
+        lengths = quantiles_and_mode(
+            race, half, finish_chance, work, wants_mode="mode_turns" in names
+        )
         row["median_turns"], row["mode_turns"] = lengths.quantiles[0], lengths.mode
         attrs["error_bound"] = max(attrs["error_bound"], lengths.error_bound)
     undefined = {"skew_turns": std in (0, math.inf), "mode_turns": not found.finish_probability}
@@ -101,14 +103,14 @@ def totals(race: Race, given_finish: bool = False, means_only: bool = False) -> 
 
     With `means_only` a sum of rounds stops sooner, and leaves the higher moments NaN.
     """
-    finish = finish_to_condition_on(race) if given_finish else None
+    finish_chance = finish_to_condition_on(race) if given_finish else None
     can_be_summed = len(race.starts) > 1 and not race.rational
     if can_be_summed and (summed := _RoundSums(race, given_finish, means_only).totals()):
         return _with_counts_given_finish(race, summed) if given_finish else summed
     chain, start = _single_chain(race)
     if given_finish:
         conditioned = Moments(GivenFinish.of_chain(chain))
-        return _solved(conditioned, start)._replace(finish_probability=finish)
+        return _solved(conditioned, start)._replace(finish_probability=finish_chance)
     return _solved(race.moments if len(race.starts) == 1 else Moments(chain), start)
 
 
@@ -123,14 +125,14 @@ def finish_probability(race: Race) -> Any:
 
 def finish_to_condition_on(race: Race) -> Any:
     """The chance that the game ends. Raise if it is too small to divide by."""
-    if (finish := finish_probability(race)) == 0:
+    if (finish_chance := finish_probability(race)) == 0:
         raise BoardError("no game can finish, so given_finish=True has no answer; see traps()")
-    if finish < _LEAST_CONDITION and not race.rational:
+    if finish_chance < _LEAST_CONDITION and not race.rational:
         raise AccuracyError(
             f"the chance of finishing is below {_LEAST_CONDITION}, which is too small for "
             "given_finish in floats; on a small board, summary is exact with rational=True"
         )
-    return finish
+    return finish_chance
 
 
 def _single_chain(race: Race) -> tuple[Chain, int]:
@@ -161,8 +163,8 @@ def _solved(moments: Moments, start: int) -> Totals:
         used.append(moments.variance)
         variance = _nan_if_overflowed(moments.variance.values[start])
         third = _nan_if_overflowed(moments.third[start])
-    finish = _finish_probability(chain, start)
-    return Totals(finish, turns, variance, third, counts, provenance(used))
+    finish_chance = _finish_probability(chain, start)
+    return Totals(finish_chance, turns, variance, third, counts, provenance(used))
 
 
 class _RoundSums:
@@ -210,28 +212,29 @@ class _RoundSums:
         pmf = np.concatenate(self._pmf)
         rounds, *counts = self._race.most_left
         with np.errstate(all="ignore"):
-            # `most` bounds what a unit of mass could add to each total, and `sizes` is the total.
-            reach = len(pmf) + delay + rounds
-            most = [1, *np.where(self._endless, 0, counts) * (1 + delay / rounds)]
-            sizes = [pmf.sum(), *self._counts]
+            # For each total: its size so far, and the most that a unit of mass could add to it.
+            totals = [(pmf.sum(), 1)]
+            for size, most, is_endless in zip(self._counts, counts, self._endless, strict=True):
+                if most != 0 and not is_endless:
+                    totals.append((size, most * (1 + delay / rounds)))
             if self._has_moments:
                 mean, variance, third = _central_moments(pmf)
-                most.append(reach)
-                sizes.append(pmf.sum() * mean)
+                reach = len(pmf) + delay + rounds
+                totals.append((pmf.sum() * mean, reach))
                 if not self._means_only:
-                    most += [2 * reach**2, 6 * reach**3]
-                    sizes += [pmf.sum() * variance, pmf.sum() * max(abs(third), variance**1.5)]
-            allowed = np.divide(sizes, most).min(where=np.not_equal(most, 0), initial=1)
+                    totals.append((pmf.sum() * variance, 2 * reach**2))
+                    totals.append((pmf.sum() * max(abs(third), variance**1.5), 6 * reach**3))
+            allowed = np.min([size / most for size, most in totals], initial=1)
         return float(self._race.tolerance * allowed)
 
     def _result(self) -> Totals:
         race, pmf = self._race, np.concatenate(self._pmf)
         counts = np.where(self._endless, math.inf, self._counts).tolist()
-        finish = 1.0 if race.sure else _clipped_finish_probability(race, pmf.sum())
+        finish_chance = 1.0 if race.sure else _clipped_finish_probability(race, pmf.sum())
         moments = _central_moments(pmf) if self._has_moments else (math.inf, math.inf, math.nan)
         if self._means_only:
             moments = moments[0], math.nan, math.nan
-        return Totals(finish, *moments, counts, race.summation(len(pmf)))
+        return Totals(finish_chance, *moments, counts, race.summation(len(pmf)))
 
 
 def _central_moments(pmf: Floats) -> tuple[float, float, float]:

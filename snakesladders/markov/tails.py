@@ -95,8 +95,11 @@ def geometric_tail(
         if not later[in_play].max(initial=0) > _LEAST_LATER:
             break
         error = (steps + 1) * step.rounding + finishing.error_bound
-        low, high = _hazard_range(step, next_step, later, in_play)
-        if low > 0 and high < 1 and high / low - 1 <= (_LARGEST_GAP if steps == most else error):
+        if (hazards := _hazard_range(step, next_step, later, in_play)) is None:
+            continue
+        low, high = hazards
+        allowed_gap = _LARGEST_GAP if steps == most else error  # The last try settles for less.
+        if high < 1 and high / low - 1 <= allowed_gap:
             widen = np.array([[1 - error], [1 + error]])  # Makes a lower and an upper bound.
             most_and_least = finishing.values[starts] * widen[::-1]
             never = np.where(chain.sure[starts], 0, np.clip(1 - most_and_least, 0, 1))
@@ -108,8 +111,8 @@ def geometric_tail(
 
 def _hazard_range(
     step: Step, next_step: Floats, later: Floats, in_play: Mask
-) -> tuple[float, float]:
-    """The least and the greatest hazard, or 0 and 1 if they cannot yet be trusted.
+) -> tuple[float, float] | None:
+    """The least and the greatest hazard, or None if they cannot yet be trusted.
 
     From the states past the last hard stretch, games end at a quicker rate, so their hazards never
     meet the others. They are left out once their ``w`` is far below the rounding of every other
@@ -118,7 +121,7 @@ def _hazard_range(
     slow = in_play & step.chain.reaching(in_play & (later > _QUICK * later[in_play].max()))
     left_out = later[in_play & ~slow].max(initial=0)
     if not next_step[slow].min() > max(left_out / _UNSEEN, NEAR_UNDERFLOW):
-        return 0, 1
+        return None
     hazards = next_step[slow] / later[slow]
     return hazards.min(), hazards.max()
 

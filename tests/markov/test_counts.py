@@ -217,6 +217,24 @@ def test_reading_rolls_off_the_rounds_gives_what_convolution_does(monkeypatch):
     assert_allclose(convolved, read_off, rtol=1e-10, atol=1e-18)
 
 
+@pytest.mark.parametrize("game", [{}, {"players": 2}, {"players": 3, "until": "last"}], ids=str)
+def test_a_game_of_few_turns_may_have_any_number_of_rolls(game):
+    board = sl.Board(10, snakes={1: 0}, roll_again_on=1)
+    assert board.quantiles(1, **game)["turns"].item() == 5
+    assert board.playing_time(1, **game)["rolls"].item() == np.inf
+
+
+def test_the_most_rolls_are_found_though_their_chance_underflows():
+    assert sl.Board(400, squares={7: sl.MissTurn()}).playing_time(1)["rolls"].item() == 400
+
+
+def test_playing_time_keeps_its_other_rows_if_the_longest_game_is_past_the_limit(monkeypatch):
+    monkeypatch.setattr("snakesladders.limits.PATH_WORK", sl.limits.Limit(1, "operations"))
+    with pytest.warns(sl.MissingValueWarning):
+        rolls = sl.Board(10).playing_time([0.5, 1])["rolls"]
+    assert rolls.fillna(-1).tolist() == [3, -1]
+
+
 def test_the_extremes_of_playing_time():
     assert CLASSIC.playing_time([0, 1], players=3)["rolls"].tolist() == [19, np.inf]
     assert CLASSIC.playing_time(0, players=3, until="last")["rolls"].item() == 21

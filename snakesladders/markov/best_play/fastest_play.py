@@ -152,11 +152,11 @@ class FastestPlay(PolicyIteration):
         order = np.argsort(square, kind="stable")[::-1]
         order, policy = order[square[order] != goal], np.zeros(len(square), dtype=np.intp)
         # Unsigned indices spare the compiled loop a test for wraparound.
-        game = self.targets.view(np.uint32), self._chances, self._turns_per_step
+        targets, nodes = self.targets.astype(np.uint32), order.astype(np.uintp)
         sweep = _sweep_down.for_next_job(_STEPS_PER_MOVE * _SWEEPS * self.targets.size)
         with np.errstate(all="ignore"):
             for _ in range(_SWEEPS):
-                sweep(*game, order.view(np.uintp), means, policy)
+                sweep(targets, self._chances, self._turns_per_step, nodes, means, policy)
         return policy
 
     def _safe_options(self) -> Mask:

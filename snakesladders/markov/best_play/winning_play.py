@@ -49,7 +49,7 @@ class WinningPlay(PolicyIteration):
         _check_size(alone)
         decisions = _with_meetings(alone, game)
         _check_size(decisions)
-        first_options = Chain.of(alone.follow(np.zeros(len(alone.square), dtype=np.intp)))
+        first_options = Chain.of(alone.follow(np.zeros(alone.nodes, dtype=np.intp)))
         work = work_for_two(table.turn_states * decisions.targets.size, first_options)
         LongCall().expect(work, "strategy='fastest' and best_play(players=1) are quick")
         nodes, *shape = decisions.targets.shape
@@ -99,7 +99,7 @@ class WinningPlay(PolicyIteration):
         """The error for a stalemate. It names the position in which giving way gains most."""
         decisions = self.decisions
         gain = chosen(found.costs, found.policy) - found.costs.min(axis=1)
-        other, node = divmod(int(gain.argmax()), len(decisions.square))
+        other, node = divmod(int(gain.argmax()), decisions.nodes)
         cure = "give a strategy function that does not stall there"
         if decisions.options == 1:
             most_faces = np.argmax([len(set(rolls)) for rolls in decisions.moves.roll[0, :, 0]])
@@ -178,7 +178,7 @@ def _with_meetings(alone: DecisionTable, game: Game) -> DecisionTable:
     state, column = np.meshgrid(*map(np.arange, table.moves.next_state.shape), indexing="ij")
     met = _advanced(game, state, table.square[table.moves.next_state], column)
     result = np.unique(packed(*met.pieces.T, met.seat), return_inverse=True)[1].reshape(state.shape)
-    if len(replace(alone, context=result).square) == len(alone.square):
+    if replace(alone, context=result).nodes == alone.nodes:  # No landing had to be split.
         return alone
     return replace(alone, context=packed(table.square[state], result))
 

@@ -188,7 +188,7 @@ class AxisRace(JointRace):
                 found |= a_go_earlier > 0
                 if found[self.joint.start]:
                     fewest = min(fewest, goes)
-                if np.count_nonzero(found) in (known, len(found)):
+                if np.count_nonzero(found) == known or found.all():
                     break
                 advance(1)
         return _Search(found, fewest)
@@ -216,7 +216,9 @@ class AxisRace(JointRace):
             wins, spare = spare, wins
             self._go.expected(pending, spare)
             pending, spare = spare, pending
-            yield np.column_stack([wins[positions], pending[positions]])[None]
+            block = np.zeros((1, len(positions), CHANCES))
+            block[..., WON], block[..., PENDING] = wins[positions], pending[positions]
+            yield block
 
     def _steps(self, counting: bool, negligible: Negligible | None) -> Iterator[Numbers]:
         if self.count != "turns":

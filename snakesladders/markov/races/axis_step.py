@@ -81,15 +81,18 @@ class AxisStep:
         self.count_names = [*MOVE_COUNTS, *joint.game.table.extra_counts]
         check_memory(joint, chances, count)
 
-        # After the mover's next states, its own matrix has a column for winning, and the counts.
+        # The forward matrix has a row for each next state, then one for winning and for each count.
         wins = (own.after == joint.game.table.goal) & (joint.game.until == 1)
         place = np.where(wins, joint.waiting, joint.place[own.after])
-        moved = own.row[own.is_plain], place[own.is_plain], own.chance[own.is_plain]
+        plain, height = own.is_plain, joint.waiting + 1 + len(self.count_names)
         move, name = np.nonzero(own.counts)
-        counted = own.row[move], joint.waiting + 1 + name, own.chance[move] * own.counts[move, name]
-        rows, columns, values = map(np.concatenate, zip(moved, counted, strict=True))
-        self._forward = matrix(columns, rows, values, joint.waiting + 1 + len(self.count_names))
-        self._backward = matrix(*moved, len(joint.movers))
+        self._forward = matrix(
+            rows=np.append(place[plain], joint.waiting + 1 + name),
+            columns=np.append(own.row[plain], own.row[move]),
+            values=np.append(own.chance[plain], own.chance[move] * own.counts[move, name]),
+            height=height,
+        )
+        self._backward = matrix(own.row[plain], place[plain], own.chance[plain], len(joint.movers))
         self._list_moves(chances, count, dead)
 
     def advance(self, mass: Floats, out: Floats) -> tuple[float, Floats]:

@@ -51,12 +51,12 @@ class SeparateRace(Race):
         wins = np.zeros(seats.shape)
         for block in walk(step, states):
             # A row for each state, with its turns side by side, is quick to look up.
-            finish, pending, stuck = block.transpose(2, 1, 0).copy()
+            won, pending, stuck = (block[..., each].T.copy() for each in (WON, PENDING, STUCK))
             unfinished = pending + stuck
             parts = 1 + len(block) * seats.size // _CELLS
             for games in np.array_split(np.arange(len(line_ups)), parts):
                 pieces = seats[:, games]
-                wins[:, games] += _first_to_finish(finish[pieces], unfinished[pieces])
+                wins[:, games] += _first_to_finish(won[pieces], unfinished[pieces])
             any_pending, none_finished = pending[seats, -1].sum(0), unfinished[seats, -1].prod(0)
             undecided = np.minimum(any_pending, none_finished)
             yield Odds(wins.T, undecided.max(), len(block))
@@ -152,7 +152,7 @@ def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:
 
     The players' `cdf` runs from the turn before those readings to their last.
     """
-    finish, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
+    won, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
     unfinished = pending + stuck
 
     def too_few(earlier: Numbers, later: Numbers) -> Numbers:
@@ -161,40 +161,40 @@ def _until(place: int, own: Numbers, cdf: Numbers) -> Rounds:
 
     # When a player's go comes, the earlier seats have had this turn and the later ones have not.
     earlier = exactly_before(place, cdf[1:], unfinished)
-    later = exactly_after(place, cdf[:-1], unfinished + finish)
+    later = exactly_after(place, cdf[:-1], unfinished + won)
     # A pending game is counted once, under the first of its players who is pending.
     first_pending = pending * too_few(
         exactly_before(place, cdf[1:], stuck), exactly_after(place, cdf[1:], unfinished)
     )
     return Rounds(
-        finish * (earlier * later[::-1]).sum(axis=0),
-        at_least(finish.shape[-1] - place + 1, unfinished, cdf[1:]),
+        won * (earlier * later[::-1]).sum(axis=0),
+        at_least(won.shape[-1] - place + 1, unfinished, cdf[1:]),
         first_pending.sum(axis=-1),
         (too_few(earlier, later)[..., None] * own[..., CHANCES:]).sum(axis=-2),
     )
 
 
-def _first_to_finish(finish: Floats, unfinished: Floats) -> Floats:
+def _first_to_finish(won: Floats, unfinished: Floats) -> Floats:
     """By player and game, the wins in some turns. Both arguments are by player, game and turn."""
-    others = np.ones_like(finish)
-    for seat in range(1, len(finish)):
+    others = np.ones_like(won)
+    for seat in range(1, len(won)):
         np.multiply(others[seat - 1], unfinished[seat - 1], out=others[seat])
-    later = np.ones_like(finish[0])
-    for seat in range(len(finish) - 1, 0, -1):
-        later *= unfinished[seat] + finish[seat]
+    later = np.ones_like(won[0])
+    for seat in range(len(won) - 1, 0, -1):
+        later *= unfinished[seat] + won[seat]
         others[seat - 1] *= later
-    return np.asarray(np.einsum("pgt,pgt->pg", finish, others))
+    return np.asarray(np.einsum("pgt,pgt->pg", won, others))
 
 
 def _until_last(own: Numbers, cdf: Numbers) -> Rounds:
     """`_until` for the last place, in time that does not grow as the square of the players."""
-    finish, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
+    won, pending, stuck = own[..., WON], own[..., PENDING], own[..., STUCK]
     unfinished = pending + stuck
     # The chances that none of the earlier players is unfinished, and none of the later.
     earlier = exactly_before(1, unfinished, cdf[1:])[0]
-    later = exactly_after(1, unfinished + finish, cdf[:-1])[0]
+    later = exactly_after(1, unfinished + won, cdf[:-1])[0]
     return Rounds(
-        finish * earlier * later,
+        won * earlier * later,
         at_least(1, unfinished, cdf[1:]),
         at_least(1, pending, cdf[1:] + stuck),
         own[..., CHANCES:].sum(axis=-2),

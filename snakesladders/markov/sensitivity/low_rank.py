@@ -112,22 +112,26 @@ class LowRank:
                 return found
             with progress_bar(len(rows), "squares", None) as advance:
                 for row in rows.tolist():
-                    sites, ends = self.sites.of_rows(slice(row, row + 1)), doubtful[row]
-                    found.put((row, ends), self._from_stopped_game(sites, ends))
+                    sites, to_redo = self.sites.of_rows(slice(row, row + 1)), doubtful[row]
+                    found.put((row, to_redo), self._from_stopped_game(sites, to_redo))
                     advance(1)
         return found
 
     def _update_all(self, found: Effects) -> None:
         """Fill in `found` from one factorisation, a block of starts at a time."""
         chain = self.chain
-        starts, ends, rank = self.sites.new_state.shape
-        step = 1 + _CELLS_AT_ONCE // (rank * max(len(chain), _ARRAYS_BY_END * ends * rank))
-        blocks = [slice(first, first + step) for first in range(0, starts, step)]
+        start_count, end_count, rank = self.sites.new_state.shape
+        cells_per_start = rank * max(len(chain), _ARRAYS_BY_END * end_count * rank)
+        step = 1 + _CELLS_AT_ONCE // cells_per_start
+        blocks = [slice(first, first + step) for first in range(0, start_count, step)]
         parts = [self.sites.of_rows(rows) for rows in blocks]
-        moves, columns = chain.targets.size, sum(part.next_state.size for part in parts)
-        work = sum(least_work(part.next_state.size, moves + ends * part.rank**2) for part in parts)
+        columns = sum(part.next_state.size for part in parts)
+        work = sum(
+            least_work(part.next_state.size, chain.targets.size + end_count * part.rank**2)
+            for part in parts
+        )
         limits.UPDATE_WORK.check(work, "updating for each jump", "try fewer")
-        with progress_bar(starts, "squares", None) as advance:
+        with progress_bar(start_count, "squares", None) as advance:
             for rows, part in zip(blocks, parts, strict=True):
                 found.put(rows, self._from_this_game(part, _budget(columns)))
                 advance(len(part.next_state))
@@ -151,11 +155,11 @@ class LowRank:
         means[np.isnan(cancellation) | (cancellation >= _MOST_CANCELLATION)] = np.nan
         return Effects.of(means, mean_errors, effects, errors, float(old.values))
 
-    def _from_stopped_game(self, sites: Sites, ends: Mask) -> Effects:
-        """The changes from one start, which has these sites, to these ends."""
+    def _from_stopped_game(self, sites: Sites, wanted: Mask) -> Effects:
+        """The changes from one start, which has these sites, to the `wanted` ends."""
         chain, rank, old = self.chain, sites.rank, self._old_mean
         state, outcome = sites.state, sites.outcome
-        after, ends_turn = sites.new_state[0, ends], sites.new_ends_turn[0, ends]
+        after, ends_turn = sites.new_state[0, wanted], sites.new_ends_turn[0, wanted]
         targets, turns = chain.targets.copy(), chain.counts["turns"].copy()
         targets[state, outcome], turns[state, outcome] = chain.finish, False
         stopped = replace(chain, targets=targets)
@@ -187,7 +191,7 @@ class LowRank:
 
         # The gains fail where they involve a trap of the present game. Then subtract the means.
         gain, gain_error = self._gain(sites)
-        effects, errors = uses.total(gain[0, ends], gain_error[0, ends])
+        effects, errors = uses.total(gain[0, wanted], gain_error[0, wanted])
         difference, in_difference = PreciseMeans((means,), mean_errors).minus(old)
         effects = np.where(errors <= in_difference, effects, difference)
         means = np.where(endless, np.inf, np.where(np.isfinite(means), means, np.nan))

@@ -62,9 +62,9 @@ def by_updates(
         # A streak's states fill in least if they are eliminated before those of shorter ones.
         position = table.states.streak * np.int64(table.size + 1) + table.square
         chain = replace(Chain.of(table), position=position)
-    starts, ends = changes.ends.shape
+    start_count, end_count = changes.ends.shape
     moves = chain.targets.size
-    expect(_COST_OF_A_MOVE * ends * moves + least_work(starts, moves))
+    expect(_COST_OF_A_MOVE * end_count * moves + least_work(start_count, moves))
     # One table tries many changes, so it leaves out a jump that shares its moves with another.
     apart = ~np.isin(changes.starts, _reached_by_chains(rules))
     if apart.any():

@@ -57,6 +57,11 @@ class DecisionTable:
         """How many nodes are states."""
         return len(self.wide.square)
 
+    @property
+    def nodes(self) -> int:
+        """How many nodes there are."""
+        return len(self.square)
+
     @cached_property
     def cells(self) -> ChoiceCells:
         """The moves that land on a choice, grouped into landings."""
