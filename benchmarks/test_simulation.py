@@ -16,7 +16,7 @@ from timing import alone, beside, self_timed
 import snakesladders as sl
 
 PLAIN_LOOP = "a plain `prange` loop"
-HASWELL = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+HASWELL = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
 CLASSIC = sl.Board.classic()
 LOADED = {1: 0.1, 2: 0.1, 3: 0.15, 4: 0.15, 5: 0.2, 6: 0.3}
 CHANCY = sl.Board(

@@ -1,6 +1,6 @@
 """The vector kernel beside the scalar one, on one thread, under each rule that has code in it.
 
-Run this file with NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= for AVX2 alone.
+Run this file with NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2 for AVX2 alone.
 """
 
 from functools import partial

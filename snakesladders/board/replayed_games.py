@@ -170,7 +170,8 @@ def play(
     games: list[Iterable[Seen]]
     if isinstance(rolls, pd.DataFrame):
         log = read_log(rolls, rules)
-        games, labels, spare_rolls = list(log.games), log.labels, log.has_seat_numbers
+        games, labels = list(log.games), log.labels
+        spare_rolls = log.is_anonymous  # With names or games, more rolls may be another game's.
         later_end = None if until == "first" else until
         first_player = None if to_move == 1 else to_move
         stated = Stated(if_stated(players), starts, later_end, first_player)
@@ -230,6 +231,11 @@ def positions_of(
         raise BoardError(
             "these moves do not show all of the game's players; give more of its moves, or give "
             "every player's square as starts="
+        )
+    if seating.begins_mid_game and rules.house.streak_limit:
+        raise BoardError(
+            "these moves begin in the middle of a game, perhaps on a streak, which changes the "
+            "odds; give the game from its first move"
         )
     count = len(seating.players)
     playable = _playable(board, seating)

@@ -106,7 +106,7 @@ def seeded_outcomes(dice: Dice, number: int, first_block: int = 0) -> Iterator[i
 def philox(key: Words, game: Any, block: Any) -> tuple[Words, Words]:
     """A block's two words: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11, 2011)."""
     game, block = (np.array(each, dtype=np.uint64, ndmin=1) for each in (game, block))
-    c0, c1, c2, c3 = game & LOW, game >> HALF, block & LOW, key[SPARE_AT:]
+    c0, c1, c2, c3 = game & LOW, game >> HALF, block & LOW, key[SPARE_AT]
     for k0, k1 in key[:SPARE_AT].reshape(PHILOX_ROUNDS, 2):
         p0, p1 = c0 * PHILOX_MULTIPLIERS[0], c2 * PHILOX_MULTIPLIERS[1]
         c0, c1, c2, c3 = (p1 >> HALF) ^ c1 ^ k0, p1 & LOW, (p0 >> HALF) ^ c3 ^ k1, p0 & LOW

@@ -17,7 +17,9 @@ from .timed_game import COUNTS, Play, Results, TimedGame
 if TYPE_CHECKING:
     from .scalar import ScalarKernel
 
-_BRIEF_GAME = 2**15  # Moves. A part of a run in which no game is longer is over in a moment.
+# A part of a run is over in a moment if no game has more moves than this. With several players it
+# is shared among them, since each move may look at every piece.
+_BRIEF_GAME = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +39,11 @@ class KernelSimulator:
         """
         if not hears_ctrl_c():
             self._play_to_the_end(first, out)
-        elif not self._play(_BRIEF_GAME // self.game.players, first, out, halt_flag()):
-            run_on_threads([partial(self._play_to_the_end, first, out)])
+            return
+        most_moves = _BRIEF_GAME // self.game.players
+        all_were_brief = self._play(most_moves, first, out, halt_flag())
+        if not all_were_brief:
+            run_on_threads([partial(self._play_to_the_end, first, out)])  # It plays them all again.
 
     def ends_within(self, number: int, moves: int) -> bool:
         """Whether one game stops within about so many moves."""

@@ -1,7 +1,7 @@
 """The compiled kernels, held to the plain statement of a game.
 
 Run this file with NUMBA_BOUNDSCHECK=1 to check the scalar kernel's indices, and with
-NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= for the vector code that AVX2 alone gets.
+NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2 for the vector code that AVX2 alone gets.
 """
 
 import platform
@@ -121,7 +121,7 @@ def shuffled(name, *operands):
     assert name in ("llvm.aarch64.neon.tbl4.v16i8", "llvm.aarch64.neon.tbx4.v16i8")
     a, b, c, d, index = operands[-5:]
     table = a.picked(range(32), b).picked(range(64), c.picked(range(32), d))
-    otherwise = operands[0] if "tbx" in name else index.cast(0)
+    otherwise = operands[0] if "tbx" in name else index.full_like(0)
     return (index < 64).where(entries_at(table, index & 63), otherwise)
 
 
@@ -145,24 +145,22 @@ def test_the_code_for_other_processors_gives_the_plain_games(
 
 
 @pytest.mark.parametrize(
-    ("triple", "processor", "kind"),
+    ("triple", "features", "kind"),
     [
-        ("aarch64-unknown-linux-gnu", "generic", "NEON"),
-        ("arm64-apple-darwin", "apple-m1", "NEON"),
-        ("x86_64-pc-windows-msvc", "haswell", "AVX2"),
-        ("x86_64-unknown-linux-gnu", "skylake-avx512", "AVX2"),  # It cannot permute bytes.
-        ("x86_64-unknown-linux-gnu", "icelake-server", "AVX512"),
-        ("x86_64-apple-darwin", "nehalem", "NO_SHUFFLES"),
+        ("aarch64-unknown-linux-gnu", "+neon,+crc", "NEON"),
+        ("arm64-apple-darwin", "", "NEON"),
+        ("aarch64-unknown-linux-gnu", "-neon", "NO_SHUFFLES"),
+        ("x86_64-pc-windows-msvc", "+avx,+avx2,-avx512f,-avx512vbmi", "AVX2"),
+        ("x86_64-unknown-linux-gnu", "+avx2,+avx512f,+avx512bw,-avx512vbmi", "AVX2"),
+        ("x86_64-unknown-linux-gnu", "+avx2,+avx512f,+avx512bw,+avx512vbmi", "AVX512"),
+        ("x86_64-unknown-linux-gnu", "+avx2,+avx512vbmi,-avx512f", "AVX2"),
+        ("x86_64-unknown-linux-gnu", "+avx2,+avx512vbmi,-avx", "NO_SHUFFLES"),
+        ("x86_64-apple-darwin", "+sse4.2", "NO_SHUFFLES"),
     ],
 )
-def test_each_processor_gets_its_own_shuffles(monkeypatch, triple, processor, kind):
-    vectors.binding.initialize_all_targets()
-    vectors.binding.initialize_all_asmprinters()
-    try:
-        machine = vectors.binding.Target.from_triple(triple).create_target_machine(processor)
-    except RuntimeError:
-        pytest.skip("this build of LLVM writes no code for that processor")
-    monkeypatch.setattr(vectors, "_machine", lambda: machine)
+def test_each_processor_gets_its_own_shuffles(monkeypatch, triple, features, kind):
+    monkeypatch.setattr(vectors.binding, "get_process_triple", lambda: triple)
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", features)
     assert vectors.instruction_set.__wrapped__() == getattr(vectors, kind)
 
 
@@ -272,8 +270,8 @@ def test_naming_a_processor_neither_adds_features_nor_removes_them(monkeypatch):
     monkeypatch.setattr(vectors.binding, "get_host_cpu_features", lambda: avx2_alone)
     assert chosen("icelake-server") == chosen("nehalem") == vectors.AVX2
     assert chosen("generic") == vectors.NO_SHUFFLES
-    monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
-    assert (chosen("icelake-server"), chosen("nehalem")) == (vectors.AVX512, vectors.NO_SHUFFLES)
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", "+avx512vbmi")
+    assert chosen("icelake-server") == chosen("generic") == vectors.AVX512
 
 
 def test_boards_that_differ_in_their_jumps_share_a_compile():

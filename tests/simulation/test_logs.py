@@ -212,3 +212,48 @@ def test_a_fault_is_named_with_its_game_and_its_player(change, options, fault):
     log["position"] = [38, 2, 44, 14]
     with pytest.raises(sl.BoardError, match=fault):
         CLASSIC.replace(capture=True).play(pd.DataFrame(log | change), **options)
+
+
+@pytest.mark.parametrize("blank", ["", " ", None])
+@pytest.mark.parametrize("kind", [object, "string", "category"])
+def test_a_blank_cell_is_an_empty_one(blank, kind):
+    log = pd.DataFrame(
+        {"game": ["a", blank, blank, "b", blank], "roll": ["1", "2", blank, "3", "4"]}, dtype=kind
+    )
+    moves = sl.Board(30).play(log)
+    assert moves["to_square"].to_dict() == {("a", 1): 1, ("a", 2): 3, ("b", 1): 3, ("b", 2): 7}
+
+
+@pytest.mark.parametrize("events", [[None, None], ["", "Blocked"], ["not blocked", "bad luck"]])
+def test_a_logs_events_are_not_checked(events):
+    log = pd.DataFrame({"player": [1, 2], "roll": [3, 3], "position": [3, 0], "event": events})
+    assert sl.Board(30, block=True).play(log)["event"].tolist() == ["", "blocked"]
+
+
+def test_capitals_do_not_matter_in_to_move():
+    log = pd.DataFrame({"player": ["Ann", "Bo"], "roll": [3, 4]})
+    assert sl.Board(30).play(log, to_move="ann")["player"].tolist() == ["Ann", "Bo"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "rolls", "game"),
+    [
+        ({"size": 6}, [6, 1, 1, 1, 1, 4, 1], {"players": 3, "until": "last"}),
+        ({"size": 30, "squares": {3: sl.MissTurn()}}, [3, 1, 1], {}),
+        ({"size": 30, "squares": {3: sl.Shield()}}, [3, 1, 4], {}),
+    ],
+    ids=["finished", "owing a turn", "shielded"],
+)
+def test_moves_that_hide_what_a_piece_remembers_ask_for_the_whole_game(fields, rolls, game):
+    board = sl.Board(**fields)
+    later = board.play(rolls, **game).iloc[1:]
+    with pytest.raises(sl.BoardError, match="give the game from its first move"):
+        board.play(later)
+
+
+def test_the_odds_are_not_guessed_for_moves_that_may_begin_on_a_streak():
+    board = sl.Board(30, roll_again_on=6, streak_limit=3)
+    later = board.play([6, 6, 1, 2, 3], players=2).iloc[1:]
+    assert board.play(later)["to_square"].tolist() == [12, 13, 2, 16]
+    with pytest.raises(sl.BoardError, match="perhaps on a streak"):
+        board.odds(later)

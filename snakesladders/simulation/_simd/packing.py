@@ -43,9 +43,6 @@ _FEWEST_MOVES = 8  # In a pass. With fewer, beginning and ending games would tak
 _SAMPLE_ROWS = 256  # A column that changes nearly always does so within these, so look there first.
 _MOST_SHUFFLED = 256  # The entries that a shuffle's index, which is one byte, can tell apart.
 
-_last_packed: WeakKeyDictionary[MoveTable, Any] = WeakKeyDictionary()
-"""Packing takes longer than a small run, so each board keeps the tables of its last one."""
-
 
 class Field(NamedTuple):
     """Where a column is kept in an entry's words: ``words[word] >> shift & mask``."""
@@ -95,16 +92,37 @@ class Shape(NamedTuple):
         return self.alias_shift > 0
 
 
+class _Variant(NamedTuple):
+    """All that the packed tables depend on, apart from the move table, which includes the die."""
+
+    players: int
+    plays_on: bool
+    has_dead_ends: bool
+    counts: tuple[str, ...]
+    instructions: InstructionSet
+
+
+class _PackedGame(NamedTuple):
+    shape: Shape
+    tables: dict[str, Ints]
+    traits: dict[str, Any]
+    """Those of each state."""
+
+
+_last_packed: WeakKeyDictionary[MoveTable, tuple[_Variant, _PackedGame]] = WeakKeyDictionary()
+"""Packing takes longer than a small run, so each board keeps the tables of its last one."""
+
+
 def pack(
     game: TimedGame, dice: Dice, counts: tuple[str, ...], instructions: InstructionSet
 ) -> tuple[Shape, dict[str, Any]]:
     """The shape of a game of which these `counts` are wanted, and the kernel's arguments."""
-    # The table fixes the rest of the shape, including all that it holds about the dice.
-    wanted = game.players, game.until > 1, bool(game.dead_ends.suspect.any()), counts, instructions
+    has_dead_ends = bool(game.dead_ends.suspect.any())
+    variant = _Variant(game.players, game.until > 1, has_dead_ends, counts, instructions)
     packed_for, packed = _last_packed.get(game.table, (None, None))
-    if packed_for != wanted:
-        packed = _tables(game, dice, counts, instructions)
-        _last_packed[game.table] = wanted, packed
+    if packed is None or packed_for != variant:
+        packed = _packed_game(game, dice, counts, instructions)
+        _last_packed[game.table] = variant, packed
     shape, tables, traits = packed
     starts = [[trait[state] for trait in traits.values()] for state in game.starts]
     return shape, tables | {
@@ -117,10 +135,9 @@ def pack(
     }
 
 
-def _tables(
+def _packed_game(
     game: TimedGame, dice: Dice, counts: tuple[str, ...], instructions: InstructionSet
-) -> tuple[Shape, dict[str, Ints], dict[str, Any]]:
-    """A game's shape, its packed tables by name, and the traits of its states."""
+) -> _PackedGame:
     rolls_per_block = 2 * dice.rolls_per_word
     blocks = max(1, _FEWEST_MOVES // rolls_per_block)
     # A go is one player's turn. The kernel counts goes, and makes rounds of them as a game ends.
@@ -156,7 +173,7 @@ def _tables(
         shield_levels=len(game.meetings.standing) if game.meetings is not None else 0,
         tables=tuple((name, layout) for name, (layout, _) in packed.items()),
     )
-    return shape, {name: table for name, (_, table) in packed.items()}, traits
+    return _PackedGame(shape, {name: table for name, (_, table) in packed.items()}, traits)
 
 
 def _moves(game: TimedGame, counts: tuple[str, ...]) -> dict[str, Columns]:

@@ -181,23 +181,24 @@ class KernelWriter:
         """The leading digits of each fraction, in base `faces`.
 
         They come in groups, each from a short fraction that begins with the same digits as the
-        word: its top bits, or one more if the rest of the word carries into those digits. A
-        fraction from the alias table is too far from any edge for that.
+        word: its top bits, or one more if the rest of the word carries into those digits. Were the
+        word 0.3339 and the short fraction 0.333, then times 3 they would give the digits 1 and 0,
+        so 0.334 is used. A fraction from the alias table is too far from any edge for that.
         """
         faces, rolls = self.shape.faces, self.shape.rolls_per_word
         bits = 16 if faces < 2**15 else 32  # A short fraction must be finer than one digit.
         together = max(k for k in range(1, rolls + 1) if rolls % k == 0 and faces**k < 2**bits)
         high, low = self._factor(word >> 32), self._factor(word)
-        top, scale = word.part(bits, 64 // bits - 1), faces**together
+        top, scale = word.top(bits), faces**together
         for _ in range(rolls // together):
             fraction = top
             if not self.shape.is_loaded:
                 carry, low = _product(low, scale)  # Drop this group's digits from the word.
                 high = (high & _LOW) * scale + carry
-                top = high.part(bits, 32 // bits - 1)
+                next_top = high.top(bits, of_the_low=32)
                 # As in any addition, a carry leaves the sum's low bits less than they were.
-                has_carried = top < fraction * scale
-                fraction += has_carried
+                has_carried = next_top < top * scale
+                fraction, top = top + has_carried, next_top
             for _ in range(together):
                 yield ((fraction.to(2 * bits) * faces) >> bits).to(bits)
                 fraction *= faces
@@ -209,9 +210,9 @@ class KernelWriter:
         """
         program, status = self.program, self.status
         so_far = fresh.where(0, self.totals["goes"].vector(0, LANES))
-        goes_left = so_far.cast(program.number("last_go")) - so_far
+        goes_left = so_far.full_like(program.number("last_go")) - so_far
         goes_left = (goes_left >= _MOST_GOES).where(_MOST_GOES, goes_left).to(self.zero.bits)
-        goal, until = (self.zero.cast(program.number(name)) for name in ("goal", "until"))
+        goal, until = (self.zero.full_like(program.number(name)) for name in ("goal", "until"))
         counts = dict.fromkeys(self.totals, self.zero)
         rows = range(0, self.shape.blocks_per_pass * self.rolls_per_block * LANES, LANES)
         with program.each(rows, counts, status, *self.pieces) as row:
@@ -222,20 +223,23 @@ class KernelWriter:
                 finishes &= before != goal
             for name in counts:
                 counts[name] += move[name] & status["live"]
-            status["to_finish"] -= finishes.where(status["live"] & 1, self.zero)
+            status["to_finish"] -= finishes.where(1, self.zero) & status["live"]
             finished = status["to_finish"] == 0 if self.shape.plays_on else finishes
             status["live"] = (finished | (counts["goes"] == goes_left)).where(0, status["live"])
 
-            ends_turn = move["goes"] != 0  # Then the mover goes to the back of the line.
-            mover = {name: move[name] for name in self.shape.traits}
-            line = [mover, *(piece.copy() for piece in self.pieces[1:])]
-            moved_up = [*line[1:], mover]
-            for piece, same, behind in zip(self.pieces, line, moved_up, strict=True):
-                piece.update(_either(ends_turn, behind, same))
+            ends_turn = move["goes"] != 0
+            self._line_up({name: move[name] for name in self.shape.traits}, ends_turn)
             if "may_stop" in move:
                 self._stop_at_dead_ends(ends_turn)
         for name, total in self.totals.items():
             total.set_vector(0, fresh.where(0, total.vector(0, LANES)) + counts[name])
+
+    def _line_up(self, mover: Variables, ends_turn: Value) -> None:
+        """Put the mover back among the pieces: first, or where it `ends_turn`, last."""
+        as_before, moved_up = [mover, *self.pieces[1:]], [*self.pieces[1:], mover]
+        line = [_either(ends_turn, *pair) for pair in zip(moved_up, as_before, strict=True)]
+        for piece, next_in_line in zip(self.pieces, line, strict=True):
+            piece.update(next_in_line)
 
     def _move(self, outcome: Value) -> Variables:
         """`Game.advance`: displace others, and return the move's counts and the mover's traits."""
@@ -300,7 +304,7 @@ class KernelWriter:
             if isinstance(source, Field):
                 columns[name] = (words[source.word] >> source.shift) & source.mask
             else:
-                columns[name] = row if source == "own code" else self.zero.cast(source)
+                columns[name] = row if source == "own code" else self.zero.full_like(source)
         return columns
 
     def _words(self, table: str, layout: Layout, index: Value) -> list[Value]:

@@ -9,7 +9,6 @@ and `each_lane`. They take the dicts of those values that the block replaces.
 import ctypes
 import math
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partialmethod
@@ -39,38 +38,39 @@ NEON = InstructionSet(shuffle_lanes=16, shuffle_entries=64, factor_bits=32)
 NO_SHUFFLES = InstructionSet(shuffle_lanes=0, shuffle_entries=0, factor_bits=64)
 
 
-def _machine(jit: bool = False) -> Any:
-    """The processor that runs this, or the one that numba's settings describe.
+def _processor() -> tuple[str, str]:
+    """The name and features of the processor that runs this, or of the one in numba's settings.
 
     As in numba, naming a processor keeps the features of this one, unless the name is "generic".
     """
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
     name, features = os.environ.get("NUMBA_CPU_NAME", binding.get_host_cpu_name()), ""
     if os.environ.get("NUMBA_CPU_NAME", "").lower() != "generic":
         with suppress(RuntimeError):  # On some systems LLVM can name the processor, and no more.
             features = binding.get_host_cpu_features().flatten()
-    target = binding.Target.from_triple(binding.get_process_triple())
-    return target.create_target_machine(
-        name, os.environ.get("NUMBA_CPU_FEATURES", features), jit=jit
-    )
+    return name, os.environ.get("NUMBA_CPU_FEATURES", features)
 
 
 @cache
 def instruction_set() -> InstructionSet:
-    """The best that the processor has, told from the code that LLVM writes for a sample shuffle.
+    """The best that the processor's features allow. Every 64-bit ARM has NEON."""
+    _, features = _processor()
+    listed = set(features.split(","))
+    if binding.get_process_triple().startswith(("aarch64", "arm64")):
+        return NO_SHUFFLES if "-neon" in listed else NEON
+    # Turning a feature off also turns off those that build on it.
+    if listed & {"-avx", "-avx2"}:
+        return NO_SHUFFLES
+    if "+avx512vbmi" in listed and not listed & {"-avx512f", "-avx512bw", "-avx512vbmi"}:
+        return AVX512
+    return AVX2 if "+avx2" in listed else NO_SHUFFLES
 
-    A list of features would not tell, since a processor's name implies some that are not listed.
-    """
-    scrambled = _order(7 * at % 64 for at in range(64))  # No simpler instruction gives this order.
-    sample = f"""define <64 x i8> @f(<64 x i8> %a) {{
-        %b = shufflevector <64 x i8> %a, <64 x i8> %a, {scrambled}
-        ret <64 x i8> %b }}"""
-    assembly = _machine().emit_assembly(binding.parse_assembly(sample))
-    for kind, pattern in (AVX512, "vpermb"), (AVX2, "vpshufb.*%[yz]mm"), (NEON, r"\btbl\b"):
-        if re.search(pattern, assembly):
-            return kind
-    return NO_SHUFFLES
+
+def _machine() -> Any:
+    """What compiles for that processor."""
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    target = binding.Target.from_triple(binding.get_process_triple())
+    return target.create_target_machine(*_processor(), jit=True)
 
 
 def _order(places: Iterable[int]) -> Any:
@@ -97,8 +97,8 @@ class Value:
     def _new(self, llvm: Any) -> "Value":
         return Value(self.builder, llvm)
 
-    def cast(self, other: "Value | int") -> "Value":
-        """`other` with this value's width, and in every lane if this is a vector."""
+    def full_like(self, other: "Value | int") -> "Value":
+        """As ``numpy.full_like``: `other` in this value's width, and in each of its lanes."""
         if not isinstance(other, Value):
             return self._new(self.llvm.type(other % 2**self.bits))
         other = other.to(self.bits)
@@ -113,10 +113,10 @@ class Value:
         return self._new(resize(self.llvm, _type(bits, self.lanes)))
 
     def _apply(self, instruction: str, other: "Value | int") -> "Value":
-        return self._new(getattr(self.builder, instruction)(self.llvm, self.cast(other).llvm))
+        return self._new(getattr(self.builder, instruction)(self.llvm, self.full_like(other).llvm))
 
     def _compare(self, sign: str, other: "Value | int") -> "Value":
-        return self._new(self.builder.icmp_unsigned(sign, self.llvm, self.cast(other).llvm))
+        return self._new(self.builder.icmp_unsigned(sign, self.llvm, self.full_like(other).llvm))
 
     __add__ = partialmethod(_apply, "add")
     __sub__ = partialmethod(_apply, "sub")
@@ -141,7 +141,7 @@ class Value:
 
     def where(self, chosen: "Value | int", other: "Value") -> "Value":
         """``numpy.where`` with this as the condition."""
-        return self._new(self.builder.select(self.llvm, other.cast(chosen).llvm, other.llvm))
+        return self._new(self.builder.select(self.llvm, other.full_like(chosen).llvm, other.llvm))
 
     def as_bits(self) -> "Value":
         """A vector of single bits as one number, with the first lane in its lowest bit."""
@@ -156,7 +156,9 @@ class Value:
         total, step = self.to(8), 1
         while step < self.lanes:
             # Add the totals from `step` lanes before. The first lanes take from a vector of zeros.
-            total += total.cast(0).picked(range(self.lanes - step, 2 * self.lanes - step), total)
+            total += total.full_like(0).picked(
+                range(self.lanes - step, 2 * self.lanes - step), total
+            )
             step *= 2
         return total
 
@@ -168,6 +170,10 @@ class Value:
     def halves(self) -> list["Value"]:
         """The first half of the lanes, and the second."""
         return [self.picked(range(at, at + self.lanes // 2)) for at in (0, self.lanes // 2)]
+
+    def top(self, bits: int, of_the_low: int = 64) -> "Value":
+        """The highest `bits` among each lane's lowest bits, of which there are `of_the_low`."""
+        return self.part(bits, of_the_low // bits - 1)
 
     def part(self, bits: int, which: int) -> "Value":
         """One of the equal parts of each lane, counted from the lowest bits."""
@@ -226,7 +232,7 @@ class Array:
         if index.lanes > kind.shuffle_lanes:
             low, high = (self.shuffle(first, count, half, kind) for half in index.halves())
             return low.picked(range(index.lanes), high)
-        found = index.cast(0)
+        found = index.full_like(0)
         for at in range(0, count, kind.shuffle_entries):
             # Each shuffle serves the lanes whose index lies among the bytes from `at` on.
             start, within = first + at, index - at
@@ -244,7 +250,7 @@ class Array:
                 # AVX2 needs the bytes in each half of a register. It reads an index's low four
                 # bits, but gives 0 from 128 up, so the other lanes are raised that far.
                 twice = self.vector(start, 16).picked([*range(16), *range(16)])
-                raised = _call("llvm.uadd.sat.v32i8", within, within.cast(128 - 16))
+                raised = _call("llvm.uadd.sat.v32i8", within, within.full_like(128 - 16))
                 found |= _call("llvm.x86.avx2.pshuf.b", twice, raised)
         return found
 
@@ -372,7 +378,7 @@ class MachineCode:
         module = binding.parse_assembly(source)
         module.triple = binding.get_process_triple()
         module.verify()
-        self._engine = binding.create_mcjit_compiler(module, _machine(jit=True))  # Owns the code.
+        self._engine = binding.create_mcjit_compiler(module, _machine())  # Owns the code.
         self._engine.finalize_object()
         signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
         self._function = signature(self._engine.get_function_address("run"))

@@ -56,8 +56,8 @@ class Log(NamedTuple):
     labels: pd.Index | None
     """What the ``game`` column calls each game, if there is one."""
     is_replay: bool
-    has_seat_numbers: bool
-    """Whether it has no ``game`` column, and calls any players 1, 2, ... round the board."""
+    is_anonymous: bool
+    """Whether it has no ``game`` column, and calls any players 1, 2, ... rather than by name."""
     attrs: dict[Hashable, Any]
 
 
@@ -116,6 +116,7 @@ def sides_of_pair(die: Die) -> int:
 def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     """A frame that has a ``roll`` for each move, and perhaps its game, player and squares."""
     table = _with_our_names(frame)
+    is_replay = set(COLUMNS) <= set(table)
     # An empty row is no move. But among rolls alone, it is how a missed turn is written.
     if {"game", "player", *_POSITIONS} & set(table):
         table = table.dropna(how="all")
@@ -131,13 +132,14 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     for name in columns.keys() & _NUMBERS:
         columns[name] = map(_as_number, columns[name])
     if "drew" in columns:
-        columns["drew"] = [
-            None if cell in (None, "") else as_text(cell) for cell in columns["drew"]
-        ]
+        columns["drew"] = [None if cell is None else as_text(cell) for cell in columns["drew"]]
     columns |= _players_of(table, rules)
     columns["row"] = frame.index[table.index].tolist()
     if "event" in table and rules.house.meeting_rule:
-        columns["blocked"] = [BLOCKED in str(event) for event in table["event"]]
+        # Only a replay tells of every roll that is blocked.
+        unmarked = False if is_replay else None
+        events = (str(event).lower() for event in table["event"])
+        columns["blocked"] = [True if BLOCKED in event else unmarked for event in events]
 
     games: list[list[Seen]] = [[] for _ in range(1 if labels is None else len(labels))]
     blank, faces = [None] * len(table), frozenset(rules.faces)
@@ -149,15 +151,13 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
             raise _in_game(labels, at, at_move(len(games[at]) + 1, seen, error)) from None
         double = thrown.double if thrown.pair else seen.double
         games[at].append(seen._replace(roll=thrown.roll, double=double, pair=thrown.pair))
-    players = set(columns.get("player", ())) - {None}
-    has_seat_numbers = labels is None and all(
-        isinstance(each, int) and each > 0 for each in players
-    )
-    return Log(games, labels, set(COLUMNS) <= set(table), has_seat_numbers, frame.attrs)
+    movers = set(columns.get("player", ())) - {None}
+    is_anonymous = labels is None and all(isinstance(each, int) and each > 0 for each in movers)
+    return Log(games, labels, is_replay, is_anonymous, frame.attrs)
 
 
 def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
-    """The log, with its index as columns, its rows numbered from 0, and a replay's column names."""
+    """The log with a replay's column names, its index as columns, and NA for any blank text."""
     table = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     table = table.reset_index(drop=True).rename(columns=lambda name: str(name).strip().lower())
     # These hold the row numbers or the spare cells of a CSV file, as polars and pandas name them.
@@ -171,6 +171,9 @@ def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
         twice = table.columns[table.columns.duplicated()][0]
         names = [twice, *(name for name, ours in _OTHER_NAMES.items() if ours == twice)]
         raise BoardError(f"the log has two columns named {' or '.join(map(repr, names))}; drop one")
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        is_blank = np.array([_is_blank(cell) for cell in table[name].tolist()], dtype=bool)
+        table[name] = table[name].mask(is_blank)
     unknown = [name for name in table if name not in _KNOWN]
     if unknown and len(table) and table.filter(_POSITIONS).isna().all(axis=None):
         raise BoardError(
@@ -179,6 +182,10 @@ def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
             "'player' if it says who moved or 'game' if it tells games apart, or else drop it"
         )
     return table
+
+
+def _is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and not cell.strip()
 
 
 def _cells(column: pd.Series) -> Iterable[Any]:

@@ -120,7 +120,7 @@ def _has(moves: Move[Column], events: Event) -> Mask:
 
 def _displacing(moves: Move[Column]) -> Mask:
     """The moves whose tuple of displaced pieces is not empty."""
-    return np.asarray(moves.displaced, dtype=bool)
+    return np.asarray(moves.displaced.astype(bool))  # An empty tuple is false.
 
 
 def _happenings(moves: Move[Column], rules: GameRules) -> Iterator[tuple[str, Mask]]:

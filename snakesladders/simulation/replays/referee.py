@@ -16,7 +16,7 @@ from .move_frame import Player
 from .move_record import Move, Option, Playable
 from .seating import Seating
 
-_RESULTS = ("drew", "landed", "sent_to", "to_square", "displaced", "displaced_to", "blocked")
+_RESULTS = ("drew", "landed", "sent_to", "to_square", "displaced", "displaced_to")
 _NONE_LEFT = object()  # None will not do, since a draw may give it.
 
 
@@ -31,6 +31,7 @@ class Referee:
         self._players, self._until = seating.players, as_until(seating.until, len(seating.players))
         self._pieces, self._goes, self._moves_made = game.opening, seating.goes, 0
         self._finished: set[int] = set()
+        self._begins_mid_game = seating.begins_mid_game
 
     @property
     def _seat(self) -> int:
@@ -63,6 +64,11 @@ class Referee:
 
     def _cure(self) -> str:
         """What to do about a wrong move. It lists any names, since a misspelt one adds a player."""
+        if self._begins_mid_game:
+            return (
+                "correct the log, or give the game from its first move, as these moves do not show "
+                "who owed a turn, was on a streak or had finished"
+            )
         if list(self._players) == list(range(1, len(self._players) + 1)):
             return "correct the log, or give the board, players and starts with which it was played"
         return (
@@ -116,9 +122,8 @@ class Referee:
         if index is None:
             options = self._game.options(self._pieces, self._turn, self._seat, None)
         elif seen.roll is None:
-            raise BoardError(
-                f"the roll is missing, but {_called(player)} owes no turn; give a face"
-            )
+            cure = self._cure() if self._begins_mid_game else "give a face"
+            raise BoardError(f"the roll is missing, but {_called(player)} owes no turn; {cure}")
         else:
             options = self._showing(seen, index)
         square, die = options[0].move.from_square, self._rules.die
@@ -162,6 +167,8 @@ class Referee:
                 if not agreeing:
                     raise BoardError(self._wrong_move([each.move for each in options], seen, name))
                 options = agreeing
+        # An event is not checked, but it may tell apart two moves that end on one square.
+        options = [each for each in options if _is_blocked(each.move) == seen.blocked] or options
         first = options[0]
         if len(options) == 1:
             return first
@@ -187,7 +194,7 @@ class Referee:
             return as_text(move.notes.drew if move.notes else None)
         if name == "displaced_to":
             return move.displaced[0][1] if move.displaced else None
-        return _is_blocked(move) if name == "blocked" else getattr(move, name)
+        return getattr(move, name)
 
     def _wrong_move(self, moves: list[Move[int]], seen: Seen, name: str) -> str:
         """What the move should have been, where the log's value for `name` is wrong."""

@@ -20,14 +20,15 @@ class Seating(NamedTuple):
     until: str | int
     goes: int = 0
     """How many goes had ended before the first move that is given."""
+    begins_mid_game: bool = False
     has_unseen: bool = False
     """Whether these moves are part of a replay, and do not show where some player stood."""
 
     @classmethod
     def numbered(cls, starts: tuple[int, ...], until: str | int, to_move: int) -> "Seating":
         """Players 1, 2, ... on these squares. Each round begins with player `to_move`."""
-        first = seat_of(to_move, len(starts))
-        return cls(players_from(to_move, len(starts)), _rotated(first, starts), until)
+        first_seat = seat_of(to_move, len(starts))
+        return cls(players_from(to_move, len(starts)), _rotated(first_seat, starts), until)
 
     @property
     def attrs(self) -> dict[str, Any]:
@@ -90,37 +91,48 @@ def _read_starts(starts: Any, log: Log) -> list[int] | dict[Player, int] | None:
 
 
 def _seating_of(moves: list[Seen], log: Log, rules: GameRules, stated: Stated) -> Seating:
-    players, starts = stated.players, stated.starts
     order = _order_of_play(moves, log.is_replay)
-    shown = _first_squares(moves, rules) if log.is_replay and starts is None else {}
-    first = order[0] if order else 1
-    if starts is None and _attrs_apply(moves, order, log, rules, players):
-        starts, first = log.attrs["starts"], log.attrs.get("to_move", 1)
+    starts, first_player = stated.starts, order[0] if order else 1
+    if stated.starts is None and _attrs_apply(moves, order, log, rules, stated.players):
+        starts, first_player = log.attrs["starts"], log.attrs.get("to_move", 1)
     if stated.to_move is not None:
-        first = stated.to_move
+        first_player = stated.to_move
     until = _until_shown(moves, log, rules) if stated.until is None else stated.until
 
-    square_of = _line_up(order, rules, players, starts, log.has_seat_numbers) | shown
-    seated = list(square_of)
-    if first not in seated:
-        raise BoardError(f"to_move is {show(first)}; give one of the players {show(seated)}")
-    seated = _rotated(seated.index(first), seated)
+    square_of = _line_up(order, rules, stated.players, starts, log.is_anonymous)
+    if log.is_replay and stated.starts is None:
+        square_of |= _first_squares(moves, rules)
+    seated = _beginning_with(first_player, list(square_of))
 
-    goes = 0
-    if log.is_replay and moves:  # It may begin in the middle of the game.
-        turn = whole(moves[0].turn, "the first move's turn", 1, BoardError)
-        limits.SIMULATED_TURNS.check(turn, "the first move", "number the turns from 1")
-        seat = seated.index(moves[0].player) if moves[0].player in seated else 0
-        goes = (turn - 1) * len(seated) + seat
-        is_first_move = moves[0].move in (None, 0, 1)  # A log may count its moves from 0 or 1.
-        if rules.has_step and (goes or not is_first_move):
-            raise BoardError(
-                "these moves begin in the middle of a game, and a step function may depend on what "
-                "came before; give the game from its first move"
-            )
+    goes, begins_mid_game = 0, False
+    if log.is_replay and moves:
+        goes = _goes_before(moves[0], seated)
+        begins_mid_game = goes > 0 or moves[0].move not in (None, 0, 1)  # Moves count from 0 or 1.
+    if begins_mid_game and (rules.has_step or rules.has_shields):
+        hidden = "a step function may depend on" if rules.has_step else "shields depend on"
+        raise BoardError(
+            f"these moves begin in the middle of a game, and {hidden} what came before; give the "
+            "game from its first move"
+        )
     in_the_game = max(len(seated), len(log.attrs.get("starts", ())))
-    has_unseen = players is None and starts is None and 0 < len(order) < in_the_game
-    return Seating(seated, [square_of[player] for player in seated], until, goes, has_unseen)
+    has_unseen = stated.players is None and starts is None and 0 < len(order) < in_the_game
+    squares = [square_of[player] for player in seated]
+    return Seating(seated, squares, until, goes, begins_mid_game, has_unseen)
+
+
+def _beginning_with(first_player: Any, seated: list[Player]) -> list[Player]:
+    spellings = [folded(player) for player in seated]
+    if folded(first_player) not in spellings:
+        raise BoardError(f"to_move is {show(first_player)}; give one of the players {show(seated)}")
+    return _rotated(spellings.index(folded(first_player)), seated)
+
+
+def _goes_before(move: Seen, seated: list[Player]) -> int:
+    """How many goes had ended before this move of a replay."""
+    turn = whole(move.turn, "the first move's turn", 1, BoardError)
+    limits.SIMULATED_TURNS.check(turn, "the first move", "number the turns from 1")
+    seat = seated.index(move.player) if move.player in seated else 0
+    return (turn - 1) * len(seated) + seat
 
 
 def _until_shown(moves: list[Seen], log: Log, rules: GameRules) -> str | int:
@@ -133,18 +145,18 @@ def _until_shown(moves: list[Seen], log: Log, rules: GameRules) -> str | int:
 
 
 def _line_up(
-    order: list[Player], rules: GameRules, players: int | None, starts: Any, has_seat_numbers: bool
+    order: list[Player], rules: GameRules, players: int | None, starts: Any, is_anonymous: bool
 ) -> dict[Player, Any]:
     """Each player's first square, in the order in which they sit round the board.
 
     Players 1, 2, ... sit in order of number, and some may never move, if the user has counted them
-    or the log `has_seat_numbers`. Otherwise the players are those of `order`, who are in the log.
+    or the log `is_anonymous`. Otherwise the players are those of `order`, who are in the log.
     """
     if isinstance(starts, dict):
         if players is not None:
             _check_count(whole(players, "players", 1, BoardError), order)
         return {player: starts.get(player, rules.start) for player in order}
-    if players is None and starts is None and order and not has_seat_numbers:
+    if players is None and starts is None and order and not is_anonymous:
         return dict.fromkeys(order, rules.start)
     if players is None:
         highest = max((player for player in order if isinstance(player, int)), default=1)

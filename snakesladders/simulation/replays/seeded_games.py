@@ -36,7 +36,8 @@ def replayed(
         for first in range(0, len(numbers), batch):
             likely = recorder.moves_kept * len(numbers) // first if first > 0 else 0
             if likely > _WELL_PAST * limit.most:
-                limit.check(likely, f"to judge by its first {first:,} games, this run", _FEWER)
+                what = f"to judge by its first {first:,} games, this run of {likely:,} moves"
+                raise limit.exceeded(what, _FEWER)
             _play(recorder, dice, numbers, np.arange(first, min(first + batch, len(numbers))))
             recorder.end_batch(first)
     return recorder.take_record(describe), recorder.finished
