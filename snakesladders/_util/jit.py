@@ -10,6 +10,9 @@ from .threads import run_on_threads
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+STEPS_PER_MOVE = 10
+"""About the steps of plain Python that a loop over a table takes for each move."""
+
 _STEPS_BEFORE_COMPILING = 3_000_000  # About what Python does in the time that numba takes to start.
 
 

@@ -40,7 +40,8 @@ class Chain(Reachability):
     weights: tuple[int, ...]
     """The exact weight of each outcome."""
     position: Ints
-    """How far along each state is, such as its square. By it the solver tells near from far."""
+    """A place on a line for each state, such as its square. The solver eliminates the states from
+    the highest place down, and takes a move between distant places to be a long one."""
     number: type = float
     """The kind of number in its answers: float, or on a small board Fraction or Decimal."""
     _means: dict[str, Solution] = field(default_factory=dict, init=False)

@@ -8,7 +8,6 @@ There are three routes. None of them subtracts, so a small chance is not lost in
 """
 
 import math
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,7 @@ from .._util.array_types import Floats
 from ..errors import LimitError
 from ..linalg.elimination import EPSILON
 from .chain import Chain
-from .distributions import Listing, by_go, by_turn, collected
+from .distributions import Listing, by_go, by_turn, collected, share_of
 from .possible_lengths import longest_game
 from .races.joint_race import JointRace
 from .races.race import Race
@@ -50,9 +49,11 @@ def by_count(race: Race, counted: Counted, rows: int | None, tol: float, *, cure
         return by_turn(replace(race, count=name), rows, tol, cure=cure)
     chain, start = _whole_chain(race, counted)
     if players == 1 or isinstance(race, JointRace):
+        # The whole chain is walked as one piece. A game of k counts takes k + 1 steps, so the
+        # listing's first row is for a count of 0.
         walked = SeparateRace((chain,), (start,), count=name, long_call=race.long_call)
         return by_turn(walked, rows, tol, cure=cure)
-    negligible = min(_DROPPED, max(_DROPPED_SHARE * tol, sys.float_info.min)) if tol else _DROPPED
+    negligible = min(_DROPPED, share_of(tol, _DROPPED_SHARE)) if tol else _DROPPED
     if race.until == players:
         blocks = until_all_finish(race, chain, name, rows, negligible, cure)
     else:

@@ -1,6 +1,7 @@
 """The distribution of a game's length, listed for as long as a question needs it."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -122,7 +123,7 @@ def collected(blocks: Iterable[Listing], rows: int | None, tol: float) -> Listin
 
 def given_finish(lister: Lister, finish_chance: Any, rows: int | None, tol: float) -> Listing:
     """What `lister` lists, but among the games that end."""
-    listing = lister(rows, tol * finish_chance)
+    listing = lister(rows, share_of(tol, finish_chance))
     later = finish_chance - listing.pmf.sum()
     if listing.pmf.dtype != object and later < _LEAST_REMAINDER * finish_chance:
         # That subtraction has lost digits, so add up the later rows instead.
@@ -130,6 +131,11 @@ def given_finish(lister: Lister, finish_chance: Any, rows: int | None, tol: floa
         later = longer.pmf[len(listing.pmf) :].sum()
     survival = (later + sum_after(listing.pmf)) / finish_chance
     return Listing(listing.pmf / finish_chance, survival, survival)
+
+
+def share_of(tol: float, share: Any) -> float:
+    """A share of a `Lister`'s `tol`. It does not underflow to 0, which would turn that stop off."""
+    return max(float(tol * share), sys.float_info.min) if tol else 0
 
 
 def sum_after(values: Numbers) -> Numbers:

@@ -20,7 +20,7 @@ from .._util.array_types import Floats, Mask
 from ..errors import LimitError
 from ..linalg.elimination import EPSILON
 from .counts import most_rolls
-from .distributions import Lister
+from .distributions import Lister, share_of
 from .races.race import Race, Rounds, at_least
 from .step import Step
 from .tails import GeometricTail, SquaredTail, geometric_tail, squared_tail
@@ -30,7 +30,7 @@ Tail = TypeVar("Tail", bound=GeometricTail | SquaredTail)
 _TIE = 1e-12  # Chances closer than this, relatively, are taken as equal.
 # To list so few rounds, or with so little work, is no slower than to find a geometric tail.
 _FEW_ROUNDS, _QUICK_LISTING = 500, limits.TAIL_WORK // 3
-_LARGEST_ERROR = 1e-6  # A quantile whose relative error may be larger is not returned.
+_QUANTILE_ERROR = 1e-6  # A quantile whose relative error may be larger is not returned.
 _MOST_BITS = 1_000  # In a number of rounds: times the players, it must still fit in a float.
 _BITS_KEPT = sys.float_info.mant_dig + 1  # Of those, a float holds only the first so many.
 _GOING_AT_MEDIAN = 0.5  # The mode is taken to be out of reach if the median is.
@@ -80,7 +80,8 @@ def quantiles_of_rolls(race: Race, lister: Lister, levels: Floats, finish_chance
     rows = np.full(len(levels), np.inf)
     if passed.any():
         # List until what is pending is well below the gap between any level and either end.
-        listing = lister(None, min(levels[passed].min(), finish_chance - levels[passed].max()) / 2)
+        gap = min(levels[passed].min(), finish_chance - levels[passed].max())
+        listing = lister(None, share_of(gap, 0.5))
         cdf = listing.cdf
         rows[passed] = [_reached(each, cdf, listing.survival).argmax() for each in levels[passed]]
     # Levels 0 and 1 are the first and last rows with any chance.
@@ -263,7 +264,7 @@ class _QuantileSearch:
             if reached(level, first).possibly:  # It may lie before the bounds begin to hold.
                 continue
             latest, earliest = latest_and_earliest(level)
-            if latest - earliest <= _LARGEST_ERROR * earliest:
+            if latest - earliest <= _QUANTILE_ERROR * earliest:
                 self.turns[at], self._wanted[at] = np.ceil((earliest + latest) / 2), False
                 self.error = max(self.error, (latest - earliest) / earliest)
 

@@ -23,14 +23,14 @@ from .chain import Chain, representable
 if TYPE_CHECKING:
     from scipy.sparse import csc_array, csr_array
 
-_FEW_STATES = 400  # Up to this many, elimination in plain Python is quicker than importing scipy.
+_PLAIN_STATES = 400  # Up to this many, elimination in plain Python is quicker than importing scipy.
 _SHORT_RUN = 8  # Runs of free moves that are all shorter than this are summed term by term.
 _FLOATS_AT_ONCE = 4_000_000  # The numbers in a block of a matrix's columns: about a second's work.
 _FRACTIONS_AT_ONCE = 10_000  # The same in fractions.
 _MANY_STATES = 20_000  # Up to this many, elimination is quick even if it fills in.
 _STATES_WORTH_COMPILING = 5_000  # With more, a few hundred plain steps outlast numba's start.
 _COST_OF_A_FACTOR = 3  # Using one entry of elimination's factors, in sparse multiplications.
-_SWEEPS = 25  # About how often an iterative solve reads each move.
+_READS_PER_MOVE = 25  # About how often an iterative solve reads each move.
 _ITERATION_ERROR = 1e-9  # The relative error at which an iterative solve stops.
 
 
@@ -52,8 +52,9 @@ class Step:
             counts[targets == chain.finish] += 1  # Winning is one more step.
             targets, counts, ends = _one_at_a_time(targets, counts)
             position = np.append(chain.position, chain.position[ends])
-        self._targets, self._counted, free = targets, counts > 0, counts == 0
-        self._counted[chain.finish] = False  # Neither counted nor free: mass on the finish leaves.
+        counted, free = counts > 0, counts == 0
+        counted[chain.finish] = free[chain.finish] = False  # So mass on the finish leaves.
+        self._targets, self._counted = targets, counted
         may_iterate = count != "turns"  # The tails of a length need a finite bound on `rounding`.
         self._free = (
             _free_moves(targets, free, chain, position, may_iterate) if free.any() else None
@@ -160,7 +161,7 @@ def _free_moves(
     targets: Ints, free: Mask, chain: Chain, position: Ints, may_iterate: bool
 ) -> _FreeMoves:
     """The quickest way to apply ``(I - A)^-1``."""
-    if len(targets) > _FEW_STATES and not chain.rational:
+    if len(targets) > _PLAIN_STATES and not chain.rational:
         # Where every run of free moves is short, I + A + A^2 + ... ends, and needs no compile.
         moves, runs_on = matrix_of(targets, free * chain.chances), np.ones(len(targets), dtype=bool)
         for run in range(_SHORT_RUN):
@@ -177,7 +178,7 @@ def _free_moves(
     return _FreeMoves(
         lambda rewards: solver.solve(rewards).values,
         lambda mass: np.maximum(solver.solve_transposed(mass).values, 0),
-        cost=_SWEEPS * targets.size,
+        cost=_READS_PER_MOVE * targets.size,
         rounding=np.inf,
         iteration_error=_ITERATION_ERROR,
     )

@@ -75,13 +75,14 @@ def summary_row(
     """The named columns. The moments are those of the same race `in_fractions`, if it is given."""
     found = totals(in_fractions or race, given_finish)
     std, attrs = square_root(found.variance), dict(found.provenance)
+    counts = zip(race.count_names, found.counts, strict=True)
     row = {
         "finish_probability": found.finish_probability,
         "mean_turns": found.mean,
         "var_turns": found.variance,
         "std_turns": std,
         "skew_turns": skewness(found.variance, found.third),
-        **{f"mean_{name}": mean for name, mean in zip(MOVE_COUNTS, found.counts, strict=True)},
+        **{f"mean_{name}": mean for name, mean in counts},
     }
     if "min_turns" in names:
         row["min_turns"] = race.shortest()
@@ -141,14 +142,15 @@ def _single_chain(race: Race) -> tuple[Chain, int]:
 
 
 def _with_counts_given_finish(race: Race, summed: Totals) -> Totals:
-    """Replace the means of `MOVE_COUNTS`, which a sum of rounds gives only over all games."""
+    """Replace the means of the counts, which a sum of rounds gives only over all games."""
+    names = race.count_names
     if isinstance(race, SeparateRace):
         tol = race.tolerance * _RARER_FOR_A_MEAN * summed.finish_probability
-        pmfs = (by_count(race, name, None, tol, cure="simulate").pmf for name in MOVE_COUNTS)
+        pmfs = (by_count(race, name, None, tol, cure="simulate").pmf for name in names)
         return summed._replace(counts=[pmf @ np.arange(len(pmf)) / pmf.sum() for pmf in pmfs])
     chain = GivenFinish.of_chain(race.chain)
-    counts = [mean_count(chain, name, race.joint.start) for name in MOVE_COUNTS]
-    solved = provenance(map(chain.mean, MOVE_COUNTS))
+    counts = [mean_count(chain, name, race.joint.start) for name in names]
+    solved = provenance(map(chain.mean, names))
     worse = max(summed.provenance, solved, key=lambda each: each["error_bound"])
     return summed._replace(counts=counts, provenance=worse)
 

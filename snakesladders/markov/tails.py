@@ -37,7 +37,7 @@ _LEAST_LATER = 1e-200  # With a smaller w from every state, p is too near underf
 _QUICK = 1e-20  # A state whose w is below this share of the largest is past the hard stretches.
 # Such states are left out if their w is below this share of every other state's p. It is about the
 # square of a rounding, so that they change no digit even when added up over all the states.
-_UNSEEN = 1e-33
+_LEFT_OUT = 1e-33
 _LAST_DOUBLINGS = 8  # After 2^8 times the longest mean, under 1e-40 is still in play.
 _SMALL_INTEGER_BITS = 200  # Each further so many bits make a product cost as much again.
 _LARGEST_GAP = 1e-7  # Hazards that differ by more, relatively, cannot place a quantile.
@@ -120,7 +120,7 @@ def _hazard_range(
     """
     slow = in_play & step.chain.reaching(in_play & (later > _QUICK * later[in_play].max()))
     left_out = later[in_play & ~slow].max(initial=0)
-    if not next_step[slow].min() > max(left_out / _UNSEEN, NEAR_UNDERFLOW):
+    if not next_step[slow].min() > max(left_out / _LEFT_OUT, NEAR_UNDERFLOW):
         return None
     hazards = next_step[slow] / later[slow]
     return hazards.min(), hazards.max()

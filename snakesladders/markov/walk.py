@@ -18,7 +18,7 @@ from .step import Step
 
 _DENSE_STATES = 1_000  # The most states whose matrix is held in full.
 _FEW_STATES = 200  # Up to this many, making that matrix is quicker than importing scipy.
-_DENSE_GAIN = 5  # Squaring the matrix of n states costs about n^3 / 5 sparse multiplications.
+_SQUARING_GAIN = 5  # Squaring the matrix of n states costs about n^3 / 5 sparse multiplications.
 _SPARSE_STEPS = 64  # The most sparse steps in a block,
 _SPARSE_WORK = 10_000_000  # and the most multiplications, so that few are made in vain.
 _LEAPS = 32  # The leaps in a block of dense steps.
@@ -160,7 +160,7 @@ def _sparse_blocks(step: Step, vectors: int) -> Iterator[int]:
     """The length of each block of sparse steps, until they have cost as much as going dense."""
     cost = vectors * (step.cost + limits.CALL_COST)
     longest = min(_SPARSE_STEPS, 1 + _SPARSE_WORK // cost)
-    work_left = (len(step) ** 3 - _FEW_STATES**3) / _DENSE_GAIN if _fits_dense(step) else np.inf
+    work_left = (len(step) ** 3 - _FEW_STATES**3) / _SQUARING_GAIN if _fits_dense(step) else np.inf
     length = 1
     while work_left > 0:
         yield length

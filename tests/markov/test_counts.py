@@ -235,6 +235,13 @@ def test_playing_time_keeps_its_other_rows_if_the_longest_game_is_past_the_limit
     assert rolls.fillna(-1).tolist() == [3, -1]
 
 
+def test_a_tolerance_at_the_bottom_of_a_floats_range_still_ends_a_listing():
+    assert CLASSIC.playing_time(5e-324)["rolls"].item() == 7
+    rare = sl.Board(12, die={1: 1, 2: 10**30}, ladders={1: 8}, snakes={5: 3, 6: 4})
+    listed = rare.exact_distribution(tol=1e-300, given_finish=True)
+    assert listed["cdf"].iloc[-1] == pytest.approx(1)
+
+
 def test_the_extremes_of_playing_time():
     assert CLASSIC.playing_time([0, 1], players=3)["rolls"].tolist() == [19, np.inf]
     assert CLASSIC.playing_time(0, players=3, until="last")["rolls"].item() == 21

@@ -23,20 +23,18 @@ from ... import limits
 from ..._util import graph
 from ..._util.array_types import Floats, Ints, Mask, Numbers
 from ..._util.blockwise import over_rows
-from ..._util.jit import Kernel
+from ..._util.jit import STEPS_PER_MOVE, Kernel
 from ..._util.products import matmul
 from ...errors import AccuracyError
 from ...linalg.elimination import UNIT_ROUNDOFF
 from ...model.piece.decisions import DecisionTable
 from ..chain import Chain, chances_of
-from .policy_iteration import Evaluation, PolicyIteration, chosen
+from .policy_iteration import LARGEST_LOSS, Evaluation, PolicyIteration, chosen
 
 _ROUNDINGS = 64  # Costs that differ by no more than this many rounding errors are a tie.
-_AIM = 1e-9  # A policy whose `loss_bound` is larger is solved again in decimals.
-_WORST = 1e-6  # The largest `loss_bound` that is accepted where decimals would be too slow.
+_SMALL_LOSS = 1e-9  # A policy whose `loss_bound` is larger is solved again in decimals.
 _FIRST_DIGITS, _DIGITS_GROWTH = 50, 3  # Enough for most games; and few tries reach the limit.
 _SWEEPS = 6  # Of value iteration. Together they cost less than a solve, and usually save several.
-_STEPS_PER_MOVE = 10  # The steps of plain Python that a sweep takes over each move.
 _CLEAR_GAIN = 1e-9  # Turns. A sweep takes options that are closer than this to be a tie.
 _SMOOTHING = 0.25  # The weight of the newest node in a sweep's running mean of its changes.
 
@@ -57,11 +55,11 @@ class FastestPlay(PolicyIteration):
     def best(self) -> Evaluation:
         """The best policy, to a relative loss of `loss_bound`."""
         found = self.solve(self._first_policy)
-        if found.loss_bound <= _AIM:
+        if found.loss_bound <= _SMALL_LOSS:
             return found
         if len(self.targets) <= limits.RATIONAL_STATES.most:
             found = self._in_decimals(found)
-        if not found.loss_bound <= _WORST:  # It may be NaN.
+        if not found.loss_bound <= LARGEST_LOSS:  # It may be NaN.
             raise AccuracyError(
                 f"games here last up to {found.steps:.2g} rolls on average, so floats cannot tell "
                 "which choices are best; give a strategy function, or use a board of at most "
@@ -123,7 +121,7 @@ class FastestPlay(PolicyIteration):
     def _in_decimals(self, found: Evaluation) -> Evaluation:
         """Go on from this policy with more and more digits, until its loss is small enough."""
         digits = _FIRST_DIGITS
-        while digits <= limits.BEST_PLAY_DIGITS and not found.loss_bound <= _AIM:
+        while digits <= limits.BEST_PLAY_DIGITS and not found.loss_bound <= _SMALL_LOSS:
             with decimal.localcontext(decimal.Context(prec=digits)):
                 found = replace(self, number=Decimal).solve(found.policy)
             digits *= _DIGITS_GROWTH
@@ -153,7 +151,7 @@ class FastestPlay(PolicyIteration):
         order, policy = order[square[order] != goal], np.zeros(len(square), dtype=np.intp)
         # Unsigned indices spare the compiled loop a test for wraparound.
         targets, nodes = self.targets.astype(np.uint32), order.astype(np.uintp)
-        sweep = _sweep_down.for_next_job(_STEPS_PER_MOVE * _SWEEPS * self.targets.size)
+        sweep = _sweep_down.for_next_job(STEPS_PER_MOVE * _SWEEPS * self.targets.size)
         with np.errstate(all="ignore"):
             for _ in range(_SWEEPS):
                 sweep(targets, self._chances, self._turns_per_step, nodes, means, policy)

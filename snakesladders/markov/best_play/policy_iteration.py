@@ -16,6 +16,9 @@ from ..._util.array_types import Ints, Mask, Numbers
 from ..._util.progress import progress_bar
 from ...errors import AccuracyError
 
+LARGEST_LOSS = 1e-6
+"""The most that another policy may be able to gain over one that is returned as the best."""
+
 _NOISE = 1e-10  # A relative gain below this may be only the solver's rounding.
 _NOISY_ROUNDS = 10  # After so many rounds with no larger gain, each doubles the tolerance.
 

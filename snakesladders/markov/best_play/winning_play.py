@@ -16,7 +16,7 @@ import numpy as np
 
 from ... import limits
 from ..._util.array_types import Floats, Ints, Mask
-from ..._util.jit import Kernel
+from ..._util.jit import STEPS_PER_MOVE, Kernel
 from ..._util.products import matmul
 from ...errors import AccuracyError
 from ...model.game.game import Game, Positions
@@ -24,12 +24,13 @@ from ...model.piece.decisions import DecisionTable, packed
 from ...model.piece.move_table import Moves, MoveTable
 from ..chain import Chain, chances_of
 from ..long_call import LongCall, work_for_two
-from .policy_iteration import Evaluation, PolicyIteration, chosen
+from .policy_iteration import LARGEST_LOSS, Evaluation, PolicyIteration, chosen
 
-_TIE = 1e-12  # Chances of winning that are this close count as equal.
-_WORST = 1e-6  # The largest error in a chance of winning with which a policy is returned.
-_SWEEPS, _SETTLED = 1_000, 1e-14  # Value iteration stops after so many, or at so small a change.
-_STEPS_PER_MOVE = 10  # The steps of plain Python that a sweep takes over each move.
+_WIN_TIE = 1e-12  # Chances of winning that are this close count as equal.
+_MOST_SWEEPS, _LEAST_CHANGE = (
+    1_000,
+    1e-14,
+)  # Value iteration stops after so many, or at so small a change.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ class WinningPlay(PolicyIteration):
     def best(self) -> Evaluation:
         """The best policy. Neither player can gain more than twice its `loss_bound`."""
         found = self.solve(self._first_policy())
-        if not 2 * found.loss_bound <= _WORST:
+        if not 2 * found.loss_bound <= LARGEST_LOSS:
             raise AccuracyError(
                 f"races here last up to {found.steps:.2g} rolls on average, so floats cannot tell "
                 "which choices are best; use strategy='fastest'"
@@ -123,7 +124,7 @@ class WinningPlay(PolicyIteration):
         if chain.rational:
             return Evaluation(policy, costs, 0, steps)
         residual = abs(chosen(costs, policy)[:-1] + found.values[: self._positions]).max()
-        return Evaluation(policy, costs, max(_TIE, float(np.nan_to_num(residual))), steps)
+        return Evaluation(policy, costs, max(_WIN_TIE, float(np.nan_to_num(residual))), steps)
 
     @property
     def _positions(self) -> int:
@@ -145,9 +146,9 @@ class WinningPlay(PolicyIteration):
         chances = chances_of(self.decisions.wide.weights)
         values, policy = np.zeros((len(self.targets), 2)), np.zeros(len(self.targets), np.intp)
         values[self.finish, 1] = 1  # The player who has just moved has won.
-        for _ in range(_SWEEPS):
-            sweep = _sweep.for_next_job(_STEPS_PER_MOVE * self.targets.size)
-            if sweep(self.targets, self.ends_turn, chances, values, policy) < _SETTLED:
+        for _ in range(_MOST_SWEEPS):
+            sweep = _sweep.for_next_job(STEPS_PER_MOVE * self.targets.size)
+            if sweep(self.targets, self.ends_turn, chances, values, policy) < _LEAST_CHANGE:
                 break
         return policy
 
@@ -197,7 +198,7 @@ def _sweep(targets: Ints, ends_turn: Mask, chances: Floats, values: Floats, poli
                 mine, theirs = (1, 0) if ends_turn[position, option, outcome] else (0, 1)
                 own += chances[outcome] * values[after, mine]
                 other += chances[outcome] * values[after, theirs]
-            if own > best * (1 + _TIE):
+            if own > best * (1 + _WIN_TIE):
                 best, others, policy[position] = own, other, option
         change = max(change, abs(best - values[position, 0]))
         values[position, 0], values[position, 1] = best, others

@@ -4,6 +4,7 @@ The textbook's ``Q`` and ``N`` are dense, and come from `Step.matrix`. The trans
 sparse, since it is wanted for boards of any size, and is built from sparse products.
 """
 
+import sys
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _CURE = "follow one start with position_distribution, or use exact_distribution"
+# If a turn can go round in a circle, its series never ends. It is summed for as long as a float can
+# hold the chance of going on.
+_LEAST_CHANCE = sys.float_info.min
 _SAMPLED_ROWS = 16  # So many rows show how full a product will be.
 _SAMPLED_TURNS = 500  # After so many turns, each product's own check is soon enough.
 _DENSE_GAIN = 30  # So many multiplications in a dense product cost as much as one in a sparse one.
@@ -77,12 +81,12 @@ def transition_matrix(chain: Chain, turn_states: int, turns: int) -> "csr_array"
 
 
 def _one_turn(chain: Chain, what: str) -> "csr_array":
-    """``(I + A + A^2 + ...) E``, as in `Step`. Each pass doubles the terms, until ``A^k`` is 0."""
+    """``(I + A + A^2 + ...) E``, as in `Step`. Each pass doubles the terms that are summed."""
     ends = chain.counts["turns"]
     turn = matrix_of(chain.targets, ends * chain.chances)
     again = matrix_of(chain.targets, ~ends * chain.chances)
     stops = np.asarray(turn.sum(axis=1))
-    while again.nnz:
+    while again.data.max(initial=0) >= _LEAST_CHANCE:
         turn, stops = turn + _product(again, turn, what), stops + again @ stops
         again = _product(again, again, what)
         totals = np.repeat(stops + again.sum(axis=1), np.diff(again.indptr))

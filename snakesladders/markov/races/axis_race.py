@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # Asking whether the tail has turned geometric costs about two goes. So it is asked only once in
 # a few rounds, and only when the rate at which games end has almost stopped changing.
-_ROUNDS_PER_CHECK, _SETTLED = 4, 1e-5
+_ROUNDS_PER_CHECK, _SETTLED_RATE = 4, 1e-5
 _GEOMETRIC_BY = 1e-7  # When so little is pending, the rest is usually a geometric series.
 _SAMPLED_POSITIONS = 300_000  # An even sample of so many is quick to search for a deadlock.
 _SEARCH_GOES = 40  # Finding the positions that can finish takes about as long as so many goes.
@@ -261,7 +261,7 @@ def _following_the_mass(step: "AxisStep", is_stuck: Mask | None) -> Iterator[_Ro
     mass[step.joint.start] = 1
     pending, rates = 1.0, [1.0, 1.0]  # Each rate is the share of the pending that a round leaves.
     for number in itertools.count(1):
-        is_settled = isclose(rates[-1], rates[-2], rel_tol=_SETTLED)
+        is_settled = isclose(rates[-1], rates[-2], rel_tol=_SETTLED_RATE)
         checking = is_settled and number % _ROUNDS_PER_CHECK == 0
         if checking:
             before[:] = mass

@@ -29,7 +29,7 @@ from ...linalg.elimination import EXIT, Factors
 from ...linalg.solver import eliminate
 from ...model.game.joint_table import JointTable
 from ..chain import MOVE_COUNTS
-from .axis_kernels import ByTile, Tiles, add_moves, backward, forward, matrix
+from .axis_kernels import ByTile, Matrix, Tiles, add_moves, backward, forward, matrix
 
 _TILE = 264  # Placings in a tile. With a power of 2, its rows would compete for the cache.
 _PER_PART = 2_000_000  # Fewer positions than this do not repay another thread.
@@ -77,22 +77,11 @@ class AxisStep:
         self.joint, self._placings = joint, joint.size // len(joint.movers)
         self._tiles = math.ceil(self._placings / _TILE)
         self._between_turns = joint.waiting**joint.players  # These positions come first.
-        self._own = own = _own_moves(joint, chances, count)
+        self._own = _own_moves(joint, chances, count)
         self.count_names = [*MOVE_COUNTS, *joint.game.table.extra_counts]
         check_memory(joint, chances, count)
 
-        # The forward matrix has a row for each next state, then one for winning and for each count.
-        wins = (own.after == joint.game.table.goal) & (joint.game.until == 1)
-        place = np.where(wins, joint.waiting, joint.place[own.after])
-        plain, height = own.is_plain, joint.waiting + 1 + len(self.count_names)
-        move, name = np.nonzero(own.counts)
-        self._forward = matrix(
-            rows=np.append(place[plain], joint.waiting + 1 + name),
-            columns=np.append(own.row[plain], own.row[move]),
-            values=np.append(own.chance[plain], own.chance[move] * own.counts[move, name]),
-            height=height,
-        )
-        self._backward = matrix(own.row[plain], place[plain], own.chance[plain], len(joint.movers))
+        self._forward, self._backward = _own_matrices(joint, self._own)
         self._list_moves(chances, count, dead)
 
     def advance(self, mass: Floats, out: Floats) -> tuple[float, Floats]:
@@ -291,6 +280,25 @@ def _own_moves(joint: JointTable, chances: Floats, count: str) -> _OwnMoves:
         np.logical_and(counts["turns"], counts[count]),
         move.reshape(len(movers), -1),
     )
+
+
+def _own_matrices(joint: JointTable, own: _OwnMoves) -> tuple[Matrix, Matrix]:
+    """The mover's plain moves as two matrices: to carry mass forward, and values backward.
+
+    The first has a row for each next state, then one for winning, and then one for each count.
+    """
+    win_row, first_count_row = joint.waiting, joint.waiting + 1
+    wins = (own.after == joint.game.table.goal) & (joint.game.until == 1)
+    sources, chances = own.row[own.is_plain], own.chance[own.is_plain]
+    targets = np.where(wins, win_row, joint.place[own.after])[own.is_plain]
+    move, which_count = np.nonzero(own.counts)
+    onward = matrix(
+        rows=np.append(targets, first_count_row + which_count),
+        columns=np.append(sources, own.row[move]),
+        values=np.append(chances, own.chance[move] * own.counts[move, which_count]),
+        height=first_count_row + own.counts.shape[1],
+    )
+    return onward, matrix(rows=sources, columns=targets, values=chances, height=len(joint.movers))
 
 
 def _as_columns(counts: dict[str, Ints | Mask]) -> Ints:

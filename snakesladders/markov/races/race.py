@@ -299,7 +299,7 @@ class Race(ABC):
         """Whether this share of the games seems to end within `rounds`, whatever the rest do."""
 
         def in_all(alone: Callable[[Chain], Floats]) -> float:
-            found = {chain: alone(chain) for chain in self._moments}
+            found = {chain: alone(chain) for chain in set(self.chains)}
             each = np.array([found[chain][start] for chain, start in self.players])
             return float(at_least(self.until, each, 1 - each))
 

@@ -149,6 +149,7 @@ def round_by_round(
             listed = known
             if settled:
                 yield from _empty_rows(going.chances.sum(), 0)
+                return
             advance(1)
             spent += cost + terms * len(going) ** 2 // _CONVOLUTION_GAIN
             if spent > limits.LISTING_WORK:

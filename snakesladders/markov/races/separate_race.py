@@ -21,7 +21,7 @@ from ..step import Step
 from ..walk import CHANCES, PENDING, STUCK, WON, Negligible, cost_per_step, walk
 from .race import Odds, Race, Rounds, at_least, exactly_after, exactly_before
 
-_CELLS = 1 << 17  # The most turns times players times places that are combined at once.
+_CELLS_COMBINED = 1 << 17  # The most turns times players times places that are combined at once.
 _COST_OF_A_CELL = 50  # Combining one of those, in multiplications.
 
 
@@ -38,7 +38,7 @@ class SeparateRace(Race):
         seats = [columns.index(player) for player in self.players]
         cdf = np.zeros((1, len(seats)), dtype=self.chains[0].chances.dtype)
         for block in _side_by_side(walks):
-            parts = 1 + len(block) * self._cells_per_round // _CELLS
+            parts = 1 + len(block) * self._cells_per_round // _CELLS_COMBINED
             for part in np.array_split(block, min(len(block), parts)):
                 own = part[:, seats]
                 cdf = np.concatenate([cdf[-1:], own[..., WON]]).cumsum(axis=0)
@@ -53,7 +53,7 @@ class SeparateRace(Race):
             # A row for each state, with its turns side by side, is quick to look up.
             won, pending, stuck = (block[..., each].T.copy() for each in (WON, PENDING, STUCK))
             unfinished = pending + stuck
-            parts = 1 + len(block) * seats.size // _CELLS
+            parts = 1 + len(block) * seats.size // _CELLS_COMBINED
             for games in np.array_split(np.arange(len(line_ups)), parts):
                 pieces = seats[:, games]
                 wins[:, games] += _first_to_finish(won[pieces], unfinished[pieces])

@@ -26,6 +26,7 @@ def win_chances_and_provenance(race: Race) -> tuple[Numbers, dict[str, Any]]:
     contenders = race.contenders
 
     def negligible(mass: float, _delay: float = 0) -> bool:
+        """Whether this mass is too small to change the `wins` that have been summed so far."""
         least = wins[contenders].min(initial=1)
         return bool(mass <= max(race.tolerance * least, race.least_chance))
 
@@ -60,4 +61,4 @@ def _solved(race: Race, line_ups: Ints) -> tuple[Numbers, dict[str, Any]]:
     winning, seat = chain.chance_to_finish_next(), np.arange(len(chain)) // race.joint.size
     solved = [chain.total(winning * (seat == each)) for each in range(players)]
     chances = np.stack([each.values for each in solved], axis=-1)[race.joint.states_of(line_ups)]
-    return representable(chances, "the length"), provenance(solved)
+    return representable(chances, "a chance of winning"), provenance(solved)

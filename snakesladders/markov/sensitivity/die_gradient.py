@@ -37,6 +37,7 @@ def die_gradient(
     if made.method == "iteration":  # Its bound is on the residual, which may lie in any state.
         largest = np.zeros(len(chain))
         largest[states] = abs(change).max(axis=1)
-        size = np.nanmax(chain.total(largest).values)
-    errors += made.error_bound * size
+        errors += made.error_bound * np.nanmax(chain.total(largest).values)
+    else:
+        errors += made.error_bound * size
     return gradient, errors / np.maximum(abs(gradient), means.at(start).values), made.method

@@ -165,8 +165,7 @@ class LowRank:
         stopped = replace(chain, targets=targets)
         endless = self._is_endless(stopped, state, outcome, after[:, np.unique(sites.place)])
         if endless.all():
-            infinite = np.full(len(after), np.inf)
-            return Effects.of(infinite, infinite, infinite, infinite, float(old.values))
+            return Effects.endless(len(after), float(old.values))
 
         # From each state: the chance of stopping at each site, that of winning, and the turns.
         wins = chain.targets == chain.finish

@@ -91,6 +91,12 @@ class Effects(NamedTuple):
         return cls._make(np.full(shape, np.nan) for _ in cls._fields)
 
     @classmethod
+    def endless(cls, changes: int, old_mean: float) -> "Effects":
+        """For so many changes that each make the mean infinite, which is known with no error."""
+        means = np.full(changes, np.inf)
+        return cls(means, np.zeros(changes), means - old_mean, np.zeros(changes))
+
+    @classmethod
     def of(
         cls, means: Floats, mean_errors: Floats, effects: Floats, errors: Floats, old_mean: float
     ) -> "Effects":

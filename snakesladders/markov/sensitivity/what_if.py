@@ -30,7 +30,7 @@ from .precise_means import Effects, PreciseMeans
 from .sites import find_sites
 
 _ROOM_FOR_STREAKS = 10_000_000  # Moves that a table may gain by having every streak: some 500 MB.
-_COST_OF_A_MOVE = 30  # Building one move of a changed table, in multiplications.
+_COST_OF_BUILDING_A_MOVE = 30  # Building one move of a changed table, in multiplications.
 
 
 def by_updates(
@@ -60,11 +60,11 @@ def by_updates(
     if streak_layers(rules) > 1:
         table = table_of(rules)
         # A streak's states fill in least if they are eliminated before those of shorter ones.
-        position = table.states.streak * np.int64(table.size + 1) + table.square
-        chain = replace(Chain.of(table), position=position)
+        by_streak_then_square = table.states.streak * np.int64(table.size + 1) + table.square
+        chain = replace(Chain.of(table), position=by_streak_then_square)
     start_count, end_count = changes.ends.shape
     moves = chain.targets.size
-    expect(_COST_OF_A_MOVE * end_count * moves + least_work(start_count, moves))
+    expect(_COST_OF_BUILDING_A_MOVE * end_count * moves + least_work(start_count, moves))
     # One table tries many changes, so it leaves out a jump that shares its moves with another.
     apart = ~np.isin(changes.starts, _reached_by_chains(rules))
     if apart.any():

@@ -13,15 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._util.array_types import Ints, Mask, Numbers
-from ..._util.jit import Kernel
+from ..._util.jit import STEPS_PER_MOVE, Kernel
 from ...errors import EndlessError
 from ...rules.choice import Choice
 from ...rules.game_rules import GameRules
 from ...rules.user_functions import answers_of
 from ..meetings import UNDONE
 from .move_table import Event, Moves, MoveTable
-
-_STEPS_PER_MOVE = 10  # The steps of plain Python that the search for endless turns takes.
 
 
 class ChoiceCells(NamedTuple):
@@ -127,7 +125,7 @@ class DecisionTable:
         goes_on = ~np.einsum("...i->...", worst.ends_turn)  # Far quicker than any(axis=2).
         endless = np.asarray(goes_on.any(axis=1))
         suspects = np.flatnonzero(endless)[::-1].copy()
-        steps = _STEPS_PER_MOVE * len(suspects) * worst.targets[0].size
+        steps = STEPS_PER_MOVE * len(suspects) * worst.targets[0].size
         _drop_those_that_end.for_next_job(steps)(worst.targets, goes_on, suspects, endless)
         if endless.any():
             raise EndlessError(
