@@ -109,17 +109,22 @@ class _Parts:
     def __init__(self, items: Sequence[Any], least: int, width: int, pace: _Pace) -> None:
         self.items, self.width, self._least, self._pace = items, width, least, pace
         self.left = range(len(items))
-        self.per_second = 0.0
+        self.per_second: float | None = None
         self._lock = threading.Lock()
 
     def take(self) -> range:
         """The places of the next items. The range is empty when all have been taken."""
-        shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
         with self._lock:
-            share = len(self.left) // self.width
-            count = max(self._least, min(max(shortest, share), longest, _LARGEST_PART))
+            count = self._next_length()
             part, self.left = self.left[:count], self.left[count:]
         return part
+
+    def _next_length(self) -> int:
+        if self.per_second is None:  # No part has been timed yet.
+            return self._least
+        shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
+        share = max(len(self.left) // self.width, shortest)
+        return max(min(share, longest, _LARGEST_PART), self._least)
 
 
 def _on_threads(

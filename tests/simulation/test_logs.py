@@ -257,3 +257,34 @@ def test_the_odds_are_not_guessed_for_moves_that_may_begin_on_a_streak():
     assert board.play(later)["to_square"].tolist() == [12, 13, 2, 16]
     with pytest.raises(sl.BoardError, match="perhaps on a streak"):
         board.odds(later)
+
+
+DOUBLES = sl.Board(30, die="2d6", roll_again_on="doubles")
+
+
+@pytest.mark.parametrize("words", [["yes", "No"], ["TRUE", "false"], [1, 0], ["1", "0"]], ids=str)
+def test_a_double_may_be_written_as_a_word(words):
+    moves = DOUBLES.play(pd.DataFrame({"roll": [4, 4], "double": words}))
+    assert moves["double"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("roll", "double"), [(5, True), (2, False), (4, "perhaps"), ((1, 3), True)]
+)
+def test_a_double_that_does_not_fit_its_roll_is_named(roll, double):
+    with pytest.raises(sl.BoardError, match=f"on move 1, 'double' is {double!r}"):
+        DOUBLES.play(pd.DataFrame({"roll": [roll], "double": [double]}))
+
+
+def test_only_the_word_blocked_settles_a_chance():
+    board = sl.Board(30, block=True, squares={3: sl.Chance({3: 1, 5: 1})})
+    log = pd.DataFrame({"player": [1, 2], "roll": [5, 3]})
+    assert board.play(log.assign(event=["", "chance, Blocked"]))["to_square"].tolist() == [5, 0]
+    with pytest.raises(sl.BoardError, match="chances="):
+        board.play(log.assign(event=["", "not blocked"]))
+
+
+def test_a_player_has_one_start_however_their_name_is_spelt():
+    log = pd.DataFrame({"player": ["Ann", "Bo"], "roll": [3, 4]})
+    with pytest.raises(sl.BoardError, match="'Ann' in two spellings"):
+        sl.Board(30).play(log, starts={"Ann": 1, "ann": 5})

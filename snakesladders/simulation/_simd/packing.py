@@ -293,7 +293,10 @@ def displaced_column(trait: str, shields: int) -> str:
 
 
 def _dead_end_columns(game: TimedGame, code: Ints) -> tuple[Columns, Columns]:
-    """`DeadEnds` without negative numbers. An unused exit becomes the piece's own square."""
+    """`DeadEnds` without negative numbers.
+
+    An unused exit becomes the piece's own square, which is never free, since it stands there.
+    """
     labels, exits = game.dead_ends.labels[:, None], game.dead_ends.exits
     in_play = np.arange(len(code))[:, None] != game.table.goal
     ways_out = np.where(exits >= 0, exits, game.table.square[:, None])

@@ -8,7 +8,7 @@ The kernel is written anew for each `Shape`, so a game pays nothing for the rule
 """
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 
 from ..dice import PHILOX_MULTIPLIERS, PHILOX_ROUNDS, SPARE_AT
@@ -138,7 +138,7 @@ class KernelWriter:
         ):
             game, block = (each.vector(lane, _PHILOX_LANES) for each in (self.game, self.blocks))
             at = later * 2 * LANES + lane
-            block += later - shape.blocks_per_pass  # `blocks` already counts this pass's.
+            block = block - shape.blocks_per_pass + later  # `blocks` counts this pass's too.
             first_word, second_word = self._philox(game, block)
             words.set_vector(at, first_word)
             words.set_vector(at + LANES, second_word)
@@ -177,31 +177,37 @@ class KernelWriter:
         is_above = (word & (2**shift - 1)) >= alias[row]
         return alias[is_above.where(row + 2, row + 1)]
 
-    def _digits(self, word: Value) -> Iterable[Value]:
+    def _digits(self, word: Value) -> Iterator[Value]:
         """The leading digits of each fraction, in base `faces`.
 
         They come in groups, each from a short fraction that begins with the same digits as the
         word: its top bits, or one more if the rest of the word carries into those digits. Were the
         word 0.3339 and the short fraction 0.333, then times 3 they would give the digits 1 and 0,
-        so 0.334 is used. A fraction from the alias table is too far from any edge for that.
+        so 0.334 is used.
         """
         faces, rolls = self.shape.faces, self.shape.rolls_per_word
         bits = 16 if faces < 2**15 else 32  # A short fraction must be finer than one digit.
+
+        def leading(fraction: Value, count: int) -> Iterator[Value]:
+            for _ in range(count):
+                yield ((fraction.to(2 * bits) * faces) >> bits).to(bits)
+                fraction *= faces
+
+        if self.shape.is_loaded:
+            # A tuple from the alias table fits one group, and lies too far from an edge to carry.
+            yield from leading(word.top(bits), rolls)
+            return
         together = max(k for k in range(1, rolls + 1) if rolls % k == 0 and faces**k < 2**bits)
         high, low = self._factor(word >> 32), self._factor(word)
         top, scale = word.top(bits), faces**together
         for _ in range(rolls // together):
-            fraction = top
-            if not self.shape.is_loaded:
-                carry, low = _product(low, scale)  # Drop this group's digits from the word.
-                high = (high & _LOW) * scale + carry
-                next_top = high.top(bits, of_the_low=32)
-                # As in any addition, a carry leaves the sum's low bits less than they were.
-                has_carried = next_top < top * scale
-                fraction, top = top + has_carried, next_top
-            for _ in range(together):
-                yield ((fraction.to(2 * bits) * faces) >> bits).to(bits)
-                fraction *= faces
+            carry, low = _product(low, scale)  # Drop this group's digits from the word.
+            high = (high & _LOW) * scale + carry
+            next_top = high.top(bits, of_the_low=32)
+            # As in any addition, a carry leaves the sum's low bits less than they were.
+            has_carried = next_top < top * scale
+            yield from leading(top + has_carried, together)
+            top = next_top
 
     def _play_pass(self, outcomes: Array, fresh: Value) -> None:
         """Make a move for each row of `outcomes`, and add to the totals. `fresh` games have none.
@@ -211,7 +217,7 @@ class KernelWriter:
         program, status = self.program, self.status
         so_far = fresh.where(0, self.totals["goes"].vector(0, LANES))
         goes_left = so_far.full_like(program.number("last_go")) - so_far
-        goes_left = (goes_left >= _MOST_GOES).where(_MOST_GOES, goes_left).to(self.zero.bits)
+        goes_left = goes_left.minimum(_MOST_GOES).to(self.shape.lane_bits)
         goal, until = (self.zero.full_like(program.number(name)) for name in ("goal", "until"))
         counts = dict.fromkeys(self.totals, self.zero)
         rows = range(0, self.shape.blocks_per_pass * self.rolls_per_block * LANES, LANES)
@@ -252,14 +258,15 @@ class KernelWriter:
         met = [arrives & (_square(other) == _square(move)) for other in others]
         sent = move  # Those that it meets go where the move says, or swap with it.
         if "left" in self.layouts:
-            sent = _either(move["swaps"] != 0, move | self._look_up("left", row), move)
+            sent = _either(move["swaps"] != 0, {**move, **self._look_up("left", row)}, move)
+        undoes = move["undoes"] != 0
         if "undone" in self.layouts:
             undone = self._look_up("undone", row, outcome)
-            move = _either(_any(met) & (move["undoes"] != 0), move | undone, move)
+            move = _either(_any(met) & undoes, {**move, **undone}, move)
         for other, is_met in zip(others, met, strict=True):
             has_shields = other.get("shields", self.zero)
             for shields in range(self.shape.shield_levels):
-                displaced = is_met & (move["undoes"] == 0) & (has_shields == shields)
+                displaced = is_met & ~undoes & (has_shields == shields)
                 traits = {name: sent[displaced_column(name, shields)] for name in other}
                 other.update(_either(displaced, traits, other))
         return move
@@ -293,11 +300,14 @@ class KernelWriter:
     def _look_up(self, table: str, row: Value, outcome: Value | None = None) -> Variables:
         """Each column of a table, in every lane's own row."""
         layout = self.layouts[table]
-        other = self.pieces[-1]["code"]  # Moves depend on it only in a game of two.
-        parts = other, row, self.zero if outcome is None else outcome
+        per_other, per_row, per_outcome = layout.strides
         bits = max(self.shape.lane_bits, layout.index_bits)
-        terms = [part.to(bits) * stride for part, stride in zip(parts, layout.strides, strict=True)]
-        words = self._words(table, layout, reduce(operator.add, terms)) if layout.words else []
+        index = row.to(bits) * per_row
+        if per_other:  # Only in a game of two.
+            index += self.pieces[1]["code"].to(bits) * per_other
+        if outcome is not None:
+            index += outcome.to(bits) * per_outcome
+        words = self._words(table, layout, index) if layout.words else []
 
         columns: Variables = {}
         for name, source in layout.columns:

@@ -129,6 +129,8 @@ class Value:
     __lshift__ = partialmethod(_apply, "shl")
     __rshift__ = partialmethod(_apply, "lshr")
     __lt__ = partialmethod(_compare, "<")
+    __le__ = partialmethod(_compare, "<=")
+    __gt__ = partialmethod(_compare, ">")
     __ge__ = partialmethod(_compare, ">=")
     __eq__: Any = partialmethod(_compare, "==")
     __ne__: Any = partialmethod(_compare, "!=")
@@ -142,6 +144,10 @@ class Value:
     def where(self, chosen: "Value | int", other: "Value") -> "Value":
         """``numpy.where`` with this as the condition."""
         return self._new(self.builder.select(self.llvm, other.full_like(chosen).llvm, other.llvm))
+
+    def minimum(self, other: "Value | int") -> "Value":
+        """``numpy.minimum``."""
+        return (self >= other).where(other, self)
 
     def as_bits(self) -> "Value":
         """A vector of single bits as one number, with the first lane in its lowest bit."""

@@ -23,6 +23,7 @@ _POSITIONS = ["from_square", "landed", "to_square"]
 _NUMBERS = ["move", "roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
 _CHECKED = [*_NUMBERS, "player", "die", "double", "displaced", "drew"]
 _KNOWN = [*_CHECKED, "game", "event", "shields", "memory", "shared"]
+_TRUTH_OF = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")  # Up to 18 digits fit in 64 bits.
 
 
@@ -66,7 +67,7 @@ def naming_game(labels: pd.Index | None, game: int) -> Iterator[None]:
     """Let any `BoardError` say which of a log's games it is about."""
     try:
         yield
-    except BoardError as error:
+    except BoardError as error:  # Replace the error, but keep what caused it.
         raise _in_game(labels, game, error) from error.__cause__
 
 
@@ -131,6 +132,8 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     columns = {name: _cells(table[name]) for name in _CHECKED if name in table}
     for name in columns.keys() & _NUMBERS:
         columns[name] = map(_as_number, columns[name])
+    if "double" in columns:
+        columns["double"] = map(_as_truth, columns["double"])
     if "drew" in columns:
         columns["drew"] = [None if cell is None else as_text(cell) for cell in columns["drew"]]
     columns |= _players_of(table, rules)
@@ -138,22 +141,32 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     if "event" in table and rules.house.meeting_rule:
         # Only a replay tells of every roll that is blocked.
         unmarked = False if is_replay else None
-        events = (str(event).lower() for event in table["event"])
-        columns["blocked"] = [True if BLOCKED in event else unmarked for event in events]
+        events = (map(str.strip, str(event).lower().split(",")) for event in table["event"])
+        columns["blocked"] = [True if BLOCKED in words else unmarked for words in events]
 
     games: list[list[Seen]] = [[] for _ in range(1 if labels is None else len(labels))]
     blank, faces = [None] * len(table), frozenset(rules.faces)
     rows = zip(*(columns.get(name, blank) for name in Seen._fields), strict=True)
     for at, seen in zip(game.tolist(), map(Seen._make, rows), strict=True):
         try:
-            thrown = _read_roll(rules, faces, seen.roll)
+            games[at].append(_with_its_roll_read(seen, rules, faces))
         except BoardError as error:
             raise _in_game(labels, at, at_move(len(games[at]) + 1, seen, error)) from None
-        double = thrown.double if thrown.pair else seen.double
-        games[at].append(seen._replace(roll=thrown.roll, double=double, pair=thrown.pair))
     movers = set(columns.get("player", ())) - {None}
     is_anonymous = labels is None and all(isinstance(each, int) and each > 0 for each in movers)
     return Log(games, labels, is_replay, is_anonymous, frame.attrs)
+
+
+def _with_its_roll_read(seen: Seen, rules: GameRules, faces: frozenset[int]) -> Seen:
+    """A row of a log, whose ``roll`` may hold a face or a pair."""
+    thrown = _read_roll(rules, faces, seen.roll)
+    if thrown.pair is None:
+        return seen._replace(roll=thrown.roll)
+    if seen.double not in (None, thrown.double):
+        raise BoardError(
+            f"'double' is {show(seen.double)}, but the dice show {thrown.pair}; correct one of them"
+        )
+    return seen._replace(roll=thrown.roll, double=thrown.double, pair=thrown.pair)
 
 
 def _with_our_names(frame: pd.DataFrame) -> pd.DataFrame:
@@ -200,6 +213,11 @@ def _as_number(cell: Any) -> Any:
             return int(digits[1])
         return cell.strip() or None
     return int(cell) if is_whole(cell) else cell
+
+
+def _as_truth(cell: Any) -> Any:
+    """True or False, even if it is written as a word. Anything else is left as it is."""
+    return _TRUTH_OF.get(cell.strip().lower(), cell) if isinstance(cell, str) else cell
 
 
 def as_text(option: Any) -> str:

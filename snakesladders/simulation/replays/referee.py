@@ -57,7 +57,7 @@ class Referee:
                         warn(message, UnfinishedGamesWarning)
                         return
                 yield self._apply(self._chosen(self._options(seen), seen))
-            except BoardError as error:
+            except BoardError as error:  # Replace the error, but keep what caused it.
                 raise at_move(number, seen, error) from error.__cause__
             if spare_rolls and seen.to_square is None and len(self._finished) >= self._until:
                 return
@@ -142,16 +142,22 @@ class Referee:
         """The moves in which the die with this index shows the roll."""
         die, place = self._rules.dice[index], (self._pieces, self._turn, self._seat)
         options = self._game.options(*place, seen.roll)
-        doubles_count = self._rules.house.roll_again_on == DOUBLES and sides_of_pair(die) > 0
-        if doubles_count and seen.double is not None:
-            options = [option for option in options if option.move.double == seen.double]
         if not options or (seen.pair and max(seen.pair) > sides_of_pair(die)):
             square = self._game.options(*place, die.faces[0])[0].move.from_square
             raise BoardError(
                 f"the die rolled on square {square} is {die}, which cannot roll "
                 f"{show(seen.pair or seen.roll)}; give faces among {show(die.faces)}"
             )
-        if doubles_count and len({option.move.double for option in options}) > 1:
+        if self._rules.house.roll_again_on != DOUBLES or sides_of_pair(die) == 0:
+            return options
+        if seen.double is not None:
+            options = [option for option in options if option.move.double == seen.double]
+            if not options:
+                raise BoardError(
+                    f"'double' is {show(seen.double)}, which does not fit a roll of {seen.roll}; "
+                    "give True if the two dice were the same, and otherwise False"
+                )
+        if len({option.move.double for option in options}) > 1:
             half = options[0].move.roll // 2
             raise BoardError(
                 f"a roll of {seen.roll} may or may not be a double; give both dice, "
@@ -168,7 +174,9 @@ class Referee:
                     raise BoardError(self._wrong_move([each.move for each in options], seen, name))
                 options = agreeing
         # An event is not checked, but it may tell apart two moves that end on one square.
-        options = [each for each in options if _is_blocked(each.move) == seen.blocked] or options
+        if seen.blocked is not None:
+            agreeing = [each for each in options if _is_blocked(each.move) == seen.blocked]
+            options = agreeing if agreeing else options
         first = options[0]
         if len(options) == 1:
             return first

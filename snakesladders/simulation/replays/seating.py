@@ -79,6 +79,8 @@ def _read_starts(starts: Any, log: Log) -> list[int] | dict[Player, int] | None:
         for name, square in keyed(starts, "starts", "{name: square}", BoardError).items():
             if (player := players.get(folded(as_player(name)))) is None:
                 raise BoardError(f"starts has {show(name)}; give names among {show(names)}")
+            if player in by_name:
+                raise BoardError(f"starts has {show(player)} in two spellings; give each name once")
             by_name[player] = square
         return by_name
     squares = in_order_of_play(starts)
@@ -114,8 +116,10 @@ def _seating_of(moves: list[Seen], log: Log, rules: GameRules, stated: Stated) -
             f"these moves begin in the middle of a game, and {hidden} what came before; give the "
             "game from its first move"
         )
-    in_the_game = max(len(seated), len(log.attrs.get("starts", ())))
-    has_unseen = stated.players is None and starts is None and 0 < len(order) < in_the_game
+    line_up_is_known = stated.players is not None or starts is not None
+    players_in_attrs = len(log.attrs.get("starts", ()))
+    some_never_appear = 0 < len(order) < max(len(seated), players_in_attrs)
+    has_unseen = some_never_appear and not line_up_is_known
     squares = [square_of[player] for player in seated]
     return Seating(seated, squares, until, goes, begins_mid_game, has_unseen)
 
