@@ -51,7 +51,7 @@ def by_count(race: Race, counted: Counted, rows: int | None, tol: float, *, cure
     if players == 1 or isinstance(race, JointRace):
         # The whole chain is walked as one piece. A game of k counts takes k + 1 steps, so the
         # listing's first row is for a count of 0.
-        walked = SeparateRace((chain,), (start,), count=name, long_call=race.long_call)
+        walked = SeparateRace((chain,), (start,), count=name, serves=race)
         return by_turn(walked, rows, tol, cure=cure)
     negligible = min(_DROPPED, share_of(tol, _DROPPED_SHARE)) if tol else _DROPPED
     if race.until == players:

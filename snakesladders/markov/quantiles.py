@@ -209,7 +209,9 @@ class _QuantileSearch:
             self._wanted[at] = likely or race.may_end_early(level, most)
         if self._geometric and race.until == 1:
             tails = self._geometric.values()
-            least, greatest = np.max([each.hazard[:, 0] for each in tails], axis=0)
+            # The player who finishes at the quickest rate has a hazard between these.
+            least = max(each.least_hazard for each in tails)
+            greatest = max(each.greatest_hazard for each in tails)
             # A round's hazard is at most the sum of the players'.
             self._hazard = min(1, len(race.starts) * greatest)
             self._hazard_from = max(each.first for each in tails)

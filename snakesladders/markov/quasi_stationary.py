@@ -71,16 +71,16 @@ class LongRun:
         _, groups = np.unique(label[members], return_inverse=True)
         power = _PowerIteration(chain, "tail_decay")
         steps = power.steps(members, self._within_class[members], np.ones(len(members)), groups)
-        while True:
-            before, (image, _, error) = next(steps)
+        for before, (image, _, error) in steps:
             with np.errstate(all="ignore"):
                 growth = representable(image / before, "the rate of decay")
             low, high = _by_group(np.minimum, growth, groups), _by_group(np.maximum, growth, groups)
             contending = high * (1 + 2 * error + _CONVERGED) >= low.max()
             gap = (high[contending] / low[contending]).max() - 1
             if gap <= error + _CONVERGED:
-                odds = (low.max() + high.max()) / 2
-                return Decay(odds, gap + error, chain.mask(members[contending]))
+                break
+        odds = (low.max() + high.max()) / 2
+        return Decay(odds, gap + error, chain.mask(members[contending]))
 
     def distribution(self) -> Floats:
         """The chance of each state at the end of a late turn, given that the game is not over.
@@ -173,7 +173,8 @@ class _PowerIteration:
     ) -> Iterator[tuple[Floats, Solution]]:
         """Each vector and its product with ``K``, on the `members` and their `kept` moves.
 
-        Each of the `groups` of members is rescaled by itself, so that none underflows.
+        Each of the `groups` of members is rescaled by itself, so that none underflows. The steps
+        never run out: once the work is spent, they raise `AccuracyError`.
         """
         chain, left = self._chain, self._left
         targets = np.where(kept, members.searchsorted(chain.targets[members]), 0).astype(np.int32)

@@ -109,13 +109,16 @@ class Step:
         np.add.at(after, self._targets[self._counted], flow[self._counted])
         return after
 
-    def matrix(self, states: Ints, total: Callable[[Numbers], Numbers] | None = None) -> Numbers:
-        """The rows and columns of ``M`` for these states, as a dense array.
+    def matrix(self, states: Ints) -> Numbers:
+        """The rows and columns of ``M`` for these states, as a dense array."""
+        return self.endings(states, self.total_over_step)
 
-        A column is the total, over one step, of the chance that a move ends the step on that
-        state. `total` adds up the same chances over something else, such as the whole game.
+    def endings(self, states: Ints, total: Callable[[Numbers], Numbers]) -> Numbers:
+        """From each of these states, the expected number of steps that end on each.
+
+        `total` adds up a reward per roll over the time in question, such as one step or the game.
         """
-        chances, total = self.chain.chances, total or self.total_over_step
+        chances = self.chain.chances
         column_of = np.full(len(self), -1)
         column_of[states] = np.arange(len(states))
         columns = np.where(self._counted, column_of[self._targets], -1)

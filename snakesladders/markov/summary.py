@@ -212,6 +212,8 @@ class _RoundSums:
         ``k! m^k``, by Kac's moment formula.
         """
         pmf = np.concatenate(self._pmf)
+        if not pmf.any():  # No game has finished yet, so any that does will matter.
+            return 0
         rounds, *counts = self._race.most_left
         with np.errstate(all="ignore"):
             # For each total: its size so far, and the most that a unit of mass could add to it.

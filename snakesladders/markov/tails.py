@@ -62,6 +62,16 @@ class GeometricTail:
     never: Floats
     """The chance of not finishing at all."""
 
+    @property
+    def least_hazard(self) -> float:
+        """The lower bound on every state's hazard."""
+        return float(self.hazard.min())
+
+    @property
+    def greatest_hazard(self) -> float:
+        """The upper bound."""
+        return float(self.hazard.max())
+
     def after(self, steps: int) -> Bounds:
         """The bounds after so many steps."""
         decay = np.log1p(-self.hazard) * float(steps - self.first)
@@ -92,7 +102,7 @@ def geometric_tail(
         if steps < min(next_check, most):
             continue
         next_check += next_check // 2
-        if not later[in_play].max(initial=0) > _LEAST_LATER:
+        if not later[in_play].max(initial=0) > _LEAST_LATER:  # It may be NaN.
             break
         error = (steps + 1) * step.rounding + finishing.error_bound
         if (hazards := _hazard_range(step, next_step, later, in_play)) is None:
@@ -101,8 +111,9 @@ def geometric_tail(
         allowed_gap = _LARGEST_GAP if steps == most else error  # The last try settles for less.
         if high < 1 and high / low - 1 <= allowed_gap:
             widen = np.array([[1 - error], [1 + error]])  # Makes a lower and an upper bound.
-            most_and_least = finishing.values[starts] * widen[::-1]
-            never = np.where(chain.sure[starts], 0, np.clip(1 - most_and_least, 0, 1))
+            least_finishing, most_finishing = finishing.values[starts] * widen
+            never = np.clip([1 - most_finishing, 1 - least_finishing], 0, 1)
+            never[:, chain.sure[starts]] = 0
             # A hazard is a ratio, so it has the errors of both its terms.
             hazard = np.minimum([[low], [high]] * widen**2, np.nextafter(1, 0))
             return GeometricTail(steps, hazard, finished * widen, later[starts] * widen, never)
@@ -120,7 +131,7 @@ def _hazard_range(
     """
     slow = in_play & step.chain.reaching(in_play & (later > _QUICK * later[in_play].max()))
     left_out = later[in_play & ~slow].max(initial=0)
-    if not next_step[slow].min() > max(left_out / _LEFT_OUT, NEAR_UNDERFLOW):
+    if not next_step[slow].min() > max(left_out / _LEFT_OUT, NEAR_UNDERFLOW):  # It may be NaN.
         return None
     hazards = next_step[slow] / later[slow]
     return hazards.min(), hazards.max()

@@ -158,9 +158,11 @@ def _in_floats(
 
 def _sparse_blocks(step: Step, vectors: int) -> Iterator[int]:
     """The length of each block of sparse steps, until they have cost as much as going dense."""
+    if len(step) <= _FEW_STATES:
+        return
     cost = vectors * (step.cost + limits.CALL_COST)
     longest = min(_SPARSE_STEPS, 1 + _SPARSE_WORK // cost)
-    work_left = (len(step) ** 3 - _FEW_STATES**3) / _SQUARING_GAIN if _fits_dense(step) else np.inf
+    work_left = len(step) ** 3 / _SQUARING_GAIN if _fits_dense(step) else np.inf
     length = 1
     while work_left > 0:
         yield length

@@ -13,7 +13,7 @@ from snakesladders.markov.races.winning import win_chances
 CROWDED = sl.Board.random(60, ladders=4, snakes=8, seed=1, bump=3, shields=1)
 SMALL = sl.Board(24, ladders={3: 14}, snakes={21: 6}, capture=True)
 TWO_DICE = sl.Choice({"d4": 4, "d6": 6})
-ADVICE = r"will take roughly \d+ minutes?; .* simulate\(100_000, players={}\)"
+ADVICE = r"will take roughly [\d,]+ minutes?; .* simulate\(100_000, players={}\)"
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,14 @@ def test_a_large_game_warns_before_it_lists_a_move(monkeypatch, ask):
     monkeypatch.delattr("snakesladders.markov.races.axis_step.AxisStep.__init__")
     with pytest.raises(sl.LongCallWarning, match=ADVICE.format(4)):
         ask()
+
+
+@pytest.mark.parametrize("capture", [False, True])
+def test_a_long_count_warns_once_of_the_users_own_game(monkeypatch, capture):
+    monkeypatch.setattr(limits, "WORK_PER_MINUTE", 100)
+    with pytest.warns(sl.LongCallWarning, match=ADVICE.format(2)) as caught:
+        SMALL.replace(capture=capture).count_distribution("snakes", 500, starts=[0, 5], until=2)
+    assert len(caught) == 1
 
 
 def test_a_long_listing_for_one_player_warns_too():

@@ -350,3 +350,15 @@ def test_a_race_is_within_its_error_bound_of_the_fractions(capture, question, si
     assert exact.attrs == {"method": "fractions", "error_bound": 0}
     assert found.attrs["error_bound"] < 1e-11
     assert_allclose(found, exact.astype(float), rtol=found.attrs["error_bound"])
+
+
+def test_a_race_is_summed_though_nearly_all_its_games_are_trapped_before_any_is_won():
+    board = sl.Board(
+        600,
+        move=lambda square, *_: 1 if square == 1 else None,
+        snakes=dict.fromkeys(range(3, 600, 2), 1),
+    )
+    alone, race = (board.summary(players=count, given_finish=True).iloc[0] for count in (1, 2))
+    # Both hardly ever finish, so the race is the game of whichever does.
+    assert race["finish_probability"] / alone["finish_probability"] == pytest.approx(2, rel=1e-9)
+    assert race["mean_turns"] == pytest.approx(alone["mean_turns"], rel=1e-9)

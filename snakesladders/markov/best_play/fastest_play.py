@@ -121,9 +121,11 @@ class FastestPlay(PolicyIteration):
     def _in_decimals(self, found: Evaluation) -> Evaluation:
         """Go on from this policy with more and more digits, until its loss is small enough."""
         digits = _FIRST_DIGITS
-        while digits <= limits.BEST_PLAY_DIGITS and not found.loss_bound <= _SMALL_LOSS:
+        while digits <= limits.BEST_PLAY_DIGITS:
             with decimal.localcontext(decimal.Context(prec=digits)):
                 found = replace(self, number=Decimal).solve(found.policy)
+            if found.loss_bound <= _SMALL_LOSS:
+                break
             digits *= _DIGITS_GROWTH
         return found
 

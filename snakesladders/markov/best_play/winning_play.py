@@ -27,10 +27,8 @@ from ..long_call import LongCall, work_for_two
 from .policy_iteration import LARGEST_LOSS, Evaluation, PolicyIteration, chosen
 
 _WIN_TIE = 1e-12  # Chances of winning that are this close count as equal.
-_MOST_SWEEPS, _LEAST_CHANGE = (
-    1_000,
-    1e-14,
-)  # Value iteration stops after so many, or at so small a change.
+_MOST_SWEEPS = 1_000  # Of value iteration, which only has to give a good first policy.
+_LEAST_CHANGE = 1e-14  # A sweep that changes no chance by more has changed only its rounding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +79,7 @@ class WinningPlay(PolicyIteration):
     def best(self) -> Evaluation:
         """The best policy. Neither player can gain more than twice its `loss_bound`."""
         found = self.solve(self._first_policy())
-        if not 2 * found.loss_bound <= LARGEST_LOSS:
+        if not 2 * found.loss_bound <= LARGEST_LOSS:  # It may be NaN.
             raise AccuracyError(
                 f"races here last up to {found.steps:.2g} rolls on average, so floats cannot tell "
                 "which choices are best; use strategy='fastest'"

@@ -53,7 +53,7 @@ def fundamental_matrix(chain: Chain, states: Ints) -> Solution:
     def over_the_game(rewards: Numbers) -> Numbers:
         return factors.solve(rewards, overwrite=True).values
 
-    turns, classes = Step(chain).matrix(states, over_the_game), chain.closed_classes[states]
+    turns, classes = Step(chain).endings(states, over_the_game), chain.closed_classes[states]
     turns[classes > 0] = chain.number(0)
     turns[np.diag_indices_from(turns)] += 1
     for label in np.unique(classes[classes > 0]):

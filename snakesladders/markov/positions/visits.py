@@ -75,7 +75,8 @@ def reach_probability(table: MoveTable, chain: Chain, wanted: Mask, avoid: Mask)
     won, targets = len(chain), chain.stopped_on(avoid[table.square]).targets
     targets = np.vstack([targets, np.full_like(targets[:1], won)])
     targets[np.flatnonzero(wanted[table.square])] = won
-    position = np.append(chain.position, chain.position[wanted.argmax()])
+    first_wanted = wanted.argmax()  # The new state is put there, near the moves that lead to it.
+    position = np.append(chain.position, chain.position[first_wanted])
     other_game = replace(chain, targets=targets, counts={}, finish=won, position=position)
     return other_game.finish_probability
 

@@ -82,7 +82,7 @@ class AxisRace(JointRace):
     _walks: dict[bool, tuple[list[_Round], Iterator[_Round]]] = field(
         default_factory=dict, init=False
     )
-    """With and without `counting`: the rounds that have been walked, and the rest."""
+    """By whether they follow games that cannot end: the rounds walked so far, and the rest."""
 
     def affordable(self, work: int) -> int:
         return max(super().affordable(work), limits.LEAST_JOINT_ROUNDS)
@@ -226,19 +226,20 @@ class AxisRace(JointRace):
             no_rolls[0, PENDING] = 1  # Before the first roll, every game is pending.
             yield no_rolls
         stuck = 0.0
-        for block in self._with_geometric_tail(counting and not self.sure, negligible):
+        follows_doomed = counting and not self.sure  # A game that cannot end may still add counts.
+        for block in self._with_geometric_tail(follows_doomed, negligible):
             steps = block.copy()
             steps[:, STUCK] = stuck + steps[:, STUCK].cumsum()
             stuck = steps[-1, STUCK]
             yield steps
 
     def _with_geometric_tail(
-        self, counting: bool, negligible: Negligible | None
+        self, follows_doomed: bool, negligible: Negligible | None
     ) -> Iterator[Floats]:
         """The steps of each round, and once that is accurate enough, of a geometric series."""
-        if counting not in self._walks:
-            self._walks[counting] = [], self._walk(counting)
-        so_far, later = self._walks[counting]
+        if follows_doomed not in self._walks:
+            self._walks[follows_doomed] = [], self._walk(follows_doomed)
+        so_far, later = self._walks[follows_doomed]
         for number in itertools.count():
             if number == len(so_far):
                 so_far.append(next(later))
@@ -248,9 +249,9 @@ class AxisRace(JointRace):
                 yield from map(np.concatenate, fit.series(steps))
                 return
 
-    def _walk(self, counting: bool) -> Iterator[_Round]:
+    def _walk(self, follows_doomed: bool) -> Iterator[_Round]:
         live = self._live.found
-        is_stuck = None if self.sure else ~(self._counting.pending if counting else live)
+        is_stuck = None if self.sure else ~(self._counting.pending if follows_doomed else live)
         step = self._go if self.count == "turns" else self._axis_step(self.count, dead=~live)
         return _following_the_mass(step, is_stuck)
 

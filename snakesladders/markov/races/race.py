@@ -78,6 +78,8 @@ class Race(ABC):
     """The board that the players share, if they do."""
     long_call: LongCall = field(default_factory=LongCall)
     """The warning of the call that this race serves. A race is made anew for each call."""
+    serves: "Race | None" = None
+    """The race that the user asked about, if this one is only a step in answering for it."""
 
     tolerance: ClassVar[float] = 1e-13
     """Relative to each result, the most that a sum over the rounds may leave out."""
@@ -233,8 +235,9 @@ class Race(ABC):
 
     def expect_work(self, work: float) -> None:
         """Say that this race will take so many multiplications, and warn if that is minutes."""
-        instead = f"for a quick estimate, use simulate(100_000, players={len(self.starts)})"
-        self.long_call.expect(work, instead)
+        asked = self if self.serves is None else self.serves
+        instead = f"for a quick estimate, use simulate(100_000, players={len(asked.starts)})"
+        asked.long_call.expect(work, instead)
 
     def expect_races(self, races: int, work_to_make: float) -> None:
         """Say that the call solves so many races like this one, which all share its `long_call`."""

@@ -94,10 +94,10 @@ def until_all_finish(
     race: Race, chain: Chain, name: str, rows: int | None, negligible: float, cure: str
 ) -> Iterator[Listing]:
     """Blocks of the listing of one of the `chain`'s counts, if every player plays to the end."""
-    own = {
-        start: by_turn(SeparateRace((chain,), (start,), count=name), rows, negligible, cure=cure)
-        for start in set(race.starts)
-    }
+    own = {}
+    for start in set(race.starts):
+        alone = SeparateRace((chain,), (start,), count=name, serves=race)
+        own[start] = by_turn(alone, rows, negligible, cure=cure)
     total, unlisted = _ALWAYS, 0.0  # `unlisted` is the chance that a player outlasts their rows.
     for start in race.starts:
         listing = own[start]

@@ -205,7 +205,7 @@ class LowRank:
         if not stopped.sure[self.start]:
             return np.ones(len(after), dtype=bool)
         never_passing = stopped.targets.copy()
-        never_passing[state, outcome] = state
+        never_passing[state, outcome] = state  # A move that stays put is on no path.
         escapes = stopped.sure & graph.reaching(never_passing, stopped.mask(stopped.finish))
         is_reached = stopped.reaching(stopped.mask(state))[self.start]
         return np.asarray(is_reached & ~escapes[after].any(axis=1))
