@@ -28,7 +28,7 @@ Words = NDArray[np.uint64]
 _WORD = 2**64
 _MOST_RUNS = 2**34  # Fewer runs of rolls share a word, so each is fair to within 2**-30.
 _TUPLES = 256  # The most tuples of rolls in an alias table, which then stays in the quickest cache.
-_MOST_TOGETHER, _MOST_PER_WORD = 8, 32  # In rolls. They bound a die with one face or two.
+_MOST_PER_TUPLE, _MOST_PER_WORD = 8, 32  # In rolls. They bound a die with one face or two.
 _BLOCKS_AT_ONCE = 64  # Drawing so many blocks of dice takes little longer than drawing one.
 
 LOW, HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
@@ -124,14 +124,14 @@ def _loaded(alias: Words, word: Words) -> Words:
 def _rolls_per_word_and_alias(weights: tuple[int, ...]) -> tuple[int, Words]:
     """How many rolls a word gives, and through which alias table."""
     faces, total = len(weights), sum(weights)
-    together = max((k for k in range(1, _MOST_TOGETHER + 1) if faces**k <= _TUPLES), default=1)
+    per_tuple = max((k for k in range(1, _MOST_PER_TUPLE + 1) if faces**k <= _TUPLES), default=1)
     if all(weight == 1 for weight in weights):
-        # A multiple of the rolls that are worth looking up together.
-        multiples = range(together, _MOST_PER_WORD + 1, together)
+        # A fair die has no table, but its word too holds whole tuples. Seeded games depend on it.
+        multiples = range(per_tuple, _MOST_PER_WORD + 1, per_tuple)
         fitting = (k for k in multiples if faces**k < _MOST_RUNS)
         return max(fitting), np.empty((0, 3), dtype=np.uint64)
     # Even the rarest run, whose chance is (min(weights) / total) ** k, must get enough words.
-    fitting = (k for k in range(1, together + 1) if total**k < _MOST_RUNS * min(weights) ** k)
+    fitting = (k for k in range(1, per_tuple + 1) if total**k < _MOST_RUNS * min(weights) ** k)
     rolls = max(fitting, default=1)
     return rolls, _alias_table(
         [math.prod(each) for each in itertools.product(weights, repeat=rolls)]

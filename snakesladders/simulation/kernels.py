@@ -29,7 +29,7 @@ class KernelSimulator:
     game: TimedGame
     dice: Dice
     counts: tuple[str, ...] = COUNTS
-    """The counts that are wanted of each game. Any other may be left unfilled."""
+    """The counts that are wanted, which always include turns. Any other may be left unfilled."""
 
     def fill(self, first: int, out: Results) -> None:
         """Fill `out` with the games from number `first` on.

@@ -51,8 +51,11 @@ def play_side_by_side(
             if not len(playing):
                 break
 
-    goes, out.rolls[:], out.ladders[:], out.snakes[:] = totals
-    out.turns[:] = (goes - 1) // game.players + 1
+    total_of = dict(zip(COUNTS, totals, strict=True))
+    out.turns[:] = (total_of["turns"] - 1) // game.players + 1
+    out.rolls[:] = total_of["rolls"]
+    out.ladders[:] = total_of["ladders"]
+    out.snakes[:] = total_of["snakes"]
     if game.players > 1:
         out.winner[:] = winner
     return True

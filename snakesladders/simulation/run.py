@@ -19,7 +19,7 @@ _ROWS_HELD = 1 << 15  # The games whose rows are held at once, until their lengt
 
 
 class Simulator(Protocol):
-    """Plays any of the games of one seeded run. It can be pickled, and called from many threads."""
+    """Plays any of the games of one seeded run, on many threads. Until then, it can be pickled."""
 
     def fill(self, first: int, out: Results) -> None:
         """Fill `out` with the games from number `first` on. A long loop calls `stop_if_halted`."""

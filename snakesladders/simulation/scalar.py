@@ -112,9 +112,10 @@ def _play_games(
                 other = pieces[1 - seat] if len(moves) > 1 else 0
                 row = _row(states, pieces, seat) if standing is not None else pieces[seat]
                 move = moves[uint64(other), uint64(row), uint64(outcomes[at])]
-                if standing is not None and _meet(states, standing, pieces, row, move.next_state):
-                    # The second half of a row holds the same rolls, undone.
-                    move = moves[other, row, outcomes[at] + dice.faces]
+                if standing is not None:
+                    is_undone = _displace_or_block(states, standing, pieces, row, move.next_state)
+                    if is_undone:  # The second half of a row holds the same rolls, undone.
+                        move = moves[other, row, outcomes[at] + dice.faces]
                 pieces[seat] = move.next_state
                 rolls += move.rolled
                 ladders += move.ladders
@@ -186,7 +187,9 @@ def _row(states: Records, pieces: Ints, seat: int) -> Any:
 
 
 @inlined
-def _meet(states: Records, standing: Ints, pieces: Ints, row: int, next_state: int) -> bool:
+def _displace_or_block(
+    states: Records, standing: Ints, pieces: Ints, row: int, next_state: int
+) -> bool:
     """Displace the pieces that this move meets, or return True if they undo it."""
     left, reached = states[uint64(row)].square, states[uint64(next_state)]
     if reached.square == left or reached.result == NOTHING:

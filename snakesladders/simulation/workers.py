@@ -109,7 +109,7 @@ class _Parts:
     def __init__(self, items: Sequence[Any], least: int, width: int, pace: _Pace) -> None:
         self.items, self.width, self._least, self._pace = items, width, least, pace
         self.left = range(len(items))
-        self.per_second: float | None = None
+        self._per_second: float | None = None
         self._lock = threading.Lock()
 
     def take(self) -> range:
@@ -119,10 +119,14 @@ class _Parts:
             part, self.left = self.left[:count], self.left[count:]
         return part
 
+    def record_speed(self, items_per_second: float) -> None:
+        """Size the next parts by the speed of one that has just been done."""
+        self._per_second = items_per_second
+
     def _next_length(self) -> int:
-        if self.per_second is None:  # No part has been timed yet.
+        if self._per_second is None:  # No part has been timed yet.
             return self._least
-        shortest, longest = (int(self.per_second * seconds) for seconds in self._pace)
+        shortest, longest = (int(self._per_second * seconds) for seconds in self._pace)
         share = max(len(self.left) // self.width, shortest)
         return max(min(share, longest, _LARGEST_PART), self._least)
 
@@ -136,7 +140,8 @@ def _on_threads(
     def work(deadline: float = math.inf) -> None:
         while time.perf_counter() < deadline and (part := parts.take()):
             stop_if_halted()
-            result, parts.per_second = _timed(task, parts.items[part.start : part.stop])
+            result, per_second = _timed(task, parts.items[part.start : part.stop])
+            parts.record_speed(per_second)
             done.append((part, result))
 
     def keep_what_is_done() -> None:
@@ -173,7 +178,8 @@ def _on_executor(
                 ready, _ = wait(in_flight, timeout=POLL_SECONDS, return_when=FIRST_COMPLETED)
                 advance(sum(len(in_flight[future]) for future in ready))
                 for future in ready:
-                    result, parts.per_second = future.result()
+                    result, per_second = future.result()
+                    parts.record_speed(per_second)
                     keep(in_flight.pop(future), result)
         finally:
             for future in in_flight:

@@ -54,6 +54,10 @@ class StepGame:
             pieces = passed_on(pieces)
         return pieces
 
+    def square(self, pieces: Position, seat: int) -> int:
+        """See `Playable`."""
+        return int(self.position(pieces, seat)[SQUARE])
+
     def die(self, pieces: Position, seat: int) -> int | None:
         """See `Playable`."""
         position = self.position(pieces, seat)

@@ -288,3 +288,22 @@ def test_a_player_has_one_start_however_their_name_is_spelt():
     log = pd.DataFrame({"player": ["Ann", "Bo"], "roll": [3, 4]})
     with pytest.raises(sl.BoardError, match="'Ann' in two spellings"):
         sl.Board(30).play(log, starts={"Ann": 1, "ann": 5})
+
+
+def test_a_player_who_is_only_displaced_may_have_a_start():
+    log = pd.DataFrame({"player": ["Ann"], "roll": [3], "position": [3], "displaced": ["Bo"]})
+    moves = sl.Board(30, capture=True).play(log, starts={"Bo": 3})
+    assert moves["displaced"].tolist() == ["Bo"]
+
+
+@pytest.mark.parametrize(
+    ("roll", "why"), [(3, r"2 \(by the jumps from 3\)"), (4, r"1 \(by the snake on 4\)"), (5, "5,")]
+)
+def test_a_wrong_position_is_told_only_of_jumps_that_exist(roll, why):
+    board = sl.Board(30, ladders={3: 10}, snakes={4: 1, 10: 2}, chain_jumps=True)
+    with pytest.raises(sl.BoardError, match=f"should end on {why}"):
+        board.play(pd.DataFrame({"roll": [roll], "position": [21]}))
+
+
+def test_a_roll_may_be_an_array_of_one_face_or_of_a_pair():
+    assert DOUBLES.play([np.array(3), np.array([2, 2])])["to_square"].tolist() == [3, 7]

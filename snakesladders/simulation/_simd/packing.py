@@ -268,7 +268,8 @@ def _meeting_columns(game: TimedGame, meetings: Meetings, traits: dict[str, Any]
 
     def only_where(matters: Any, column: Any) -> Any:
         """The column with one value wherever it is never read, so that it may become constant."""
-        return np.where(matters, column, column[matters.argmax()])
+        filler = column[matters][0] if matters.any() else column[0]
+        return np.where(matters, column, filler)
 
     meets, sent_to = result != NOTHING, only_where(result >= 0, result.clip(0))
     return _standing_on(sent_to, meetings, traits) | {

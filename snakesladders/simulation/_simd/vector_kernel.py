@@ -258,7 +258,8 @@ class KernelWriter:
         met = [arrives & (_square(other) == _square(move)) for other in others]
         sent = move  # Those that it meets go where the move says, or swap with it.
         if "left" in self.layouts:
-            sent = _either(move["swaps"] != 0, {**move, **self._look_up("left", row)}, move)
+            left = self._look_up("left", row)
+            sent = _either(move["swaps"] != 0, left, {name: move[name] for name in left})
         undoes = move["undoes"] != 0
         if "undone" in self.layouts:
             undone = self._look_up("undone", row, outcome)
@@ -293,7 +294,9 @@ class KernelWriter:
                 exits = self._look_up("exits", self._row(piece, pieces[:seat] + pieces[seat + 1 :]))
                 ways = [way for name, way in exits.items() if name != "open"]
                 may_move.append(exits["open"] != 0)
-                may_move += [~_any(_square(p) == way for p in pieces) for way in ways]
+                for way in ways:  # An unused exit is the piece's own square, so it is always taken.
+                    is_taken = _any(_square(each) == way for each in pieces)
+                    may_move.append(~is_taken)
             stuck = suspect & ~(_any(may_finish) & _any(may_move))
             status["live"] = stuck.where(0, status["live"])
 

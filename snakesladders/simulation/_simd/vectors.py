@@ -365,7 +365,8 @@ class Program:
         """Run the block for the number of each lane in which `chosen` holds."""
         left = {"bits": chosen.as_bits()}
         with self.loop(lambda: left["bits"] != 0, left, *variables):
-            yield Value(self._builder, self._builder.cttz(left["bits"].llvm, ir.IntType(1)(1)))
+            is_never_zero = ir.IntType(1)(1)  # So LLVM need not test for that.
+            yield Value(self._builder, self._builder.cttz(left["bits"].llvm, is_never_zero))
             left["bits"] &= left["bits"] - 1  # Clear the lowest bit that is set.
 
     def compiled(self, result: Value) -> "MachineCode":

@@ -94,11 +94,13 @@ def read_rolls(rolls: Any, rules: GameRules) -> Iterable[Seen]:
 
 
 def _read_roll(rules: GameRules, faces: frozenset[int], roll: Any) -> Seen:
+    if isinstance(roll, np.ndarray):
+        roll = roll.tolist()
     if is_whole(roll) and roll in faces:
         return Seen(int(roll))
     if pd.api.types.is_scalar(roll) and pd.isna(roll):
         return Seen()
-    pair = list(roll) if isinstance(roll, tuple | list | np.ndarray) else []
+    pair = list(roll) if isinstance(roll, tuple | list) else []
     sides = max(map(sides_of_pair, rules.dice))
     if len(pair) == 2 and all(is_whole(each) and 0 < each <= sides for each in pair):
         return Seen(int(sum(pair)), bool(pair[0] == pair[1]), pair=tuple(map(int, pair)))

@@ -44,9 +44,12 @@ def move_columns(
     """
     moves, number = record.moves, np.int32 if compact else np.int64
     players = [player for line_up in line_ups for player in line_up]
-    # For each move, where its game's line-up begins in `players`. A single line-up is broadcast.
-    firsts = np.cumsum([0, *map(len, line_ups[:-1])], dtype=np.int32)
-    first = np.broadcast_to(firsts, len(record.lengths)).repeat(record.lengths)
+    # For each move, where its game's line-up begins in `players`.
+    if len(line_ups) == 1:
+        offset: Ints = np.zeros(len(moves.seat), dtype=np.int32)
+    else:
+        sizes = np.array([len(line_up) for line_up in line_ups], dtype=np.int32)
+        offset = (sizes.cumsum(dtype=np.int32) - sizes).repeat(record.lengths)
     missed = _has(moves, Event.MISSED_TURN)
 
     def numbers(values: Column, missing: Mask | None = None) -> Any:
@@ -54,9 +57,9 @@ def move_columns(
         return column if missing is None else pd.arrays.IntegerArray(column, missing)
 
     if any(isinstance(player, str) for player in players):
-        mover = _text([str(player) for player in players], first + moves.seat, compact)
+        mover = _text([str(player) for player in players], offset + moves.seat, compact)
     else:
-        mover = np.array(players, dtype=np.int16 if compact else number)[first + moves.seat]
+        mover = np.array(players, dtype=np.int16 if compact else number)[offset + moves.seat]
     columns = {
         "turn": numbers(moves.turn),
         "player": mover,
@@ -84,7 +87,7 @@ def move_columns(
     if may_displace:
         displacing = _displacing(moves)
         names, squares = [""], [0]  # Entry 0 serves every move that displaces nobody.
-        for displaced, at in zip(moves.displaced[displacing], first[displacing], strict=True):
+        for displaced, at in zip(moves.displaced[displacing], offset[displacing], strict=True):
             names.append(_listed([players[at + seat] for seat, _ in displaced]))
             squares.append(displaced[0][1])
         index = np.where(displacing, displacing.cumsum(dtype=np.int32), 0)

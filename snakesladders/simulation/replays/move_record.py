@@ -91,6 +91,9 @@ class Playable(Protocol):
     def opening(self) -> Any:
         """The pieces before the first move."""
 
+    def square(self, pieces: Any, seat: int) -> int:
+        """Where this seat's piece stands."""
+
     def die(self, pieces: Any, seat: int) -> int | None:
         """The index of the die that this seat rolls, or None if it must miss the turn."""
 

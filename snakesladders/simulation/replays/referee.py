@@ -126,7 +126,7 @@ class Referee:
             raise BoardError(f"the roll is missing, but {_called(player)} owes no turn; {cure}")
         else:
             options = self._showing(seen, index)
-        square, die = options[0].move.from_square, self._rules.die
+        square, die = self._game.square(self._pieces, self._seat), self._rules.die
         die_name = die.options[index] if isinstance(die, Choice) and index is not None else None
         if seen.from_square not in (None, square):
             fault = f"the piece is on square {square}, not {show(seen.from_square)}"
@@ -140,10 +140,10 @@ class Referee:
 
     def _showing(self, seen: Seen, index: int) -> list[Option]:
         """The moves in which the die with this index shows the roll."""
-        die, place = self._rules.dice[index], (self._pieces, self._turn, self._seat)
-        options = self._game.options(*place, seen.roll)
+        die = self._rules.dice[index]
+        options = self._game.options(self._pieces, self._turn, self._seat, seen.roll)
         if not options or (seen.pair and max(seen.pair) > sides_of_pair(die)):
-            square = self._game.options(*place, die.faces[0])[0].move.from_square
+            square = self._game.square(self._pieces, self._seat)
             raise BoardError(
                 f"the die rolled on square {square} is {die}, which cannot roll "
                 f"{show(seen.pair or seen.roll)}; give faces among {show(die.faces)}"
@@ -258,10 +258,12 @@ def _why_it_ends_there(move: Move[int]) -> str:
     """A remark for a message, if another piece or a jump decided where this move ends."""
     if _is_blocked(move):
         return " (another piece is in the way)"
-    if move.landed in (move.from_square, move.to_square) or move.event & Event.MOVED.value:
+    jumps = move.ladders + move.snakes
+    if jumps == 0 or move.event & Event.MOVED.value:
         return ""
-    jump = "ladder" if move.to_square > move.landed else "snake"
-    return f" (by the {jump} on {move.landed})"
+    if jumps > 1:
+        return f" (by the jumps from {move.landed})"
+    return f" (by the {'ladder' if move.ladders else 'snake'} on {move.landed})"
 
 
 def _called(player: Player) -> str:

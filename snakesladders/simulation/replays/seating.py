@@ -72,7 +72,8 @@ def _read_starts(starts: Any, log: Log) -> list[int] | dict[Player, int] | None:
     """A user's ``starts`` for a log: a list, or a dict if it gives squares by name."""
     if starts is None:
         return None
-    players = {folded(move.player): move.player for game in log.games for move in game}
+    in_the_log = (player for game in log.games for player in _order_of_play(game, log.is_replay))
+    players = {folded(player): player for player in in_the_log}
     names = [player for player in players.values() if isinstance(player, str)]
     if names and is_keyed(starts):
         by_name = {}

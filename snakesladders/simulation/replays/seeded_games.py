@@ -144,7 +144,11 @@ def _play(recorder: _Recorder, dice: Dice, numbers: Ints, playing: Ints) -> None
 def _play_alone(
     recorder: _Recorder, which: int, pieces: tuple[int, ...], goes: int, rest: Iterator[int]
 ) -> None:
-    """Play one game to its end. Its positions are found one by one, and recorded in stretches."""
+    """Play one game to its end.
+
+    Only its positions must be found one by one. The recorder then makes the moves from a whole
+    stretch of them at once, which is far quicker than to record each as it is made.
+    """
     game, table, over = recorder.game, TableGame(recorder.game), False
     players, last_go = game.players, game.max_turns * game.players
     while not over:

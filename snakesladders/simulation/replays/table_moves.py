@@ -41,6 +41,10 @@ class TableGame:
         self.opening: Pieces = game.starts
         self._game, self._moves, self._independent = game, game.moves, game.independent
 
+    def square(self, pieces: Pieces, seat: int) -> int:
+        """Where this seat's piece stands."""
+        return self._square_of(pieces[seat])
+
     def die(self, pieces: Pieces, seat: int) -> int | None:
         """The index of the die that this seat rolls, or None if it must miss the turn."""
         cell = (*self._row(pieces, seat), 0)  # Every outcome in a row has the same die.
@@ -78,7 +82,7 @@ class TableGame:
             return (*pieces[:seat], state, *pieces[seat + 1 :]), cell, ()
         made = self._game.advance(Positions(np.array([pieces]), np.array([seat])), outcome)
         after, others = made.after.pieces[0].tolist(), np.flatnonzero(made.displaced).tolist()
-        displaced = tuple((other, self._square(after[other])) for other in others)
+        displaced = tuple((other, self._square_of(after[other])) for other in others)
         return tuple(after), tuple(index.item() for index in made.cell), displaced
 
     def _row(self, pieces: Pieces, seat: int) -> tuple[int, ...]:
@@ -90,9 +94,9 @@ class TableGame:
             return tuple(index.item() for index in row)
         return (pieces[seat],)
 
-    def _square(self, state: int) -> int:
+    def _square_of(self, state: int) -> int:
         return self._game.table.square.item(state)
 
     def _has_company(self, pieces: Pieces, seat: int, state: int) -> bool:
         """Whether this seat's piece, in this state, would share its square with another."""
-        return self._square(state) in map(self._square, pieces[:seat] + pieces[seat + 1 :])
+        return self._square_of(state) in map(self._square_of, pieces[:seat] + pieces[seat + 1 :])
