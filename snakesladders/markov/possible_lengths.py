@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from .. import limits
 from .._util import graph
 from .._util.array_types import Floats, Ints, Mask
 from .chain import Chain
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _COST_OF_A_MOVE = 5  # Following one move from a frontier, in operations.
 _STATES_PER_OPERATION = 4  # Clearing and reading the masks of all the states is cheaper.
@@ -22,7 +25,7 @@ def shortest_game(chain: Chain, start: int) -> list[int]:
     and then by the first outcome.
     """
     lengths = _move_lengths(chain)
-    distance = _distances(graph.sparse_rows(chain.targets, lengths), start)
+    distance = _distances(_shortest_moves(chain), start)
     if distance[chain.finish] == np.inf:
         return []
     nearer = np.flatnonzero(distance < distance[chain.finish])
@@ -42,20 +45,35 @@ def shortest_game(chain: Chain, start: int) -> list[int]:
 
 def fewest_turns(chain: Chain) -> Floats:
     """The length of the shortest game from each state."""
-    backward = graph.sparse_rows(chain.targets, _move_lengths(chain)).T.tocsr()
+    backward = _shortest_moves(chain).T.tocsr()
     return np.floor(_distances(backward, chain.finish) / len(chain))
 
 
-def _distances(moves: Any, start: int) -> Floats:
+def _distances(moves: "csr_array", start: int) -> Floats:
     """In a sparse matrix of lengths, the distance from `start` to each state."""
     from scipy.sparse.csgraph import dijkstra
 
     return np.asarray(dijkstra(moves, indices=[start], min_only=True))
 
 
-def _move_lengths(chain: Chain) -> Floats:
+def _move_lengths(chain: Chain) -> Ints:
     """A length for each move: 1 for a roll, and for a turn more than any path's rolls add to."""
-    return np.asarray(chain.counts["turns"] * float(len(chain)) + chain.counts["rolls"])
+    return np.asarray(chain.counts["turns"] * np.int64(len(chain)) + chain.counts["rolls"])
+
+
+def _shortest_moves(chain: Chain) -> "csr_array":
+    """A sparse matrix with the length of the shortest move from each state to each other."""
+    from scipy.sparse import csr_array
+
+    # Each row is sorted by target and then by length, so a target's first move is its shortest.
+    span = len(chain) + 2  # More than any length.
+    keys = np.sort(chain.targets * np.int64(span) + _move_lengths(chain), axis=1)
+    targets, lengths = np.divmod(keys, span)
+    is_first = np.ones(targets.shape, dtype=bool)
+    is_first[:, 1:] = targets[:, 1:] != targets[:, :-1]
+    bounds = np.append(0, is_first.sum(axis=1).cumsum()).astype(np.int32)
+    entries = lengths[is_first].astype(float), targets[is_first].astype(np.int32), bounds
+    return csr_array(entries, shape=(len(chain), len(chain)))
 
 
 def longest_game(chain: Chain, start: int, count: str = "turns") -> float:

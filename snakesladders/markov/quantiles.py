@@ -63,7 +63,7 @@ def quantiles_and_mode(
         with suppress(LimitError):
             turns[at_limit] = race.longest()
     if (levels == 0).any():
-        turns[levels == 0] = race.shortest()
+        turns[levels == 0] = race.shortest
     return QuantilesAndMode(turns, search.mode, search.error)
 
 
@@ -193,7 +193,8 @@ class _QuantileSearch:
         """Narrow the search if it would be long, and warn if what is left still takes minutes."""
         race = self._race
         highest = self._levels[self._wanted].max(initial=0) / self._finish_chance
-        rounds = race.rounds_to_settle(min(1 - highest, _MODE_TAIL if self._wants_mode else 1))
+        tail = min(1 - highest, _MODE_TAIL) if self._wants_mode else 1 - highest
+        rounds = race.rounds_to_settle(tail)
         if rounds > min(most, max(race.affordable(_QUICK_LISTING), _FEW_ROUNDS)):
             self._narrow_the_search(most)
         if self._wants_more_rounds:
@@ -223,7 +224,7 @@ class _QuantileSearch:
 
     @cached_property
     def _geometric(self) -> Mapping[Step, GeometricTail]:
-        shortest = self._race.shortest() * self._race.steps_per_round
+        shortest = self._race.shortest * self._race.steps_per_round
         return self._tails(
             lambda step, starts, work: geometric_tail(step, starts, work, shortest),
             limits.TAIL_WORK,

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _CONVERGED = 1e-14  # A relative change this small is only rounding.
 _GROWTH_SLACK = 10  # The distribution must grow by the odds, to within so many times their error.
-_SLIGHT_DISCOUNT = 1e-150  # It makes the total over all turns finite, and changes no digit.
+_SLIGHT_DISCOUNT = 1e-12  # A game given up with this chance a turn shows where a trap's mass is.
 _PRODUCTS_PER_STEP = 10  # An iteration costs about as much as so many sparse products.
 _PLAIN_STEPS, _SHIFTED_STEPS = 100, 20  # The two kinds of step alternate in runs of these lengths.
 _SHIFT_MARGIN = 1e-6  # A shift closer to the eigenvalue would converge sooner, but lose digits.
@@ -127,18 +127,31 @@ class LongRun:
     def _in_traps(self, trapped: Mask) -> Floats:
         """Each closed class's stationary distribution, times the chance of falling into it.
 
-        As the chance of giving up after each turn tends to 0, the visits until then become
-        proportional to that distribution. The solver finds each pivot by adding up the chances of
-        leaving, so it keeps a chance that would be lost if it were taken from 1.
+        That distribution is in proportion to the visits on a *tour*, from one state of the class
+        until the piece first comes back to it.
         """
-        chain = self.chain
+        chain, classes = self.chain, self.chain.closed_classes
         mass = chain.numbers(chain.mask(self.start))
         if not trapped[self.start]:
             mass = _inflow(chain, chain.solver.solve_transposed(mass).values, 1) * trapped
+        homes = self._often_visited(trapped)
+        on_tour = np.where(trapped[:, None], chain.within(trapped & ~homes), EXIT)
+        tours = Solver(on_tour, chain.chances, chain.position)
+        rolls = tours.solve_transposed(chain.numbers(homes)).values * trapped
+        with np.errstate(all="ignore"):
+            turns = _inflow(chain, rolls, chain.counts["turns"])
+            per_turn = np.bincount(classes, mass / mass.sum()) / np.bincount(classes, turns)
+            found = np.where(trapped, turns * per_turn[classes], 0)
+        return representable(found, "the quasi-stationary distribution")
+
+    def _often_visited(self, trapped: Mask) -> Mask:
+        """One state of each closed class, from which tours are short enough to count in floats."""
+        chain, states = self.chain, np.flatnonzero(trapped)
         solver = chain.discounted(trapped, _SLIGHT_DISCOUNT)
-        rolls = solver.solve_transposed(mass / mass.sum()).values * trapped
-        mass = _inflow(chain, rolls, chain.counts["turns"])
-        return representable(mass / mass.sum(), "the quasi-stationary distribution")
+        visits = solver.solve_transposed(chain.numbers(trapped)).values
+        likeliest_first = states[np.argsort(-visits[states])]
+        _, first_of_class = np.unique(chain.closed_classes[likeliest_first], return_index=True)
+        return chain.mask(likeliest_first[first_of_class])
 
     def _reachable(self, states: Ints) -> Mask:
         """The states, other than the finish, that can be reached from these."""

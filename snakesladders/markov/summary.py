@@ -85,7 +85,7 @@ def summary_row(
         **{f"mean_{name}": mean for name, mean in counts},
     }
     if "min_turns" in names:
-        row["min_turns"] = race.shortest()
+        row["min_turns"] = race.shortest
     if "median_turns" in names or "mode_turns" in names:
         finish_chance, work = float(found.finish_probability), limits.SIDE_LISTING_WORK
         half = np.array([finish_chance / 2 if given_finish else 0.5])
@@ -118,7 +118,7 @@ def totals(race: Race, given_finish: bool = False, means_only: bool = False) -> 
 def finish_probability(race: Race) -> Any:
     """The chance that the game ends."""
     if race.sure:
-        return 1.0
+        return race.chains[0].number(1)
     if len(race.starts) == 1 or race.rational:
         return _finish_probability(*_single_chain(race))
     return _clipped_finish_probability(race, win_chances(race).sum())
@@ -256,7 +256,7 @@ def _finish_probability(chain: Chain, start: int) -> Any:
 
 def _clipped_finish_probability(race: Race, chance: float) -> float:
     """Keep the chance of finishing from rounding to 1, or to 0 unless no game can end."""
-    return float(strictly_between_0_and_1(chance)) if race.shortest() < math.inf else 0.0
+    return float(strictly_between_0_and_1(chance)) if race.shortest < math.inf else 0.0
 
 
 def _nan_if_overflowed(value: Any) -> Any:

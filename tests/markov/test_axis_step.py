@@ -90,7 +90,7 @@ ALWAYS_AGAIN = sl.HouseRules(roll_again_on=(1, 2), streak_limit=3, capture=True)
 @example((sl.Board(3, die=2, overshoot="reroll", rules=ALWAYS_AGAIN), [0, 0, 0], 2))
 def test_both_routes_give_the_same_answers(race):
     listed, axis = both_routes(*race)
-    assert (axis.sure, axis.shortest()) == (listed.sure, listed.shortest())
+    assert (axis.sure, axis.shortest) == (listed.sure, listed.shortest)
     assert [*map(axis.endless, MOVE_COUNTS)] == [*map(listed.endless, MOVE_COUNTS)]
     for count in "turns", "rolls":
         found, wanted = (first_turns(replace(each, count=count), 40, "") for each in (axis, listed))

@@ -251,3 +251,16 @@ def test_a_dense_product_ignores_the_processors_flags():
     huge = np.full((20, 20), 1e300)
     with np.errstate(all="raise"):
         assert np.isinf(matmul(huge, huge)).all()
+
+
+@pytest.mark.parametrize("chance", [1e-20, 1e-150, 1e-200])
+def test_a_trap_has_its_stationary_distribution_however_slowly_it_mixes(chance):
+    found = sl.Board(5, snakes={3: 1}, die={0: 1, 1: chance}).quasi_stationary()["probability"]
+    assert found.loc[[1, 2]].tolist() == pytest.approx([0.5, 0.5], rel=1e-12)
+
+
+def test_a_trap_has_its_stationary_distribution_though_most_of_it_is_hardly_visited():
+    # The piece steps up four times as often as down, and a snake keeps it below square 2,000.
+    board = sl.Board(2_001, snakes={2_000: 1_999}, die={-1: 1, 1: 4})
+    found = board.quasi_stationary()["probability"]
+    assert found.loc[[1_999, 1_998]].tolist() == pytest.approx([3 / 4, 3 / 16], rel=1e-12)

@@ -84,6 +84,7 @@ class FastestPlay(PolicyIteration):
         mean, steps = chain.mean("turns"), chain.steps.values.max()
         costs = self.mean_turns(chain)
         if not chain.sure.all():
+            # Options are compared only within a node, so these nodes can go by another measure.
             unsure = ~chain.sure
             chance = np.nan_to_num(chain.finish_probability.values)
             costs[unsure] = -matmul(chance[self.targets[unsure]], chain.chances)

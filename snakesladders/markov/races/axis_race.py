@@ -108,6 +108,7 @@ class AxisRace(JointRace):
     def endless(self, count: str) -> bool:
         return not self.sure and (count == "turns" or count in self._counting.endless)
 
+    @cached_property
     def shortest(self) -> float:
         return self._in_rounds(self._live.goes)
 

@@ -64,6 +64,7 @@ class JointRace(Race):
     def endless(self, count: str) -> bool:
         return bool(self.chain.endless(count)[self.joint.start])
 
+    @cached_property
     def shortest(self) -> float:
         return self._in_rounds(possible_lengths.fewest_turns(self.chain)[self.joint.start])
 

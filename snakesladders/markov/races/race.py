@@ -137,6 +137,7 @@ class Race(ABC):
     def endless(self, count: str) -> bool:
         """Whether the expected `count` is infinite."""
 
+    @property
     @abstractmethod
     def shortest(self) -> float:
         """The fewest rounds that a game can have."""

@@ -90,6 +90,7 @@ class SeparateRace(Race):
             chain.endless(count)[starts].any() for chain, starts in self._starts_on.items()
         )
 
+    @cached_property
     def shortest(self) -> float:
         fewest = [possible_lengths.fewest_turns(chain)[at] for chain, at in self._starts_on.items()]
         return float(np.sort(np.concatenate(fewest))[self.until - 1])

@@ -80,6 +80,8 @@ class _Uses(NamedTuple):
             return np.asarray(np.fmin(bound * uses, most_error) + rounding)
 
         inverse = woodbury(kept, after, np.eye(rank))
+        # About the factor by which ``kept - after`` magnifies the errors in its terms. It is the
+        # total of all the entries of a matrix product, divided by the rank.
         cancellation = np.einsum("...ij,...jk->...", kept + after, abs(inverse)) / rank
         inverse[np.isnan(cancellation) | (cancellation >= _MOST_CANCELLATION)] = np.nan
         uses = _times(first, inverse)

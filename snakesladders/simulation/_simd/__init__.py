@@ -59,7 +59,7 @@ def with_vectors(scalar: Play, game: TimedGame, dice: Dice, counts: tuple[str, .
     except Exception:
         _log_failure()
         return scalar
-    shape, tables = packing.pack(game, dice, counts, instructions)
+    shape, arguments = packing.pack(game, dice, counts, instructions)
     with _lock:
         if len(_first_shapes) < _SHAPES_AT_ONCE:
             _first_shapes.add(shape)
@@ -72,7 +72,7 @@ def with_vectors(scalar: Play, game: TimedGame, dice: Dice, counts: tuple[str, .
                 kernel = _compiled(shape)
         if kernel is not None:
             run = {"most_moves": most_moves, "first": first, "games": len(out.turns), "halt": halt}
-            gave_up = kernel(**tables, **run, **out._asdict())
+            gave_up = kernel(**arguments, **run, **out._asdict())
             return not gave_up
         if completed := scalar(most_moves, first, out, halt):
             _scalar_rolls[shape] += int(out.rolls.sum(dtype="int64"))

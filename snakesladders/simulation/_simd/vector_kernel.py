@@ -54,7 +54,8 @@ class KernelWriter:
     """Writes the kernel for one shape of game.
 
     The kernel fills the columns of `Results` with ``games`` games, numbered from ``first``. It
-    returns 0, or 1 if ``halt[0]`` was set or a game made about ``most_moves``.
+    returns 0, or 1 if ``halt[0]`` was set or a game made about ``most_moves``. Those are its
+    arguments for one call. The others, which describe the game, are listed in `packing.pack`.
     """
 
     def __init__(self, shape: Shape) -> None:
