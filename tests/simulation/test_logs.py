@@ -307,3 +307,12 @@ def test_a_wrong_position_is_told_only_of_jumps_that_exist(roll, why):
 
 def test_a_roll_may_be_an_array_of_one_face_or_of_a_pair():
     assert DOUBLES.play([np.array(3), np.array([2, 2])])["to_square"].tolist() == [3, 7]
+
+
+@pytest.mark.parametrize("column", ["from_square", "player"])
+def test_a_replays_first_row_may_have_an_empty_cell(column):
+    board = sl.Board.classic()
+    game = board.play([1, 6, 3])
+    log = game.astype(object)
+    log.loc[1, column] = None
+    assert board.play(log).equals(game)

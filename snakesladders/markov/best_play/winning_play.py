@@ -175,8 +175,11 @@ def _with_meetings(alone: DecisionTable, game: Game) -> DecisionTable:
         return alone
     table = game.table
     state, column = np.meshgrid(*map(np.arange, table.moves.next_state.shape), indexing="ij")
-    met = _advanced(game, state, table.square[table.moves.next_state], column)
-    result = np.unique(packed(*met.pieces.T, met.seat), return_inverse=True)[1].reshape(state.shape)
+    # Put the other piece where each move ends. State n is a plain piece on square n.
+    in_the_way = table.square[table.moves.next_state]
+    met = _advanced(game, state, in_the_way, column)
+    _, labels = np.unique(packed(*met.pieces.T, met.seat), return_inverse=True)
+    result = labels.reshape(state.shape)
     if replace(alone, context=result).nodes == alone.nodes:  # No landing had to be split.
         return alone
     return replace(alone, context=packed(table.square[state], result))

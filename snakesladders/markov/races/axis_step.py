@@ -105,7 +105,8 @@ class AxisStep:
         sources, targets, moves = self._mid_turn
         add_moves(mass, sources, moves, chances, out, targets)
 
-        won, *counts = sums.sum(axis=0)
+        totals = sums.sum(axis=0)
+        won, counts = totals[0], totals[1:]
         won += (chances[self._winning.moves] * mass[self._winning.sources]).sum()
         recounted = chances[self._recounted.moves] * mass[self._recounted.sources]
         return won, np.maximum(counts + matmul(recounted, self._changes), 0)
@@ -201,6 +202,7 @@ class AxisStep:
         Each move is given by its number, the pieces before it, and their position.
         """
         joint, own, square = self.joint, self._own, self.joint.game.table.square
+        waiting_squares = square[joint.movers[: joint.waiting]]
         length = max(1, _BLOCK // len(own.row))
         with progress_bar(self._placings, "placings", None) as advance:
             for first in range(0, self._placings, length):
@@ -208,7 +210,8 @@ class AxisStep:
                 pieces = joint.pieces(placings)
                 occupied = np.zeros((joint.game.table.size + 1, len(placings)), dtype=bool)
                 occupied[square[pieces[:, 1:]], placings[:, None] - first] = True
-                crowded = np.flatnonzero(occupied[square[joint.movers[: joint.waiting]]].T)
+                is_crowded = occupied[waiting_squares].T  # By placing and state, as `_by_placing`.
+                crowded = np.flatnonzero(is_crowded)
                 wrong = occupied[square[own.after]] | ~own.is_plain[:, None]
                 moves, placing = np.divmod(np.flatnonzero(wrong), len(placings))
                 pieces = pieces[placing]

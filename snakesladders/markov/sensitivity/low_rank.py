@@ -146,8 +146,9 @@ class LowRank:
         present = self.chain.solver.solve_columns(chances, budget)
         most_error = self._error_by_residual(chances, present)
         by_row = present.values.reshape(len(self.chain), -1, rank)
-        kept = np.eye(rank) + by_row[sites.next_state, row[:, None]][:, None]
-        after, first = by_row[sites.new_state, row[:, None, None]], by_row[self.start]
+        before = by_row[sites.next_state, row[:, None]]  # By start, site left and site used.
+        after = by_row[sites.new_state, row[:, None, None]]  # By start, end and the same two.
+        kept, first = np.eye(rank) + before[:, None], by_row[self.start]
         uses = _Uses.updated(first[:, None], kept, after, present.error_bound, most_error)
 
         old, (gain, gain_error) = self._old_mean, self._gain(sites)

@@ -205,8 +205,9 @@ class KernelWriter:
             carry, low = _product(low, scale)  # Drop this group's digits from the word.
             high = (high & _LOW) * scale + carry
             next_top = high.top(bits, of_the_low=32)
-            # As in any addition, a carry leaves the sum's low bits less than they were.
-            has_carried = next_top < top * scale
+            without_carry = top * scale  # It wraps, which drops this group's digits too.
+            # The rest of the word adds less than 2**bits to that, so a smaller sum has wrapped.
+            has_carried = next_top < without_carry
             yield from leading(top + has_carried, together)
             top = next_top
 

@@ -203,8 +203,9 @@ def _first_squares(moves: list[Seen], rules: GameRules) -> dict[Player, int]:
     """
     squares: dict[Player, int | None] = {}
     for move in moves:
-        if move.player is not None and move.from_square is not None:
-            squares.setdefault(move.player, move.from_square)
+        if move.player is None:  # Anybody may have moved, so no later square is surely a first.
+            break
+        squares.setdefault(move.player, move.from_square)
         if move.to_square is not None:
             for other in move.displaced or ():
                 squares.setdefault(other, None if rules.has_step else move.to_square)
