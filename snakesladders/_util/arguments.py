@@ -13,6 +13,9 @@ import pandas as pd
 
 from .frames import as_pandas
 
+YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
+"""The words for True and False, as `word` spells them."""
+
 _ITEMS_QUOTED = 7  # `reprlib` shows six items of a list, and "..." if there is a seventh.
 _WITH_COMMAS = range(10**4, 10**20)  # A smaller number needs none, and a larger one an exponent.
 

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from .._util.arguments import is_whole, show
+from .._util.arguments import YES_OR_NO, is_whole, show
 from ..errors import BoardError
 from ..rules.choice import Choice, as_strategy
 from ..rules.die import Die, as_die
@@ -128,7 +128,7 @@ _DECIMAL = re.compile(r"-?\d{1,18}(?:[.,]\d{0,30})?(?:[eE][+-]?0?\d)?")
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:[.,]\d{3})+")
 # "9x7", "9 by 7" or "9,7", but not "1 200" or "30,0", each of which is one number.
 _DIMENSIONS = re.compile(r"(\d{1,4})(?:\s*(?:[xX\xd7*]|by)\s*|[\s,]+(?!\d{3}|0))(\d{1,4})")
-SWITCHES = dict.fromkeys(("yes", "true", "on"), True) | dict.fromkeys(("no", "false", "off"), False)
+SWITCHES = YES_OR_NO | {"on": True, "off": False}
 WITHOUT_VALUES: dict[str, type[RollAgain | Shield | Safe | Prison]] = {
     "roll_again": RollAgain,
     "shield": Shield,

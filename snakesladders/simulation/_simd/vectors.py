@@ -162,9 +162,8 @@ class Value:
         total, step = self.to(8), 1
         while step < self.lanes:
             # Add the totals from `step` lanes before. The first lanes take from a vector of zeros.
-            total += total.full_like(0).picked(
-                range(self.lanes - step, 2 * self.lanes - step), total
-            )
+            earlier = range(self.lanes - step, 2 * self.lanes - step)
+            total += total.full_like(0).picked(earlier, total)
             step *= 2
         return total
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ... import limits
-from ..._util.arguments import is_several, is_whole, iterated, show
+from ..._util.arguments import YES_OR_NO, is_several, is_whole, iterated, show, word
 from ...errors import BoardError
 from ...rules.die import Die, is_pair
 from ...rules.game_rules import GameRules
@@ -23,7 +23,7 @@ _POSITIONS = ["from_square", "landed", "to_square"]
 _NUMBERS = ["move", "roll", "turn", *_POSITIONS, "sent_to", "displaced_to"]
 _CHECKED = [*_NUMBERS, "player", "die", "double", "displaced", "drew"]
 _KNOWN = [*_CHECKED, "game", "event", "shields", "memory", "shared"]
-_TRUTH_OF = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_TRUTH_OF = YES_OR_NO | {"1": True, "0": False}
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")  # Up to 18 digits fit in 64 bits.
 
 
@@ -143,7 +143,7 @@ def read_log(frame: pd.DataFrame, rules: GameRules) -> Log:
     if "event" in table and rules.house.meeting_rule:
         # Only a replay tells of every roll that is blocked.
         unmarked = False if is_replay else None
-        events = (map(str.strip, str(event).lower().split(",")) for event in table["event"])
+        events = (map(word, str(event).split(",")) for event in table["event"])
         columns["blocked"] = [True if BLOCKED in words else unmarked for words in events]
 
     games: list[list[Seen]] = [[] for _ in range(1 if labels is None else len(labels))]
@@ -219,7 +219,7 @@ def _as_number(cell: Any) -> Any:
 
 def _as_truth(cell: Any) -> Any:
     """True or False, even if it is written as a word. Anything else is left as it is."""
-    return _TRUTH_OF.get(cell.strip().lower(), cell) if isinstance(cell, str) else cell
+    return _TRUTH_OF.get(word(cell), cell)
 
 
 def as_text(option: Any) -> str:
